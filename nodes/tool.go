@@ -1,0 +1,119 @@
+package nodes
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+)
+
+// ToolKind is a tool's type, spelt as in a flow file.
+type ToolKind string
+
+// Kinds of tool that an adapter or a registered handler runs.
+const (
+	ToolMCP               ToolKind = "mcp"
+	ToolCustom            ToolKind = "custom"
+	ToolCode              ToolKind = "code"
+	ToolHost              ToolKind = "host"   // a Go function of the host
+	ToolClient            ToolKind = "client" // runs in the client of a thread
+	ToolKnowledgeBase     ToolKind = "knowledge_base"
+	ToolCheckAvailability ToolKind = "check_availability_cal"
+	ToolBookAppointment   ToolKind = "book_appointment_cal"
+	ToolIntegration       ToolKind = "integration_app"
+)
+
+// Kinds of tool that act on the phone line, which only the host can reach.
+const (
+	ToolTransfer       ToolKind = "transfer_call"
+	ToolSMS            ToolKind = "send_sms"
+	ToolPressDigit     ToolKind = "press_digit"
+	ToolAgentSwap      ToolKind = "agent_swap"
+	ToolBridgeTransfer ToolKind = "bridge_transfer"
+	ToolCancelTransfer ToolKind = "cancel_transfer"
+)
+
+// OnLine reports whether a tool of this kind acts on the phone line.
+func (k ToolKind) OnLine() bool {
+	switch k {
+	case ToolTransfer, ToolSMS, ToolPressDigit, ToolAgentSwap, ToolBridgeTransfer, ToolCancelTransfer:
+		return true
+	default:
+		return false
+	}
+}
+
+// A ToolCall is one run of a tool, with every template filled in.
+// It holds real secrets: send it, but do not log it.
+type ToolCall struct {
+	Kind ToolKind `json:"kind"`
+	// Node is the id of the node that makes the call.
+	Node string `json:"node"`
+	// Name is the tool's name in the transcript.
+	Name string `json:"name"`
+	// Remote is the tool's name on its MCP server.
+	Remote string `json:"remote,omitempty"`
+	// Describe asks for the input schema of an MCP tool instead of running it.
+	// The schema comes back as the result's Text; none means any arguments.
+	Describe bool `json:"describe,omitempty"`
+	// Arguments is a JSON object. A transfer has "number" and may have
+	// "extension", an SMS has "text" or "template", a key press "digits", and
+	// an agent swap "agent_id".
+	Arguments json.RawMessage `json:"arguments"`
+	// Settings holds the tool's other fields from the flow file, as a JSON
+	// object, for the kinds that the host carries out.
+	Settings json.RawMessage `json:"settings,omitempty"`
+	// Timeout bounds one attempt. Zero leaves the limit to the host.
+	Timeout time.Duration `json:"timeout,omitempty"`
+	// Endpoint is set for MCP tools and custom functions.
+	Endpoint *Endpoint `json:"endpoint,omitempty"`
+	// Script is set for code.
+	Script *Script `json:"script,omitempty"`
+}
+
+// An Endpoint is an MCP server, or the request of a custom function.
+type Endpoint struct {
+	// Server and ServerName are the id and the name of an MCP server.
+	Server     string `json:"server,omitempty"`
+	ServerName string `json:"server_name,omitempty"`
+	// URL includes the query parameters. It may be a placeholder that is no URL.
+	URL    string            `json:"url"`
+	Header map[string]string `json:"header,omitempty"`
+	// Method, Body and Retries belong to custom functions.
+	Method  string          `json:"method,omitempty"`
+	Body    json.RawMessage `json:"body,omitempty"`
+	Retries int             `json:"retries,omitempty"`
+}
+
+// A Script is the body of a JavaScript function and the data that it may read.
+type Script struct {
+	Code      string            `json:"code"`
+	Variables map[string]string `json:"variables"`
+	Metadata  json.RawMessage   `json:"metadata,omitempty"`
+}
+
+// A ToolResult is what came back, untouched. The core cuts it, masks secrets,
+// writes the Error: strings and reads the response variables.
+type ToolResult struct {
+	Text string `json:"text,omitempty"`
+	// Structured is an MCP result's structuredContent.
+	Structured json.RawMessage `json:"structured,omitempty"`
+	// IsError says that Text is the tool's own error.
+	IsError bool `json:"is_error,omitempty"`
+	// Failure, if not empty, says why no answer came.
+	Failure string `json:"failure,omitempty"`
+}
+
+// Tools runs the tool calls of one conversation. Call may be used from several
+// goroutines. It returns when ctx ends, and reports every fault in its result.
+type Tools interface {
+	Call(ctx context.Context, call *ToolCall) ToolResult
+	// Close releases what the conversation held. It does not wait on a network.
+	Close()
+}
+
+// A Toolbox is shared by any number of conversations.
+type Toolbox interface {
+	// Open returns the tools of one conversation, without blocking. It may
+	// connect to the given MCP servers in the background.
+	Open(warm []Endpoint) Tools
+}
