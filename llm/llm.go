@@ -1,0 +1,178 @@
+// Package llm answers a flow's model requests from an OpenAI-compatible
+// server, such as OpenAI, Ollama, vLLM or llama.cpp.
+package llm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/callflow/callflow/nodes"
+)
+
+const (
+	maxAttempts  = 4 // for each model
+	firstBackoff = 200 * time.Millisecond
+	maxErrorText = 400
+)
+
+// Options configure a Client. Each may be left out.
+type Options struct {
+	// BaseURL is what comes before /chat/completions. The default is
+	// https://api.openai.com/v1.
+	BaseURL string
+	// APIKey is sent as a bearer token.
+	APIKey string
+	// Model serves every request whose model is not in Models. If it is empty,
+	// the name that the node or the flow gives is sent.
+	Model string
+	// Models maps the names that flows give to names that the server knows.
+	Models map[string]string
+	// Fallback is the model, on the same server, to try when the first has failed.
+	Fallback string
+	// RetryFor is how long after a model's first attempt another may start.
+	// The default is 5 s; less than zero means no retries.
+	RetryFor time.Duration
+	// StallTimeout is the longest wait for the first piece of a reply, or the
+	// next. The default is 30 s.
+	StallTimeout time.Duration
+	// Timeout bounds one attempt. The default is 2 minutes.
+	Timeout time.Duration
+	// HTTPClient replaces the client's own pool of connections.
+	HTTPClient *http.Client
+}
+
+// A Client is a [nodes.Model]. Any number of conversations may share it.
+type Client struct {
+	options Options
+	// fixedTemperature holds the names of models that have refused a temperature.
+	fixedTemperature sync.Map
+}
+
+// New checks the options and returns a client. It does not contact the server.
+func New(options Options) (*Client, error) {
+	options.BaseURL = cmp.Or(strings.TrimSpace(options.BaseURL), "https://api.openai.com/v1")
+	base, err := url.Parse(options.BaseURL)
+	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" || strings.ContainsAny(options.BaseURL, "?#") {
+		return nil, errors.New("the model's base URL must look like https://host/v1, with no query")
+	}
+	if options.StallTimeout < 0 || options.Timeout < 0 {
+		return nil, errors.New("a model's time-out cannot be negative")
+	}
+	options.APIKey = strings.TrimSpace(options.APIKey)
+	options.Models = maps.Clone(options.Models)
+	options.RetryFor = cmp.Or(options.RetryFor, 5*time.Second)
+	options.StallTimeout = cmp.Or(options.StallTimeout, 30*time.Second)
+	options.Timeout = cmp.Or(options.Timeout, 2*time.Minute)
+	if options.HTTPClient == nil {
+		options.HTTPClient = &http.Client{
+			Transport: &http.Transport{
+				Proxy:               http.ProxyFromEnvironment,
+				ForceAttemptHTTP2:   true,
+				MaxIdleConnsPerHost: 256,
+				IdleConnTimeout:     90 * time.Second,
+				TLSHandshakeTimeout: 10 * time.Second,
+				// Without pings, every retry would go down the same dead connection.
+				HTTP2: &http.HTTP2Config{SendPingTimeout: 15 * time.Second, PingTimeout: 5 * time.Second},
+			},
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		}
+	}
+	return &Client{options: options}, nil
+}
+
+// Close releases the connections that are not in use.
+func (c *Client) Close() { c.options.HTTPClient.CloseIdleConnections() }
+
+// Complete implements [nodes.Model]. Once text has gone to onText, a failure
+// is final: neither a retry nor the fallback follows.
+func (c *Client) Complete(ctx context.Context, request *nodes.ModelRequest, onText func(string)) (nodes.ModelReply, error) {
+	model := cmp.Or(c.options.Models[request.Model], c.options.Model, request.Model)
+	if model == "" {
+		return nodes.ModelReply{}, errors.New("no model is named: neither the flow nor the host gives one")
+	}
+	reply, err := c.retry(ctx, model, request, onText)
+	if fallback := c.options.Fallback; err != nil && reply.Text == "" && ctx.Err() == nil && fallback != "" && fallback != model {
+		first := err
+		if reply, err = c.retry(ctx, fallback, request, onText); err != nil {
+			err = fmt.Errorf("%w; then %w", first, err)
+		}
+	}
+	if err != nil && ctx.Err() != nil {
+		err = ctx.Err()
+	}
+	return reply, err
+}
+
+// A failure is why one attempt gave no reply.
+type failure struct {
+	reason     string
+	status     int
+	passing    bool // another attempt may succeed
+	retryAfter time.Duration
+}
+
+func (f *failure) Error() string { return f.reason }
+
+// refusesTemperature recognises the answer of a reasoning model.
+func (f *failure) refusesTemperature() bool {
+	return f.status == http.StatusBadRequest && strings.Contains(strings.ToLower(f.reason), "temperature")
+}
+
+// retry asks one model until it answers or its time is up.
+func (c *Client) retry(ctx context.Context, model string, request *nodes.ModelRequest, onText func(string)) (nodes.ModelReply, error) {
+	window := c.options.RetryFor
+	if deadline, ok := ctx.Deadline(); ok {
+		window = min(window, time.Until(deadline)/2) // leave time for the fallback
+	}
+	lastStart := time.Now().Add(window)
+	temperature := request.Temperature
+	if _, fixed := c.fixedTemperature.Load(model); fixed {
+		temperature = nil
+	}
+	refused := false
+	for attempt := 1; ; attempt++ {
+		reply, failed := c.attempt(ctx, &exchange{client: c.options.HTTPClient, request: request, model: model, temperature: temperature}, onText)
+		if failed == nil {
+			if refused {
+				c.fixedTemperature.Store(model, true)
+			}
+			return reply, nil
+		}
+		if temperature != nil && failed.refusesTemperature() {
+			// A value above 1 may just be out of this model's range.
+			refused, temperature = *temperature >= 0 && *temperature <= 1, nil
+			continue
+		}
+		backoff := firstBackoff << (attempt - 1)
+		wait := max(failed.retryAfter, backoff/2+rand.N(backoff/2))
+		if !failed.passing || reply.Text != "" || attempt >= maxAttempts || wait > time.Until(lastStart) {
+			return reply, fmt.Errorf("model %s: %s", model, c.presentable(failed.reason))
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return reply, ctx.Err()
+		}
+	}
+}
+
+// presentable makes a server's words one short line without the key.
+func (c *Client) presentable(text string) string {
+	if c.options.APIKey != "" {
+		text = strings.ReplaceAll(text, c.options.APIKey, "***")
+	}
+	text = strings.Join(strings.Fields(text), " ")
+	if len(text) > maxErrorText {
+		text = text[:maxErrorText] + "…"
+	}
+	return strings.ToValidUTF8(text, "")
+}
