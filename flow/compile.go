@@ -1,0 +1,183 @@
+package flow
+
+import (
+	"io/fs"
+	"path/filepath"
+	"time"
+
+	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/graph"
+)
+
+const (
+	defaultZone           = "America/Los_Angeles"
+	defaultModelErrorLine = "Sorry, I'm having trouble right now. Could you say that again?"
+	longestWait           = 24 * time.Hour
+)
+
+// A compiler turns one document into a graph, and collects every problem.
+type compiler struct {
+	doc.Reader
+	g          *graph.Graph
+	open       func(string) (fs.File, error)
+	components []component
+	// What nodes inherit from the flow and the agent.
+	model     string
+	speech    *graph.Speech
+	knowledge *graph.Tool
+}
+
+func compile(name string, data []byte, open func(string) (fs.File, error)) (*Flow, error) {
+	c := &compiler{Reader: doc.Reader{File: name}, open: open}
+	c.g = &graph.Graph{File: name, Files: map[string][]byte{filepath.Base(name): data}, ByID: map[string]*graph.Node{}}
+	if root := c.Parse(data); root != nil && c.unwrap(root) {
+		c.settings()
+		if c.g.PromptAgent {
+			c.promptAgent()
+		} else {
+			c.conversationFlow()
+		}
+	}
+	if c.Failed() {
+		return nil, export(c.Problems())
+	}
+	c.g.Warnings = c.Problems()
+	return (*Flow)(graph.Wrap(c.g)), nil
+}
+
+// unwrap finds the flow inside whatever an export or an API put round it.
+func (c *compiler) unwrap(root *doc.Node) bool {
+	candidates := []*doc.Node{root}
+	if root.Kind == doc.List {
+		candidates = root.Items
+	} else if items := root.Get("items"); items != nil && root.Get("nodes") == nil {
+		candidates = items.Items
+	}
+	var agents []*doc.Node
+	for _, candidate := range candidates {
+		if candidate.Get("conversation_flow_component_id") != nil {
+			c.components = append(c.components, component{candidate, c.File})
+		} else {
+			agents = append(agents, candidate)
+		}
+	}
+	switch {
+	case len(agents) > 1 && engineOf(agents[1]) != nil:
+		c.Errorf(agents[1].Pos, "not-a-flow", "the file holds %d flows; save each in a file of its own", len(agents))
+	case len(agents) == 0 && len(c.components) > 0:
+		c.Errorf(root.Pos, "not-a-flow", "this is a shared component; load the flow that uses it, with this file beside it as ID.json")
+	case len(agents) == 1 && engineOf(agents[0]) != nil:
+		c.g.Agent, c.g.Source = agents[0], engineOf(agents[0])
+		c.g.PromptAgent = c.g.Source.Get("nodes") == nil && c.g.Source != c.g.Agent.Get("conversationFlow")
+		return true
+	case len(agents) == 1 && agents[0].Get("response_engine") != nil:
+		c.Errorf(agents[0].Field("response_engine").Pos, "not-a-flow", "this agent only points to its response engine; export it from the dashboard, or fetch the conversation flow or LLM itself")
+	default:
+		c.Unknown(root, flowFields, c.Warnf)
+		c.Errorf(root.Pos, "not-a-flow", "this is not a flow: it has no nodes, general_prompt or states")
+	}
+	return false
+}
+
+func engineOf(agent *doc.Node) *doc.Node {
+	for _, key := range []string{"conversationFlow", "retellLlmData"} {
+		if engine := agent.Get(key); engine != nil && engine.Kind == doc.Map {
+			return engine
+		}
+	}
+	for _, key := range []string{"nodes", "general_prompt", "states", "llm_id"} {
+		if agent.Get(key) != nil {
+			return agent
+		}
+	}
+	return nil
+}
+
+// settings reads what flows and prompt agents have in common. An agent's fields
+// may also stand in a bare flow.
+func (c *compiler) settings() {
+	g, source, agent := c.g, c.g.Source, c.g.Agent
+	g.Declared.Defaults = map[string]string{}
+	for _, field := range c.Fields(source, "default_dynamic_variables") {
+		g.Declared.Defaults[field.Key] = field.Value.String()
+	}
+	g.Temperature = c.Float(source, "model_temperature")
+	g.UserStarts = c.OneOf(source, "start_speaker", "agent", "user") == "user"
+	g.BeginAfter = c.duration(source, "begin_after_user_silence_ms", 0, 0, longestWait)
+	if g.ModelErrorLine = c.template(source, "model_error_message"); g.ModelErrorLine == nil {
+		g.ModelErrorLine = globals.NewTemplate(defaultModelErrorLine)
+	}
+	if greeting := source.Get("begin_message"); greeting != nil {
+		g.Greeting = c.template(source, "begin_message")
+		g.UserStarts = g.UserStarts || g.Greeting == nil
+	}
+
+	g.Zone = defaultZone
+	if zone := c.Text(agent, "timezone"); globals.Zone(zone) != nil {
+		g.Zone = zone
+	} else if zone != "" {
+		c.Warnf(agent.Get("timezone").Pos, "bad-value", "unknown time zone %q; using %s", zone, defaultZone)
+	}
+	g.MaxSilence = c.duration(agent, "end_call_after_silence_ms", 10*time.Minute, time.Millisecond, longestWait)
+	g.MaxDuration = c.duration(agent, "max_call_duration_ms", time.Hour, time.Millisecond, longestWait)
+	keys := c.Map(agent, "user_dtmf_options")
+	g.Keypad = graph.Keypad{
+		Off:        !c.Bool(agent, "allow_user_dtmf", true),
+		DigitLimit: c.Int(keys, "digit_limit", 0, 0, 100),
+		Terminator: c.Text(keys, "termination_key"),
+	}
+	if g.Keypad.DigitLimit > 0 || g.Keypad.Terminator != "" || keys.Get("timeout_ms") != nil {
+		g.Keypad.Timeout = c.duration(keys, "timeout_ms", 2500*time.Millisecond, time.Millisecond, time.Minute)
+	}
+	c.speech = c.speechOf(agent, &graph.Speech{ReminderAfter: 10 * time.Second, ReminderCount: 1})
+	c.knowledge = c.knowledgeTool(source, nil)
+}
+
+// speechOf returns the inherited settings with those of source laid over them.
+func (c *compiler) speechOf(source *doc.Node, inherited *graph.Speech) *graph.Speech {
+	if !hasAny(source, speechFields...) {
+		return inherited
+	}
+	speech := *inherited
+	for key, setting := range map[string]**float64{
+		"interruption_sensitivity": &speech.InterruptionSensitivity, "responsiveness": &speech.Responsiveness, "voice_speed": &speech.VoiceSpeed,
+	} {
+		if value := c.Float(source, key); value != nil {
+			*setting = value
+		}
+	}
+	if mode := c.Text(source, "stt_mode"); mode != "" {
+		speech.STTMode = mode
+	}
+	if custom := c.Map(source, "custom_stt_config"); custom != nil {
+		speech.CustomSTT = custom.JSON()
+	}
+	speech.AllowDTMFInterruption = c.Bool(source, "allow_dtmf_interruption", speech.AllowDTMFInterruption)
+	speech.TypingSound = c.Bool(source, "enable_typing_sound", false)
+	speech.ReminderAfter = c.duration(source, "reminder_trigger_ms", speech.ReminderAfter, time.Millisecond, longestWait)
+	speech.ReminderCount = c.Int(source, "reminder_max_count", speech.ReminderCount, 0, 100)
+	return &speech
+}
+
+func (c *compiler) duration(in *doc.Node, key string, fallback, low, high time.Duration) time.Duration {
+	milliseconds := c.Int(in, key, int(fallback.Milliseconds()), int(low.Milliseconds()), int(high.Milliseconds()))
+	return time.Duration(milliseconds) * time.Millisecond
+}
+
+// template returns nil for text that is absent or empty.
+func (c *compiler) template(in *doc.Node, key string) *globals.Template {
+	if text := c.Text(in, key); text != "" {
+		return globals.NewTemplate(text)
+	}
+	return nil
+}
+
+func hasAny(in *doc.Node, keys ...string) bool {
+	for _, key := range keys {
+		if in.Get(key) != nil {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,115 @@
+package flow
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/graph"
+)
+
+const defaultServerTimeout = 30 * time.Second
+
+func (c *compiler) servers(source *doc.Node) []*graph.Server {
+	var servers []*graph.Server
+	firstUse := map[string]int{}
+	for _, definition := range c.Maps(source, "mcps") {
+		c.Unknown(definition, serverFields, c.Warnf)
+		server := c.endpoint(definition, "an MCP server", defaultServerTimeout)
+		server.ID = cmp.Or(c.Text(definition, "id"), c.Text(definition, "name"))
+		server.Name = cmp.Or(c.Text(definition, "name"), server.ID)
+		if line, repeated := firstUse[server.ID]; repeated {
+			c.Warnf(definition.Pos, "duplicate-server", "MCP server %q is also defined on line %d; the first is used", server.ID, line)
+		} else if server.ID == "" {
+			c.Warnf(definition.Pos, "missing-field", "an MCP server needs an id or a name before a tool can use it")
+		}
+		firstUse[server.ID] = definition.Pos.Line
+		servers = append(servers, server)
+	}
+	c.g.Servers = append(c.g.Servers, servers...)
+	return servers
+}
+
+// findServer matches an id, then a name, in the component and then in the flow.
+func (c *compiler) findServer(id *doc.Node, in *scope) *graph.Server {
+	var ids []string
+	for ; in != nil; in = in.outer {
+		index := slices.IndexFunc(in.servers, func(server *graph.Server) bool { return server.ID == id.Text })
+		if index < 0 {
+			index = slices.IndexFunc(in.servers, func(server *graph.Server) bool { return server.Name == id.Text })
+		}
+		if index >= 0 {
+			return in.servers[index]
+		}
+		for _, server := range in.servers {
+			ids = append(ids, server.ID)
+		}
+	}
+	c.Warnf(id.Pos, "unknown-server", "MCP server %q is not under mcps, so calling it gives an Error: result%s", id.Text, c.Hint(id.Text, ids))
+	return nil
+}
+
+// endpoint reads the address of an MCP server or a custom function.
+func (c *compiler) endpoint(source *doc.Node, what string, timeout time.Duration) *graph.Server {
+	address := strings.TrimSpace(c.Text(source, "url"))
+	server := &graph.Server{
+		URL: globals.NewTemplate(address), Source: source,
+		Headers: c.pairs(source, "headers"), Query: c.pairs(source, "query_params"),
+		Timeout: c.timeout(source, timeout),
+	}
+	parsed, err := url.Parse(address)
+	valid := err == nil && parsed.Host != "" && (parsed.Scheme == "http" || parsed.Scheme == "https")
+	if !valid && !strings.Contains(address, "{{") {
+		// The text is left out: it may hold a token.
+		c.Warnf(cmp.Or(source.Get("url"), source).Pos, "bad-url", "the url of %s is not an http or https URL, so a live call to it fails", what)
+	}
+	if err == nil && parsed.User != nil {
+		password, _ := parsed.User.Password()
+		c.credential(globals.NewTemplate(password))
+	}
+	_, query, _ := strings.Cut(address, "?")
+	for parameter := range strings.SplitSeq(query, "&") {
+		if name, value, _ := strings.Cut(parameter, "="); globals.Authenticates(name) {
+			c.credential(globals.NewTemplate(value))
+		}
+	}
+	return server
+}
+
+func (c *compiler) timeout(source *doc.Node, fallback time.Duration) time.Duration {
+	return c.duration(source, "timeout_ms", fallback, time.Second, 600*time.Second)
+}
+
+func (c *compiler) pairs(source *doc.Node, key string) []graph.Pair {
+	var pairs []graph.Pair
+	for _, field := range c.Fields(source, key) {
+		name := strings.TrimSpace(field.Key)
+		if name == "" {
+			continue // a blank row of the editor's form
+		}
+		pair := graph.Pair{Name: name, Value: globals.NewTemplate(field.Value.String()), Pos: field.Value.Pos}
+		if globals.Authenticates(name) {
+			c.credential(pair.Value)
+		}
+		pairs = append(pairs, pair)
+	}
+	return pairs
+}
+
+// credential marks a value that authenticates as secret: its variables, or else its text.
+func (c *compiler) credential(value *globals.Template) {
+	declared := &c.g.Declared
+	names := value.Names()
+	if len(names) == 0 && !slices.Contains(declared.Credentials, value.Source()) {
+		declared.Credentials = append(declared.Credentials, value.Source())
+	}
+	for _, name := range names {
+		if !slices.Contains(declared.SecretNames, name) {
+			declared.SecretNames = append(declared.SecretNames, name)
+		}
+	}
+}

@@ -1,0 +1,57 @@
+package globals
+
+import (
+	"cmp"
+	"math/big"
+	"strconv"
+	"strings"
+)
+
+const (
+	exactDigits   = 15 // a float64 tells apart all decimals of this length
+	longestNumber = 400
+)
+
+// parseNumber accepts a finite decimal, with spaces round it.
+func parseNumber(text string) (float64, bool) {
+	text = strings.TrimSpace(text)
+	if len(text) > longestNumber {
+		return 0, false
+	}
+	for i := range len(text) {
+		// ParseFloat would also take Inf, NaN, hexadecimal and underscores.
+		if c := text[i]; (c < '0' || c > '9') && c != '.' && c != '-' && c != '+' && c != 'e' && c != 'E' {
+			return 0, false
+		}
+	}
+	number, err := strconv.ParseFloat(text, 64)
+	return number, err == nil
+}
+
+// compareNumbers orders two decimals without rounding either.
+func compareNumbers(left, right string) (order int, numeric bool) {
+	a, leftOK := parseNumber(left)
+	b, rightOK := parseNumber(right)
+	if !leftOK || !rightOK {
+		return 0, false
+	}
+	if a != b || a == 0 || max(len(left), len(right)) <= exactDigits {
+		return cmp.Compare(a, b), true
+	}
+	x, leftOK := new(big.Rat).SetString(strings.TrimSpace(left))
+	y, rightOK := new(big.Rat).SetString(strings.TrimSpace(right))
+	if !leftOK || !rightOK {
+		return 0, true
+	}
+	return x.Cmp(y), true
+}
+
+// orderings says, for each comparison, which orders satisfy it.
+var orderings = map[string]func(order int) bool{
+	"==": func(order int) bool { return order == 0 },
+	"!=": func(order int) bool { return order != 0 },
+	"<":  func(order int) bool { return order < 0 },
+	"<=": func(order int) bool { return order <= 0 },
+	">":  func(order int) bool { return order > 0 },
+	">=": func(order int) bool { return order >= 0 },
+}

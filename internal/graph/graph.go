@@ -1,0 +1,217 @@
+// Package graph is the compiled form of a flow. Package flow builds it; after
+// that it is immutable, and shared by every session of the flow.
+package graph
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/doc"
+)
+
+// A Handle is the underlying type of flow.Flow, which keeps this package's
+// types out of the public API.
+type Handle struct{ graph *Graph }
+
+// Wrap puts a graph in a handle.
+func Wrap(g *Graph) *Handle { return &Handle{g} }
+
+// Of returns the graph of a *flow.Flow.
+func Of[F ~struct{ graph *Graph }](flow *F) *Graph { return Handle(*flow).graph }
+
+// A Graph is a whole flow, or a single- or multi-prompt agent in the same form.
+type Graph struct {
+	// File is the name that problems carry.
+	File string
+	// Files holds every file that was read, by base name. flow.LoadFS on them
+	// and the base of File gives the same flow again.
+	Files map[string][]byte
+	// Source is the flow or Retell LLM object; Agent is the export round it, or
+	// the same object when there is none.
+	Source, Agent *doc.Node
+	Warnings      []doc.Problem
+	// PromptAgent is set for a Retell LLM, whose states are the nodes.
+	PromptAgent bool
+
+	// Nodes holds a copy of a component's nodes for each node that uses it.
+	Nodes   []*Node
+	ByID    map[string]*Node
+	Globals []*Node
+	// Start is the edge into the start node.
+	Start   *Edge
+	Servers []*Server
+
+	Declared    globals.Declared
+	Prompt      *globals.Template
+	Temperature *float64
+	// Greeting replaces the start node's first words.
+	Greeting *globals.Template
+	// ModelErrorLine is said when the model gives no usable answer.
+	ModelErrorLine *globals.Template
+	Zone           string
+	UserStarts     bool
+	// BeginAfter is the silence after which the agent opens although the user
+	// should; zero waits for ever.
+	BeginAfter  time.Duration
+	MaxSilence  time.Duration
+	MaxDuration time.Duration
+	Keypad      Keypad
+}
+
+// Keypad says when key presses make a turn. With no Timeout, each input does.
+type Keypad struct {
+	Off        bool
+	DigitLimit int
+	Terminator string
+	Timeout    time.Duration
+}
+
+// NodeType is a node's type, spelt as in a flow file.
+type NodeType string
+
+// The types of node.
+const (
+	Conversation   NodeType = "conversation"
+	Subagent       NodeType = "subagent"
+	Branch         NodeType = "branch"
+	Extract        NodeType = "extract_dynamic_variables"
+	MCP            NodeType = "mcp"
+	Function       NodeType = "function"
+	Code           NodeType = "code"
+	PressDigit     NodeType = "press_digit"
+	SMS            NodeType = "sms"
+	Transfer       NodeType = "transfer_call"
+	AgentSwap      NodeType = "agent_swap"
+	BridgeTransfer NodeType = "bridge_transfer"
+	CancelTransfer NodeType = "cancel_transfer"
+	Component      NodeType = "component"
+	End            NodeType = "end"
+)
+
+// A Node is one step of a flow.
+type Node struct {
+	// ID is "componentNode/inner" inside a component.
+	ID     string
+	Name   string
+	Type   NodeType
+	Index  int // in Graph.Nodes
+	File   string
+	Source *doc.Node
+	// Parent is the component node that this node is inside.
+	Parent *Node
+
+	// Talks is set for a node that converses over any number of turns.
+	Talks bool
+	// Instruction is what a talking or press_digit node says or does.
+	Instruction *Line
+	// Action is the tool that the node runs on entry.
+	Action *Tool
+	// Tools are the tools that the model may call here.
+	Tools []*Tool
+
+	// Edges are the wired equation, when and prompt edges, in order.
+	Edges []*Edge
+	// The single edges; nil where absent or unwired.
+	Else, Next, Always, OnError, OnSuccess *Edge
+	// Inward leads from a component node to the component's start node, and
+	// Outward from an end node inside it back to the component node.
+	Inward, Outward *Edge
+
+	Global   *Global
+	Model    string
+	Speech   *Speech
+	Examples []Example
+}
+
+// Exits returns the edges that the author drew from the node, go-back
+// conditions included.
+func (n *Node) Exits() []*Edge {
+	exits := append([]*Edge(nil), n.Edges...)
+	for _, edge := range []*Edge{n.Else, n.Next, n.Always, n.OnError, n.OnSuccess} {
+		if edge != nil {
+			exits = append(exits, edge)
+		}
+	}
+	if n.Global != nil {
+		exits = append(exits, n.Global.Back...)
+	}
+	return exits
+}
+
+// A Line is a sentence to say word for word, or an instruction to the model.
+type Line struct {
+	Static bool
+	Text   *globals.Template
+}
+
+// Global makes a node reachable from anywhere.
+type Global struct {
+	// Jump leads to the node, and holds the condition.
+	Jump *Edge
+	// Back are the conditions for returning; they have no Target.
+	Back     []*Edge
+	CoolDown int
+	Examples []Example
+}
+
+// An Example is a sample conversation for the model, and what follows from it.
+type Example struct {
+	Transcript string
+	// Transition is set where the example shows a choice: To is then the id of
+	// the node to go to, or empty to stay.
+	Transition bool
+	To         string
+}
+
+// Speech has the fields of interpreter.Speech.
+type Speech struct {
+	InterruptionSensitivity *float64
+	Responsiveness          *float64
+	VoiceSpeed              *float64
+	AllowDTMFInterruption   bool
+	TypingSound             bool
+	STTMode                 string
+	CustomSTT               json.RawMessage
+	ReminderAfter           time.Duration
+	ReminderCount           int
+}
+
+// The kinds of edge, as transcripts spell them.
+const (
+	EdgeStart    = "start"
+	EdgeEquation = "equation"
+	EdgeWhen     = "when"
+	EdgePrompt   = "prompt"
+	EdgeElse     = "else"
+	EdgeNext     = "next"
+	EdgeAlways   = "always"
+	EdgeError    = "on_error"
+	EdgeSuccess  = "success"
+	EdgeGlobal   = "global"
+	EdgeBack     = "back"
+	EdgeInward   = "component"
+	EdgeOutward  = "return"
+)
+
+// A Way describes an edge to the outside. It has the fields of interpreter.Edge.
+type Way struct {
+	Kind      string `json:"kind"`
+	Key       string `json:"key"`
+	ID        string `json:"id,omitempty"`
+	From      string `json:"from,omitempty"`
+	To        string `json:"to"`
+	Condition string `json:"condition,omitempty"`
+}
+
+// An Edge is a way from one node to another.
+type Edge struct {
+	Way
+	Target *Node
+	Source *doc.Node
+	// An edge with a condition has either a Test or a Prompt.
+	Test   *globals.Condition
+	Prompt *globals.Template
+	// Parameters are what the model gives on leaving a state; they become variables.
+	Parameters *JSON
+}
