@@ -1,0 +1,221 @@
+package interpreter
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/schema"
+	"github.com/callflow/callflow/nodes"
+)
+
+const maxCallsAtOnce = 32
+
+// answer takes in the model's reply, trusting none of it.
+func (s *Session) answer(reply nodes.ModelReply, failure string) {
+	asked := s.s.Asking
+	offers := s.offersFor(asked.Purpose)
+	s.s.Asking = nil
+	text := strings.TrimSpace(validText(reply.Text))
+	spoke := asked.Purpose.Speaks() && text != ""
+	if spoke {
+		s.speak(asked.ID, text, true)
+	}
+	if failure != "" {
+		s.problem("the model failed: %s", failure)
+	}
+	switch purpose := asked.Purpose; {
+	case purpose == nodes.PurposeRemind:
+	case purpose == nodes.PurposeAnnounce:
+		s.afterAnnouncement(asked)
+	case failure != "":
+		s.apologise(purpose)
+	case purpose == nodes.PurposeExtract || purpose == nodes.PurposeArguments:
+		s.fillIn(offers[0], reply)
+	case len(reply.Calls) > 0 && s.s.Place.Visit.Rounds < maxRounds:
+		s.s.Place.Visit.Correction = ""
+		s.s.Place.Visit.Spoke = s.s.Place.Visit.Spoke || spoke && s.node.Next == nil
+		s.follow(offers, reply, spoke)
+	case spoke:
+		s.s.Place.Visit.Correction = ""
+		s.finishSpeaking()
+	case purpose == nodes.PurposeChoose:
+		if !s.correct("You called no function.") {
+			s.stay()
+		}
+	case !s.correct("Your last answer had no words. Reply to the caller."):
+		s.problem("the model gave no words to say")
+		s.apologise(purpose)
+	}
+}
+
+// correct has the model asked once more, and reports false if it has been already.
+func (s *Session) correct(correction string) bool {
+	visit := &s.s.Place.Visit
+	if visit.Correction != "" {
+		visit.Correction = ""
+		return false
+	}
+	visit.Correction = correction
+	return true
+}
+
+// apologise tells the caller that the model is of no help. The next turn tries again.
+func (s *Session) apologise(purpose nodes.Purpose) {
+	s.say(s.flow.ModelErrorLine.Render(s.s.Vars.Shown))
+	s.s.Place.Visit.Correction, s.s.Place.Visit.Rounds = "", 0
+	if purpose == nodes.PurposeReply && s.s.Place.Visit.Heard {
+		s.listen()
+	} else {
+		s.s.Stalled = true
+	}
+}
+
+// fillIn gives the node's own tool what the model wrote for it.
+func (s *Session) fillIn(own offer, reply nodes.ModelReply) {
+	var arguments *doc.Node
+	err := errors.New("the function was not called")
+	if index := slices.IndexFunc(reply.Calls, func(call nodes.FunctionCall) bool { return call.Name == own.Name }); index >= 0 {
+		arguments, err = own.read(reply.Calls[index].Arguments, reply.Unchecked)
+	}
+	if err != nil && s.correct("Your last answer was refused: "+err.Error()) {
+		return
+	}
+	s.s.Place.Visit.Correction = ""
+	switch {
+	case own.Kind == nodes.FunctionExtract:
+		if err != nil {
+			s.problem("nothing was extracted: %v", err)
+		}
+		s.extract(own.tool, arguments)
+		s.s.Place.Phase = phaseDecide
+	case err != nil:
+		s.refuse(own.tool, arguments, "invalid arguments: "+err.Error())
+	default:
+		s.begin(own.tool, arguments, own.tool.Announce)
+	}
+}
+
+// read parses and checks the arguments that the model wrote for an offer.
+func (o offer) read(text string, unchecked bool) (*doc.Node, error) {
+	arguments, err := doc.ParseJSON([]byte(cmp.Or(strings.TrimSpace(validText(text)), "{}")))
+	if err == nil && arguments.Kind != doc.Map {
+		err = errors.New("they are not a JSON object")
+	}
+	if err != nil {
+		return nil, err
+	}
+	if o.Kind == nodes.FunctionExtract {
+		return arguments, nil // each value is checked on its own
+	}
+	// Of a repeated key, keep only the value that the schema sees.
+	last := map[string]*doc.Node{}
+	for _, field := range arguments.Fields {
+		last[field.Key] = field.Value
+	}
+	arguments = arguments.Filter(func(field doc.Field) bool { return last[field.Key] == field.Value })
+	if schema.Validate(o.Parameters, arguments, unchecked) != nil {
+		// Models write null for what they mean to leave out.
+		arguments = arguments.Filter(func(field doc.Field) bool { return field.Value.Kind != doc.Null })
+		return arguments, schema.Validate(o.Parameters, arguments, unchecked)
+	}
+	return arguments, nil
+}
+
+// refuse gives an Error: result to a call that must not be made.
+func (s *Session) refuse(tool *graph.Tool, arguments *doc.Node, why string) {
+	_, shown, _ := s.action(tool).Prepare(s.node.ID, arguments)
+	s.finish(tool, s.recordCall(tool.Name, shown), nodes.ToolResult{Text: why, IsError: true})
+}
+
+// A pick is a call by the model of something that was on offer.
+type pick struct {
+	offer
+	arguments *doc.Node
+}
+
+// follow carries out the model's calls. Tools start together. An edge, or a tool
+// that ends the call, is followed only if no result is still to come: the model
+// chose it without knowing the result, and is asked again.
+func (s *Session) follow(offers []offer, reply nodes.ModelReply, spoke bool) {
+	visit := &s.s.Place.Visit
+	visit.Rounds, visit.Failed = visit.Rounds+1, false
+	tools, exit, refused := s.sortCalls(offers, reply)
+	visit.Mute = len(tools) > 0 && exit == nil && !refused
+	for i, picked := range tools {
+		line := picked.tool.Announce
+		if spoke || i < len(tools)-1 {
+			line = nil
+		}
+		s.begin(picked.tool, picked.arguments, line)
+	}
+	switch {
+	case s.busy() || visit.Failed:
+	case exit != nil && exit.edge != nil:
+		s.leaveWith(*exit)
+	case exit != nil && spoke:
+		s.begin(exit.tool, exit.arguments, nil)
+	case exit != nil:
+		s.begin(exit.tool, exit.arguments, exit.tool.Announce)
+	case len(tools) == 0 && !refused:
+		s.stay()
+	}
+}
+
+// sortCalls splits the calls into tools and the first way out. Each one that
+// cannot be made gets its Error: result here.
+func (s *Session) sortCalls(offers []offer, reply nodes.ModelReply) (tools []pick, exit *pick, refused bool) {
+	for _, call := range reply.Calls[:min(len(reply.Calls), maxCallsAtOnce)] {
+		index := slices.IndexFunc(offers, func(o offer) bool { return o.Name == call.Name })
+		if index < 0 {
+			s.refuseChoice(call.Name, "no function of this name is on offer")
+			refused = true
+			continue
+		}
+		picked := pick{offer: offers[index]}
+		var err error
+		if picked.tool != nil || picked.edge != nil && picked.edge.Parameters != nil {
+			picked.arguments, err = picked.read(call.Arguments, reply.Unchecked)
+		}
+		switch {
+		case err != nil && picked.tool != nil:
+			s.refuse(picked.tool, picked.arguments, "invalid arguments: "+err.Error())
+		case err != nil:
+			s.refuseChoice(call.Name, "invalid arguments: "+err.Error())
+		case picked.Kind == nodes.FunctionNone:
+		case picked.edge != nil || s.action(picked.tool).Ends() != "":
+			exit = cmp.Or(exit, &picked)
+		case !slices.ContainsFunc(tools, picked.same): // a call made twice would book twice
+			tools = append(tools, picked)
+		}
+		refused = refused || err != nil
+	}
+	return tools, exit, refused
+}
+
+func (p pick) same(other pick) bool {
+	return p.Name == other.Name && p.arguments.String() == other.arguments.String()
+}
+
+// refuseChoice tells the model that a call was wrong. No tool failed, so the
+// flow's variables and on_error edge do not hear of it.
+func (s *Session) refuseChoice(name, why string) {
+	name, content := functionName(name), s.s.Vars.Redact("Error: "+why)
+	id := s.recordCall(name, "{}")
+	s.s.History[len(s.s.History)-1].Tool = &exchange{Name: name, Result: content, Done: true}
+	s.emit(Event{Kind: EventToolError, ID: id, Name: name, Text: content})
+}
+
+// leaveWith takes an edge, and stores the parameters that it declares.
+func (s *Session) leaveWith(exit pick) {
+	if exit.edge.Parameters != nil {
+		declared := exit.edge.Parameters.Root.Get("properties")
+		s.collect(exit.arguments.Filter(func(field doc.Field) bool {
+			return declared.Get(field.Key) != nil && field.Value.Kind != doc.Null
+		}).Fields)
+	}
+	s.take(exit.edge)
+}

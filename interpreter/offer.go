@@ -1,0 +1,118 @@
+package interpreter
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/schema"
+	"github.com/callflow/callflow/nodes"
+)
+
+const (
+	// maxRounds is how often the model may call tools at one node in one turn.
+	maxRounds       = 8
+	maxFunctionName = 64
+)
+
+// An offer is an edge or a tool that the model may pick now.
+type offer struct {
+	nodes.Function
+	edge *graph.Edge
+	tool *graph.Tool
+}
+
+// offers returns the tools, prompt edges and global nodes on offer, each under
+// a name of its own. Past the limit on rounds there are none, so the model must speak.
+func (s *Session) offers() []offer {
+	if s.s.Place.Visit.Rounds >= maxRounds {
+		return nil
+	}
+	offers := s.toolOffers()
+	if s.mayLeave() {
+		for _, edge := range slices.Concat(s.node.Edges, s.backEdges(), s.openGlobals()) {
+			if edge.Test == nil {
+				offers = append(offers, s.edgeOffer(edge))
+			}
+		}
+	}
+	taken := map[string]bool{noneFunction.Name: true}
+	for i := range offers {
+		base := functionName(offers[i].Name)
+		offers[i].Name = base
+		for n := 2; taken[offers[i].Name]; n++ {
+			suffix := "_" + strconv.Itoa(n)
+			offers[i].Name = base[:min(len(base), maxFunctionName-len(suffix))] + suffix
+		}
+		taken[offers[i].Name] = true
+	}
+	return offers
+}
+
+var noneFunction = nodes.Function{
+	Name: "none", Description: "None of the other functions applies.", Parameters: schema.None, Kind: nodes.FunctionNone,
+}
+
+func (s *Session) toolOffers() (offers []offer) {
+	for _, tool := range s.node.Tools {
+		offers = append(offers, s.toolOffer(tool))
+	}
+	if !s.node.Talks {
+		return offers
+	}
+	for _, extra := range s.s.Offered {
+		if slices.ContainsFunc(s.node.Tools, func(tool *graph.Tool) bool { return tool.Name == extra.Name }) {
+			continue
+		}
+		offered := s.toolOffer(&graph.Tool{Type: string(extra.Kind), Name: extra.Name, SpeakAfter: true})
+		if offered.Description = extra.Description; len(extra.Parameters) > 0 {
+			offered.Parameters = extra.Parameters
+		}
+		offers = append(offers, offered)
+	}
+	return offers
+}
+
+func (s *Session) toolOffer(tool *graph.Tool) offer {
+	function := nodes.Function{
+		Name: tool.Name, Description: tool.Description.Render(s.s.Vars.Shown), Parameters: s.schemaOf(tool),
+		Kind: nodes.FunctionTool, Tool: tool.Name,
+	}
+	if function.Parameters == nil {
+		function.Parameters = schema.None
+	}
+	if tool.Type == graph.ToolExtract {
+		function.Kind = nodes.FunctionExtract
+	}
+	return offer{Function: function, tool: tool}
+}
+
+func (s *Session) edgeOffer(edge *graph.Edge) offer {
+	function := nodes.Function{
+		Description: edge.Prompt.Render(s.s.Vars.Shown), Parameters: schema.None, Kind: nodes.FunctionEdge, Edge: edge.ID, To: edge.To,
+	}
+	if edge.Kind == graph.EdgeBack {
+		origins := s.s.Place.Origins
+		function.Name, function.Kind, function.To = "go_back", nodes.FunctionBack, origins[len(origins)-1].From
+		return offer{Function: function, edge: edge}
+	}
+	function.Name = "transition_to_" + cmp.Or(strings.Trim(functionName(edge.Target.Name), "_"), edge.To)
+	if edge.Kind == graph.EdgeGlobal {
+		function.Kind = nodes.FunctionGlobal
+	}
+	if edge.Parameters != nil {
+		function.Parameters = edge.Parameters.Render(s.s.Vars.Shown).JSON()
+	}
+	return offer{Function: function, edge: edge}
+}
+
+var notInFunctionName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+
+// functionName makes a name that model providers accept.
+func functionName(name string) string {
+	name = cmp.Or(notInFunctionName.ReplaceAllString(name, "_"), "_")
+	return name[:min(len(name), maxFunctionName)]
+}

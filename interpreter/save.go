@@ -1,0 +1,96 @@
+package interpreter
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/nodes"
+)
+
+// Save returns the session as versioned JSON, at any point between two steps.
+// It holds the real values of secrets, which the call needs in order to go on.
+func (s *Session) Save() ([]byte, error) {
+	var saved bytes.Buffer
+	encoder := json.NewEncoder(&saved)
+	encoder.SetEscapeHTML(false) // raw arguments must come back byte for byte
+	err := encoder.Encode(&s.s)
+	return saved.Bytes(), err
+}
+
+// Restore returns a saved session. The flow may have changed since, as long as
+// it has the nodes that the session refers to.
+func Restore(f *flow.Flow, saved []byte) (*Session, error) {
+	s := &Session{}
+	err := json.Unmarshal(saved, &s.s)
+	switch {
+	case s.s.Version > formatVersion:
+		return nil, fmt.Errorf("the session was saved in format %d by a newer callflow; this one reads up to %d", s.s.Version, formatVersion)
+	case err != nil:
+		return nil, fmt.Errorf("not a saved session: %w", err)
+	case s.s.Version < 1:
+		return nil, errors.New("not a saved session: it has no version")
+	}
+	s.bind(graph.Of(f))
+	if err := s.checkRestored(); err != nil {
+		return nil, fmt.Errorf("the saved session does not fit the flow: %w", err)
+	}
+	return s, nil
+}
+
+func (s *Session) checkRestored() error {
+	err := s.checkPlace(&s.s.Place)
+	for i := range s.s.Marks {
+		err = errors.Join(err, s.checkPlace(&s.s.Marks[i].Place))
+	}
+	if err != nil {
+		return err
+	}
+	for _, running := range s.s.Running {
+		if running.Call == nil || s.flow.ByID[running.Call.Node] == nil {
+			return errors.New("a running tool's node is gone")
+		}
+	}
+	if slices.ContainsFunc(s.s.History, func(m message) bool { return (m.Role == roleTool) != (m.Tool != nil) }) {
+		return errors.New("its history is damaged")
+	}
+	if asking := s.s.Asking; asking != nil {
+		onAction := asking.Purpose == nodes.PurposeExtract || asking.Purpose == nodes.PurposeArguments
+		if onAction && s.node.Action == nil || asking.Purpose == nodes.PurposeAnnounce && s.toolAt(s.node, asking.Tool).Announce == nil {
+			return fmt.Errorf("node %q no longer has the tool that the model was asked about", s.node.ID)
+		}
+	}
+	return nil
+}
+
+func (s *Session) checkPlace(p *place) error {
+	switch p.Phase {
+	case phaseNew, phaseEnter, phaseTurn, phaseDecide, phaseListen:
+	default:
+		return fmt.Errorf("unknown phase %q", p.Phase)
+	}
+	if s.flow.ByID[p.Node] == nil {
+		return fmt.Errorf("node %q is gone", p.Node)
+	}
+	for _, from := range p.Origins {
+		if s.flow.ByID[from.From] == nil {
+			return fmt.Errorf("node %q is gone", from.From)
+		}
+	}
+	return nil
+}
+
+// Clone returns a session that goes on from the same point on its own.
+func (s *Session) Clone() *Session {
+	clone := &Session{s: s.s}
+	c := &clone.s
+	c.Vars.Collected, c.Vars.Overrides, c.Listed = maps.Clone(c.Vars.Collected), maps.Clone(c.Vars.Overrides), maps.Clone(c.Listed)
+	c.History, c.Running, c.Marks, c.Undo = slices.Clone(c.History), slices.Clone(c.Running), slices.Clone(c.Marks), slices.Clone(c.Undo)
+	clone.bind(s.flow)
+	return clone
+}

@@ -1,0 +1,220 @@
+// Package interpreter walks a flow.
+//
+// A [Session] is the core, and does no I/O: it reads no clock, starts no
+// goroutine and opens no socket. [Session.Step] takes one input, and returns
+// what happened and what must be done. Live calls, simulations, servers and
+// replays are all drivers round that one step.
+package interpreter
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/spell"
+	"github.com/callflow/callflow/nodes"
+)
+
+// Errors of [Session.Step]. After any error the session is as it was.
+var (
+	ErrEnded = errors.New("the call has ended")
+	// ErrNotPending is for an answer that nothing waits for, such as a second
+	// result or the reply to a cancelled request.
+	ErrNotPending = errors.New("nothing is waiting for this answer")
+)
+
+// Options describe one call.
+type Options struct {
+	// Variables beat the flow's defaults.
+	Variables map[string]string
+	// Secrets names variables that are secret although their names do not say so.
+	Secrets []string
+	CallID  string
+	// Metadata is any JSON, which custom functions and code receive.
+	Metadata json.RawMessage
+	// StartNode starts the call elsewhere than the flow does.
+	StartNode string
+	// Chat is a written conversation: it has no limit on its duration or silence.
+	Chat bool
+}
+
+// A Session is the state of one call. It is not safe for concurrent use.
+type Session struct {
+	s    state
+	flow *graph.Graph
+	node *graph.Node
+	out  Output
+}
+
+// NewSession returns a call that waits for [InputStart].
+func NewSession(f *flow.Flow, options Options) (*Session, error) {
+	g := graph.Of(f)
+	start := cmp.Or(options.StartNode, g.Start.To)
+	if g.ByID[start] == nil {
+		return nil, fmt.Errorf("the flow has no node %q%s", start, spell.Hint(start, slices.Sorted(maps.Keys(g.ByID))))
+	}
+	if len(options.Metadata) > 0 && !json.Valid(options.Metadata) {
+		return nil, errors.New("the call's metadata is not valid JSON")
+	}
+	s := &Session{s: state{
+		Version: formatVersion, CallID: options.CallID, Chat: options.Chat, Metadata: slices.Clone(options.Metadata),
+		Place: place{Node: start, Phase: phaseNew},
+	}}
+	s.s.Vars.Host, s.s.Vars.Marked = maps.Clone(options.Variables), slices.Clone(options.Secrets)
+	s.bind(g)
+	return s, nil
+}
+
+func (s *Session) bind(g *graph.Graph) {
+	s.flow, s.node = g, g.ByID[s.s.Place.Node]
+	s.s.Vars.Bind(&g.Declared, (*systemScope)(s))
+}
+
+// Step takes one input, and runs until the call needs something from outside.
+func (s *Session) Step(in Input) (Output, error) {
+	if err := s.admit(&in); err != nil {
+		return Output{}, err
+	}
+	if !in.At.IsZero() {
+		s.s.Now = max(s.s.Now, in.At.UnixMilli())
+		s.s.Started = cmp.Or(s.s.Started, s.s.Now)
+	}
+	text := validText(in.Text)
+	switch in.Kind {
+	case InputStart:
+		s.start()
+	case InputUser:
+		s.hear(roleUser, text, in.Replace)
+	case InputKeypad:
+		s.press(text, in.Complete)
+	case InputSilence:
+		s.wait(in.Duration)
+	case InputSpeaking:
+		s.s.Held = true
+	case InputInterrupted:
+		s.interrupt(text)
+	case InputModel:
+		s.answer(in.Reply, in.Failure)
+	case InputTool:
+		s.receive(in.ID, in.Result)
+	case InputVariables:
+		s.override(in.Variables)
+	case InputOffer:
+		s.s.Offered = slices.Clone(in.Tools)
+	case InputHangUp:
+		s.hangUp(cmp.Or(text, "user_hangup"))
+	}
+	s.advance()
+	out := s.out
+	s.out = Output{}
+	return out, nil
+}
+
+// admit refuses an input before it can change anything.
+func (s *Session) admit(in *Input) error {
+	if len(in.Text) > maxTurnBytes {
+		return fmt.Errorf("the text has %d bytes; the limit is %d", len(in.Text), maxTurnBytes)
+	}
+	switch started := s.s.Place.Phase != phaseNew; in.Kind {
+	case InputStart:
+		if started {
+			return errors.New("the call has already started")
+		}
+	case InputUser, InputKeypad, InputSilence, InputSpeaking, InputInterrupted:
+		if !started {
+			return errors.New("the call has not started")
+		}
+	case InputModel:
+		if s.s.Asking == nil || s.s.Asking.ID != in.ID {
+			return ErrNotPending
+		}
+	case InputTool:
+		if s.runIndex(in.ID) < 0 {
+			return ErrNotPending
+		}
+	case InputOffer:
+		if err := checkOffer(in.Tools); err != nil {
+			return err
+		}
+	case InputVariables, InputHangUp:
+	default:
+		return fmt.Errorf("unknown kind of input %q", in.Kind)
+	}
+	// A late result still belongs in the transcript, and a goodbye can be cut off.
+	if s.s.Ended != "" && in.Kind != InputTool && in.Kind != InputInterrupted && in.Kind != InputHangUp {
+		return ErrEnded
+	}
+	return nil
+}
+
+func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
+
+func (s *Session) nextID() int {
+	s.s.LastID++
+	return s.s.LastID
+}
+
+func (s *Session) emit(event Event) {
+	if s.out.Events == nil {
+		s.out.Events = make([]Event, 0, 3) // a plain turn: words, edge, reply
+	}
+	event.Node = cmp.Or(event.Node, s.node.ID)
+	s.out.Events = append(s.out.Events, event)
+}
+
+func (s *Session) require(effect Effect) { s.out.Effects = append(s.out.Effects, effect) }
+
+func (s *Session) problem(format string, args ...any) {
+	s.emit(Event{Kind: EventProblem, Text: s.s.Vars.Redact(validText(fmt.Sprintf(format, args...)))})
+}
+
+// Node returns the id of the node that the call is at.
+func (s *Session) Node() string { return s.node.ID }
+
+// Ended returns why the call ended, or "" while it goes on.
+func (s *Session) Ended() string { return s.s.Ended }
+
+// Variables returns every variable but the system's, with secrets masked.
+func (s *Session) Variables() map[string]string {
+	shown := map[string]string{}
+	for _, name := range s.s.Vars.Names() {
+		shown[name], _ = s.s.Vars.Shown(name)
+	}
+	return shown
+}
+
+// Variable returns the real value of any variable, a secret too.
+func (s *Session) Variable(name string) (value string, set bool) { return s.s.Vars.Lookup(name) }
+
+// Redact masks the call's secrets in text that the host wants to log.
+func (s *Session) Redact(text string) string { return s.s.Vars.Redact(text) }
+
+// Servers returns the flow's MCP servers whose addresses can be formed now.
+func (s *Session) Servers() []nodes.Endpoint {
+	var endpoints []nodes.Endpoint
+	for _, server := range s.flow.Servers {
+		if endpoint, err := nodes.EndpointOf(server, &s.s.Vars); err == nil {
+			endpoints = append(endpoints, *endpoint)
+		}
+	}
+	return endpoints
+}
+
+// Pending returns the model request and the tool calls that have no answer yet,
+// for a host that has restored the session. Such a tool may have run already.
+func (s *Session) Pending() []Effect {
+	var pending []Effect
+	for _, running := range s.s.Running {
+		pending = append(pending, Effect{Kind: EffectCallTool, ID: running.ID, Call: running.Call})
+	}
+	if s.s.Asking != nil {
+		pending = append(pending, s.askEffect())
+	}
+	return pending
+}

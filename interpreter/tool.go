@@ -1,0 +1,273 @@
+package interpreter
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/schema"
+	"github.com/callflow/callflow/nodes"
+)
+
+const maxOfferedTools = 500
+
+func checkOffer(tools []OfferedTool) error {
+	if len(tools) > maxOfferedTools {
+		return fmt.Errorf("%d tools are offered; the limit is %d", len(tools), maxOfferedTools)
+	}
+	for _, tool := range tools {
+		if tool.Name == "" || tool.Kind != nodes.ToolHost && tool.Kind != nodes.ToolClient {
+			return fmt.Errorf("offered tool %q needs a name and the kind host or client", tool.Name)
+		}
+		if len(tool.Parameters) > 0 && !json.Valid(tool.Parameters) {
+			return fmt.Errorf("the parameters of offered tool %q are not JSON", tool.Name)
+		}
+	}
+	return nil
+}
+
+func (s *Session) action(tool *graph.Tool) nodes.Action {
+	return nodes.Action{Tool: tool, Vars: &s.s.Vars, Conversation: s.conversation}
+}
+
+// toolAt returns a node's tool by name. Any other name is one that the host offered.
+func (s *Session) toolAt(node *graph.Node, name string) *graph.Tool {
+	if node.Action != nil {
+		return node.Action
+	}
+	for _, tool := range node.Tools {
+		if tool.Name == name {
+			return tool
+		}
+	}
+	return &graph.Tool{Name: name, SpeakAfter: true}
+}
+
+// act runs the node's own tool, asking the model first for what the author left open.
+func (s *Session) act() {
+	tool := s.node.Action
+	if s.requestListing(tool) {
+		return
+	}
+	switch listed := s.s.Listed[tool.Key]; {
+	case listed.Failure != "":
+		delete(s.s.Listed, tool.Key) // the next entry tries the server again
+		s.finish(tool, s.recordCall(tool.Name, "{}"), nodes.ToolResult{Failure: listed.Failure})
+	case tool.Type == graph.ToolExtract:
+		s.ask(question{Purpose: nodes.PurposeExtract})
+	case s.schemaOf(tool) != nil:
+		s.ask(question{Purpose: nodes.PurposeArguments})
+	default:
+		s.begin(tool, nil, tool.Announce)
+	}
+}
+
+func needsListing(tool *graph.Tool) bool {
+	return tool.Type == string(nodes.ToolMCP) && tool.Parameters == nil && tool.Arguments == nil && tool.Missing == ""
+}
+
+// requestListing asks an MCP server for a schema that the flow does not give,
+// and reports whether the session must wait for it.
+func (s *Session) requestListing(tool *graph.Tool) bool {
+	if _, listed := s.s.Listed[tool.Key]; listed || !needsListing(tool) {
+		return false
+	}
+	call, _, err := s.action(tool).Prepare(s.node.ID, nil)
+	if err != nil {
+		return false // the call itself will fail in the same way
+	}
+	call.Describe = true
+	s.dispatch(s.nextID(), call)
+	return true
+}
+
+// schemaOf returns what the model must give a tool, or nil for nothing.
+func (s *Session) schemaOf(tool *graph.Tool) json.RawMessage {
+	if !needsListing(tool) {
+		return s.action(tool).Schema()
+	}
+	listed, err := doc.ParseJSON(s.s.Listed[tool.Key].Schema)
+	if err != nil || listed.Kind != doc.Map {
+		return schema.Any
+	}
+	if properties := listed.Get("properties"); (properties == nil || len(properties.Fields) == 0) && listed.Get("additionalProperties").String() != "true" {
+		return nil
+	}
+	return s.s.Listed[tool.Key].Schema
+}
+
+// begin starts a tool with its line. A line that ends the call is finished
+// first; any other goes out together with the tool, and never before it.
+func (s *Session) begin(tool *graph.Tool, arguments *doc.Node, line *graph.Line) {
+	switch {
+	case line == nil || tool.Missing != "":
+		s.launch(tool, arguments)
+	case line.Static:
+		s.say(line.Text.Render(s.s.Vars.Shown))
+		s.launch(tool, arguments)
+	case s.action(tool).Ends() != "":
+		s.ask(question{Purpose: nodes.PurposeAnnounce, Tool: tool.Name, Arguments: cmp.Or(arguments, doc.Object()).JSON()})
+	default:
+		if s.launch(tool, arguments) {
+			s.ask(question{Purpose: nodes.PurposeAnnounce, Tool: tool.Name})
+		}
+	}
+}
+
+func (s *Session) afterAnnouncement(asked *question) {
+	if arguments, err := doc.ParseJSON(asked.Arguments); err == nil {
+		s.launch(s.toolAt(s.node, asked.Tool), arguments)
+	}
+}
+
+// launch reports whether the tool is now running outside the session.
+func (s *Session) launch(tool *graph.Tool, arguments *doc.Node) bool {
+	own := tool == s.node.Action
+	s.s.Place.Phase, s.s.Place.GlobalsOpen = phaseDecide, false
+	switch {
+	case own && s.node.Outward != nil:
+		s.take(s.node.Outward)
+		return false
+	case own && tool.Type == graph.ToolEndCall:
+		s.end(s.action(tool).Ends(), true)
+		return false
+	}
+	if tool.Type == graph.ToolExtract {
+		s.extract(tool, arguments) // first, so that a new secret is masked in the call's own line
+	}
+	call, shown, err := s.action(tool).Prepare(s.node.ID, arguments)
+	id := s.recordCall(tool.Name, shown)
+	switch {
+	case err != nil:
+		s.finish(tool, id, nodes.ToolResult{Text: err.Error(), IsError: true})
+	case tool.Type == graph.ToolEndCall || tool.Type == graph.ToolExtract:
+		s.finish(tool, id, nodes.ToolResult{Text: "ok"})
+	default:
+		// From here on, nothing before the call can be rolled back.
+		s.s.Marks, s.s.Undo, s.s.MarkDue = s.s.Marks[:0], nil, true
+		s.dispatch(id, call)
+		return true
+	}
+	return false
+}
+
+func (s *Session) recordCall(name, arguments string) int {
+	id := s.nextID()
+	s.remember(message{ID: id, Role: roleTool, Text: arguments, Tool: &exchange{Name: name}})
+	s.emit(Event{Kind: EventToolCall, ID: id, Name: name, Text: arguments})
+	return id
+}
+
+func (s *Session) dispatch(id int, call *nodes.ToolCall) {
+	s.s.Running = append(s.s.Running, run{id, call})
+	s.require(Effect{Kind: EffectCallTool, ID: id, Call: call})
+}
+
+func (s *Session) runIndex(id int) int {
+	return slices.IndexFunc(s.s.Running, func(running run) bool { return running.ID == id })
+}
+
+// blocked reports whether a running tool must finish before the call goes on.
+func (s *Session) blocked() bool {
+	return slices.ContainsFunc(s.s.Running, func(running run) bool {
+		action := s.flow.ByID[running.Call.Node].Action
+		return running.Call.Describe || action == nil || !action.Background
+	})
+}
+
+func (s *Session) receive(id int, result nodes.ToolResult) {
+	index := s.runIndex(id)
+	call := s.s.Running[index].Call
+	s.s.Running = slices.Delete(s.s.Running, index, index+1)
+	node := s.flow.ByID[call.Node]
+	tool := s.toolAt(node, call.Name)
+	if call.Describe {
+		s.list(tool, result)
+		return
+	}
+	if call.Kind.OnLine() && result.Text == "" && result.Failure == "" && !result.IsError {
+		result.Text = "ok"
+	}
+	failed, changed := s.recordResult(node, tool, id, result)
+	if !tool.Background && s.s.Ended == "" {
+		s.proceed(tool, failed)
+	}
+	// A rollback must not put an older value over this result's.
+	s.s.Undo = slices.DeleteFunc(s.s.Undo, func(u undo) bool { return slices.Contains(changed, u.Name) })
+}
+
+func (s *Session) list(tool *graph.Tool, result nodes.ToolResult) {
+	listed := listing{Failure: result.Failure}
+	if parsed, err := doc.ParseJSON([]byte(s.s.Vars.Redact(result.Text))); result.IsError {
+		listed.Failure = result.Text
+	} else if err == nil {
+		listed.Schema = parsed.JSON()
+	}
+	if s.s.Listed == nil {
+		s.s.Listed = map[string]listing{}
+	}
+	s.s.Listed[tool.Key] = listed
+}
+
+// finish gives its result to a call that never left the session.
+func (s *Session) finish(tool *graph.Tool, id int, result nodes.ToolResult) {
+	failed, _ := s.recordResult(s.node, tool, id, result)
+	s.proceed(tool, failed)
+}
+
+func (s *Session) recordResult(node *graph.Node, tool *graph.Tool, id int, result nodes.ToolResult) (failed bool, changed []string) {
+	content, failed, changed := s.action(tool).Finish(result)
+	for i, m := range slices.Backward(s.s.History) {
+		if m.ID == id && m.Tool != nil {
+			s.s.History[i].Tool = &exchange{Name: m.Tool.Name, Result: content, Done: true}
+			break
+		}
+	}
+	kind := EventToolResult
+	if s.s.ToolError = ""; failed {
+		kind, s.s.ToolError = EventToolError, content
+	}
+	s.emit(Event{Kind: kind, ID: id, Node: node.ID, Name: tool.Name, Text: content})
+	s.report(changed)
+	return failed, changed
+}
+
+// proceed lets a result that the call was waiting for steer it.
+func (s *Session) proceed(tool *graph.Tool, failed bool) {
+	if reason := s.action(tool).Ends(); reason != "" && !failed {
+		s.end(reason, tool.Type == graph.ToolEndCall)
+		return
+	}
+	p := &s.s.Place
+	p.Phase, p.GlobalsOpen, p.Visit.Used = phaseDecide, false, true
+	p.Visit.Failed = p.Visit.Failed || failed
+	p.Visit.Mute = p.Visit.Mute && !tool.SpeakAfter && !failed
+}
+
+// extract stores the values that the model found.
+func (s *Session) extract(tool *graph.Tool, given *doc.Node) {
+	values, misfits := s.action(tool).Extracted(given)
+	s.collect(values)
+	if len(misfits) > 0 {
+		s.problem("the model's value does not fit the type or choices of %s", strings.Join(misfits, ", "))
+	}
+}
+
+// collect stores values from the model, so that a rollback can take them back.
+func (s *Session) collect(values []doc.Field) {
+	names := make([]string, len(values))
+	for i, field := range values {
+		change := undo{ID: s.nextID(), Name: field.Key}
+		if was, had := s.s.Vars.Collected[field.Key]; had {
+			change.Was = &was
+		}
+		s.s.Undo, names[i] = append(s.s.Undo, change), field.Key
+		s.s.Vars.Collect(field.Key, &globals.Value{Text: field.Value.String()})
+	}
+	s.report(names)
+}

@@ -1,0 +1,214 @@
+package interpreter
+
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/nodes"
+)
+
+const (
+	maxTurnBytes = 256 << 10
+	// maxHistory is how many of the latest messages a session keeps for the model.
+	maxHistory = 200
+)
+
+// hear takes in the caller's words. They start a turn if the session is
+// listening; otherwise they belong to the turn that it is still working on.
+func (s *Session) hear(role, text string, replace bool) {
+	if s.overTime() {
+		return
+	}
+	if s.s.Asking != nil {
+		s.supersede()
+	}
+	p := &s.s.Place
+	if open := s.openTurn(); open != nil && p.Phase != phaseListen && open.Role == role && len(open.Text)+len(text) < maxTurnBytes {
+		if !replace {
+			text = strings.TrimSpace(open.Text + " " + text)
+		}
+		open.Text = text
+		s.emit(Event{Kind: EventAmended, ID: open.ID, Text: text})
+	} else {
+		id, kind := s.nextID(), EventUser
+		if role == roleKeypad {
+			kind = EventKeypad
+		}
+		s.remember(message{ID: id, Role: role, Text: text})
+		s.emit(Event{Kind: kind, ID: id, Text: text})
+	}
+	if p.Phase == phaseListen {
+		p.Phase = phaseTurn
+	}
+	p.Returns, p.Trail, p.Visit.Mute = nil, nil, false
+	s.s.LastUser, s.s.Stalled, s.s.Quiet = text, false, quiet{}
+	s.settle()
+}
+
+// openTurn returns the caller's last message if the agent has said nothing since.
+func (s *Session) openTurn() *message {
+	for i := len(s.s.History) - 1; i >= 0 && s.s.History[i].Role != roleAgent; i-- {
+		if s.s.History[i].Role != roleTool {
+			return &s.s.History[i]
+		}
+	}
+	return nil
+}
+
+// settle makes all that has happened final, and lets the session move again.
+func (s *Session) settle() {
+	s.s.Marks, s.s.Undo, s.s.MarkDue = s.s.Marks[:0], nil, true
+	s.s.SpeechFrom, s.s.Held = s.s.LastID, false
+}
+
+func (s *Session) remember(m message) {
+	if len(s.s.History) >= maxHistory {
+		s.s.History[0] = message{}
+		s.s.History = s.s.History[1:]
+	}
+	s.s.History = append(s.s.History, m)
+}
+
+func (s *Session) press(keys string, complete bool) {
+	options := s.flow.Keypad
+	if options.Off {
+		return
+	}
+	for _, key := range keys {
+		if string(key) == options.Terminator {
+			s.enterKeys()
+		} else if !unicode.IsSpace(key) {
+			if s.s.Keys += string(key); len(s.s.Keys) == options.DigitLimit || len(s.s.Keys) >= maxKeys {
+				s.enterKeys()
+			}
+		}
+	}
+	if s.s.Quiet.SinceSound = 0; complete || options.Timeout == 0 {
+		s.enterKeys()
+	}
+}
+
+const maxKeys = 256
+
+func (s *Session) enterKeys() {
+	if keys := s.s.Keys; keys != "" && s.s.Ended == "" {
+		s.s.Keys = ""
+		s.hear(roleKeypad, keys, false)
+	}
+}
+
+// Patience returns how long a silence may last before the session has something
+// to do about it: the time to wait before sending [InputSilence]. It is zero
+// while the session waits for the model or a tool, or has ended.
+func (s *Session) Patience() time.Duration {
+	if s.s.Ended != "" || s.s.Place.Phase == phaseNew || s.busy() {
+		return 0
+	}
+	patience, due := s.nextPrompt()
+	patience -= s.s.Quiet.SinceSound
+	if !s.s.Chat {
+		limit := min(s.flow.MaxSilence-s.s.Quiet.SinceCaller, s.flow.MaxDuration-s.elapsed())
+		if !due || limit < patience {
+			patience, due = limit, true
+		}
+	}
+	if !due {
+		return 0
+	}
+	return max(patience, time.Millisecond)
+}
+
+// noiseAfter is the silence that shows an interruption to have been only noise.
+const noiseAfter = 2 * time.Second
+
+// nextPrompt returns the silence after which the session goes on without the caller.
+func (s *Session) nextPrompt() (after time.Duration, due bool) {
+	switch p := &s.s.Place; {
+	case s.s.Keys != "":
+		return s.flow.Keypad.Timeout, true
+	case s.s.Stalled:
+		return 0, false
+	case s.s.Held && p.Phase != phaseListen:
+		return noiseAfter, true
+	case p.Visit.Deferred:
+		return s.flow.BeginAfter, s.flow.BeginAfter > 0
+	default:
+		speech := s.node.Speech
+		return speech.ReminderAfter, s.s.Quiet.Reminders < speech.ReminderCount && s.node.Type != graph.PressDigit
+	}
+}
+
+func (s *Session) wait(silence time.Duration) {
+	silence = min(max(silence, 0), 1000*time.Hour)
+	s.emit(Event{Kind: EventSilence, Text: silence.String()})
+	if s.overTime() {
+		return
+	}
+	if s.busy() { // the silence is the agent's, not the caller's
+		s.s.Held = false
+		return
+	}
+	quiet, p := &s.s.Quiet, &s.s.Place
+	quiet.SinceCaller += silence
+	quiet.SinceSound += silence
+	switch after, due := s.nextPrompt(); {
+	case !s.s.Chat && quiet.SinceCaller >= s.flow.MaxSilence:
+		s.settle()
+		s.end("inactivity", true)
+	case s.s.Held && p.Phase != phaseListen && s.s.Keys == "":
+		s.settle()
+	case !due || quiet.SinceSound < after:
+	case s.s.Keys != "":
+		s.enterKeys()
+	case p.Visit.Deferred:
+		s.settle()
+		p.Phase, p.Visit.Deferred = phaseEnter, false
+	default:
+		s.settle()
+		quiet.Reminders, quiet.SinceSound = quiet.Reminders+1, 0
+		s.ask(question{Purpose: nodes.PurposeRemind})
+	}
+}
+
+func (s *Session) elapsed() time.Duration {
+	return time.Duration(s.s.Now-s.s.Started) * time.Millisecond
+}
+
+// overTime ends a call that has lasted too long.
+func (s *Session) overTime() bool {
+	if !s.s.Chat && s.elapsed() >= s.flow.MaxDuration {
+		s.settle()
+		s.end("max_duration_reached", true)
+	}
+	return s.s.Ended != ""
+}
+
+func (s *Session) hangUp(reason string) {
+	if s.settle(); s.s.Ended == "" {
+		s.end(reason, false)
+	}
+}
+
+func (s *Session) override(variables map[string]string) {
+	names := make([]string, 0, len(variables))
+	for name, value := range variables {
+		s.s.Vars.Override(name, validText(value))
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	s.report(names)
+}
+
+// report emits the values that variables have now.
+func (s *Session) report(names []string) {
+	for _, name := range names {
+		if value, set := s.s.Vars.Shown(name); set {
+			s.emit(Event{Kind: EventSet, Name: name, Text: value})
+		} else {
+			s.emit(Event{Kind: EventUnset, Name: name})
+		}
+	}
+}

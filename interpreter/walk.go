@@ -1,0 +1,306 @@
+package interpreter
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/nodes"
+)
+
+const (
+	// maxReturns is how often a call may come round to one node between two turns.
+	maxReturns = 10
+	maxOrigins = 16
+)
+
+func (s *Session) start() {
+	way := s.flow.Start.Way
+	way.To = s.node.ID
+	s.emit(Event{Kind: EventEntered, ID: s.nextID(), Edge: (*Edge)(&way)})
+	s.s.Place.Phase, s.s.MarkDue = phaseEnter, true
+	if s.flow.UserStarts {
+		s.s.Place.Phase, s.s.Place.Visit.Deferred = phaseListen, true
+	}
+}
+
+// advance runs until the session must wait. Each phase either moves on or
+// leaves something to wait for.
+func (s *Session) advance() {
+	for s.s.Ended == "" && !s.s.Held && !s.s.Stalled && !s.busy() {
+		phase := s.s.Place.Phase
+		if phase == phaseListen || phase == phaseNew {
+			return
+		}
+		if s.s.MarkDue {
+			s.s.Marks, s.s.MarkDue = append(s.s.Marks, mark{s.s.LastID + 1, s.s.Place}), false
+		}
+		switch phase {
+		case phaseEnter:
+			s.enter()
+		case phaseTurn:
+			s.takeTurn()
+		default:
+			s.decide()
+		}
+	}
+}
+
+// busy reports whether the session waits for the model or for a tool.
+func (s *Session) busy() bool { return s.s.Asking != nil || len(s.s.Running) > 0 && s.blocked() }
+
+func (s *Session) enter() {
+	node, p := s.node, &s.s.Place
+	switch {
+	case s.flow.Greeting != nil && p.Previous == "" && !p.Visit.Spoke && !p.Visit.Heard:
+		s.say(s.flow.Greeting.Render(s.s.Vars.Shown))
+		if p.Visit.Spoke = true; node.Talks {
+			s.finishSpeaking()
+		}
+	case node.Inward != nil:
+		s.take(node.Inward)
+	case node.Action != nil:
+		s.act()
+	case node.Talks && node.Instruction.Static:
+		s.sayInstruction()
+	case node.Type == graph.PressDigit && s.s.LastUser == "":
+		s.listen()
+	default:
+		p.Phase = phaseDecide
+	}
+}
+
+func (s *Session) takeTurn() {
+	node, p := s.node, &s.s.Place
+	deferred := p.Visit.Deferred
+	p.Visit = visit{Heard: true, Spoke: p.Visit.Spoke, Failed: p.Visit.Failed && !node.Talks}
+	switch {
+	case deferred && (!node.Talks || node.Next != nil):
+		p.Phase = phaseEnter
+	case node.Always != nil && node.Next == nil:
+		s.take(node.Always)
+	default:
+		p.Phase, p.GlobalsOpen = phaseDecide, true
+	}
+}
+
+// decide takes the edges in Retell's order: fixed ones and equations, then one
+// choice by the model, then else.
+func (s *Session) decide() {
+	if edge := s.settledEdge(); edge != nil {
+		s.take(edge)
+		return
+	}
+	node, visit := s.node, &s.s.Place.Visit
+	if visit.Mute {
+		s.listen()
+		return
+	}
+	if slices.ContainsFunc(node.Tools, s.requestListing) {
+		return
+	}
+	unsaid := node.Talks && node.Instruction.Static && !visit.Spoke
+	switch {
+	case node.Talks && !unsaid && s.elseEdge() == nil:
+		s.ask(question{Purpose: nodes.PurposeReply})
+	case len(s.offers()) > 0:
+		s.ask(question{Purpose: nodes.PurposeChoose})
+	default:
+		s.stay()
+	}
+}
+
+// mayLeave keeps a call from running past a question: a talking node's edges
+// count only once the caller has answered, or if it has only used tools.
+func (s *Session) mayLeave() bool {
+	visit := &s.s.Place.Visit
+	return !s.node.Talks || s.node.Next == nil && (visit.Heard || visit.Used && !visit.Spoke)
+}
+
+// settledEdge returns the edge to take without asking the model, if there is one.
+func (s *Session) settledEdge() *graph.Edge {
+	node, visit := s.node, &s.s.Place.Visit
+	switch {
+	case visit.Failed && node.OnError != nil:
+		return node.OnError
+	case !visit.Failed && node.OnSuccess != nil:
+		return node.OnSuccess
+	case node.Next != nil && (!node.Talks || visit.Spoke || visit.Mute):
+		return node.Next
+	case !s.mayLeave():
+		return nil
+	}
+	for _, edges := range [...][]*graph.Edge{node.Edges, s.backEdges()} {
+		for _, edge := range edges {
+			if edge.Test != nil && edge.Test.Holds(&s.s.Vars) {
+				return edge
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Session) elseEdge() *graph.Edge {
+	if s.mayLeave() {
+		return s.node.Else
+	}
+	return nil
+}
+
+// stay is what follows when no condition held.
+func (s *Session) stay() {
+	switch node := s.node; {
+	case s.elseEdge() != nil:
+		s.take(node.Else)
+	case node.Talks && node.Instruction.Static && !s.s.Place.Visit.Spoke:
+		s.sayInstruction()
+	default:
+		s.listen()
+	}
+}
+
+func (s *Session) listen() { s.s.Place.Phase, s.s.Place.GlobalsOpen = phaseListen, false }
+
+func (s *Session) sayInstruction() {
+	s.say(s.node.Instruction.Text.Render(s.s.Vars.Shown))
+	s.finishSpeaking()
+}
+
+func (s *Session) finishSpeaking() {
+	s.s.Place.Visit.Spoke = true
+	if s.listen(); s.node.Next != nil {
+		s.s.Place.Phase = phaseDecide
+	}
+}
+
+func (s *Session) say(text string) { s.speak(s.nextID(), text, false) }
+
+func (s *Session) speak(id int, text string, fromModel bool) {
+	if strings.TrimSpace(text) == "" {
+		return
+	}
+	text = s.recordSpeech(id, text)
+	s.require(Effect{Kind: EffectSay, ID: id, Text: text, FromModel: fromModel, Speech: (*Speech)(s.node.Speech)})
+}
+
+func (s *Session) recordSpeech(id int, text string) string {
+	text = s.s.Vars.Redact(text)
+	s.remember(message{ID: id, Role: roleAgent, Text: text})
+	s.emit(Event{Kind: EventAgent, ID: id, Text: text})
+	s.s.MarkDue, s.s.Quiet.SinceSound = true, 0
+	return text
+}
+
+// backEdges returns the node's go-back conditions, if there is a place to go back to.
+func (s *Session) backEdges() []*graph.Edge {
+	if origins := s.s.Place.Origins; s.node.Global != nil && len(origins) > 0 && origins[len(origins)-1].Global == s.node.ID {
+		return s.node.Global.Back
+	}
+	return nil
+}
+
+// openGlobals returns the ways into the global nodes that may be triggered now.
+func (s *Session) openGlobals() (jumps []*graph.Edge) {
+	if !s.s.Place.GlobalsOpen {
+		return nil
+	}
+	for _, global := range s.flow.Globals {
+		visible := global.Parent == nil || global.Parent == s.node.Parent
+		cooling := slices.ContainsFunc(s.s.Place.Cooling, func(c cooling) bool { return c.Node == global.ID })
+		if visible && !cooling && global != s.node && global != s.node.Parent {
+			jumps = append(jumps, global.Global.Jump)
+		}
+	}
+	return jumps
+}
+
+// take moves the call along an edge.
+func (s *Session) take(edge *graph.Edge) {
+	p, from, to, way := &s.s.Place, s.node, edge.Target, &edge.Way
+	if edge.Kind == graph.EdgeBack {
+		to = s.flow.ByID[p.Origins[len(p.Origins)-1].From]
+	}
+	if edge.Kind == graph.EdgeBack || edge.Kind == graph.EdgeGlobal {
+		known := edge.Way
+		known.From, known.To, way = from.ID, to.ID, &known
+	}
+	if s.loops(from, to) {
+		return
+	}
+	p.trackGlobals(edge.Kind, from, to)
+	p.Node, p.Previous, p.Phase, p.GlobalsOpen, p.Visit = to.ID, from.ID, phaseEnter, false, visit{}
+	if edge.Kind == graph.EdgeBack || edge.Kind == graph.EdgeOutward {
+		// The node has done its work: it only replies, or tries its edges again.
+		p.Phase, p.Visit.Spoke = phaseDecide, true
+	}
+	s.node = to
+	s.emit(Event{Kind: EventEntered, ID: s.nextID(), Edge: (*Edge)(way)})
+}
+
+// trackGlobals keeps the way back from global nodes, and their cool-downs.
+func (p *place) trackGlobals(kind string, from, to *graph.Node) {
+	var still []cooling
+	for _, c := range p.Cooling {
+		if c.Left > 1 {
+			still = append(still, cooling{c.Node, c.Left - 1})
+		}
+	}
+	p.Cooling = still
+	switch kind {
+	case graph.EdgeGlobal:
+		kept := p.Origins[max(0, len(p.Origins)+1-maxOrigins):]
+		p.Origins = append(slices.Clip(kept), origin{to.ID, from.ID})
+		if to.Global.CoolDown > 0 {
+			p.Cooling = append(p.Cooling, cooling{to.ID, to.Global.CoolDown})
+		}
+	case graph.EdgeBack:
+		p.Origins = p.Origins[:len(p.Origins)-1]
+	default: // leaving a global node by an edge of its own gives up the way back
+		for n := len(p.Origins); n > 0; n-- {
+			if global := p.Origins[n-1].Global; global == to.ID || to.Parent != nil && global == to.Parent.ID {
+				break
+			}
+			p.Origins = p.Origins[:n-1]
+		}
+	}
+}
+
+// loops ends a call that keeps coming round without a turn, and names the
+// cycle. Every cycle has an edge that leads backwards in the file, so only
+// those are counted, and a chain of any length is free.
+func (s *Session) loops(from, to *graph.Node) bool {
+	p := &s.s.Place
+	returns := 0
+	if to.Index <= from.Index {
+		p.Returns = append(slices.Clip(p.Returns), to.ID)
+		for _, id := range p.Returns {
+			if id == to.ID {
+				returns++
+			}
+		}
+	}
+	if returns < maxReturns-1 && p.Trail == nil {
+		return false
+	}
+	p.Trail = append(slices.Clip(p.Trail), to.ID)
+	if returns < maxReturns {
+		return false
+	}
+	start := len(p.Trail) - 2
+	for start > 0 && p.Trail[start] != to.ID {
+		start--
+	}
+	s.problem("the flow loops without waiting for the caller: %s", strings.Join(p.Trail[max(start, 0):], " -> "))
+	s.end("error_loop", true)
+	return true
+}
+
+// end closes the call; byAgent asks the host to hang up.
+func (s *Session) end(reason string, byAgent bool) {
+	s.cancelQuestion()
+	s.s.Ended = reason
+	s.emit(Event{Kind: EventEnded, Text: reason})
+	if byAgent {
+		s.require(Effect{Kind: EffectHangUp, Text: reason})
+	}
+}

@@ -1,0 +1,122 @@
+package nodes
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/schema"
+)
+
+// A behaviour is what sets one type of tool apart. A node that acts runs a tool
+// of its type at a fixed step, so nodes and tools share these.
+type behaviour struct {
+	// address completes a call with where and how it is sent.
+	address func(a Action, call *ToolCall) error
+	// failure starts the message of a call that got no answer.
+	failure string
+	// ends is how the conversation ends when the tool succeeds.
+	ends string
+}
+
+var behaviours = map[string]behaviour{
+	string(ToolMCP):            {address: addressMCP, failure: "MCP call failed: "},
+	string(ToolCustom):         {address: addressCustom},
+	string(ToolCode):           {address: addressCode},
+	string(ToolTransfer):       {address: addressTransfer, ends: "call_transfer"},
+	string(ToolPressDigit):     {address: addressKeys},
+	string(ToolAgentSwap):      {ends: "agent_swap"},
+	string(ToolBridgeTransfer): {ends: "transfer_bridged"},
+	string(ToolCancelTransfer): {ends: "transfer_cancelled"},
+	graph.ToolEndCall:          {ends: "agent_hangup"},
+}
+
+// An Action is one tool within one conversation. It is the interpreter's way
+// into this package; hosts have no use for it.
+type Action struct {
+	Tool *graph.Tool
+	Vars *globals.Vars
+	// Conversation describes the call so far, as custom functions receive it.
+	Conversation func() map[string]any
+}
+
+// Ends returns how the conversation ends if the action succeeds, or "".
+func (a Action) Ends() string { return behaviours[a.Tool.Type].ends }
+
+// Schema returns what the model must give the tool, or nil for nothing. Values
+// that the author fixed with const are left out.
+func (a Action) Schema() json.RawMessage {
+	switch {
+	case a.Tool.Arguments != nil || a.Tool.Missing != "":
+		return nil
+	case a.Tool.Type == graph.ToolExtract:
+		return a.extractionSchema()
+	case a.Tool.Parameters == nil:
+		return nil
+	}
+	open := withoutConstants(a.Tool.Parameters.Render(a.Vars.Shown))
+	if properties := open.Get("properties"); properties == nil || len(properties.Fields) == 0 {
+		if extra := open.Get("additionalProperties"); extra == nil || extra.Text == "false" {
+			return nil
+		}
+	}
+	return open.JSON()
+}
+
+// Prepare builds the call from the arguments that the model gave, which the
+// caller has checked, and those that the author fixed. shown is the arguments
+// as a transcript may show them. After an error, nothing must be sent.
+func (a Action) Prepare(node string, given *doc.Node) (call *ToolCall, shown string, err error) {
+	visible, _ := a.arguments(given, a.Vars.Shown)
+	shown = visible.Transform(func(scalar *doc.Node) *doc.Node {
+		if masked := a.Vars.Redact(scalar.Text); masked != scalar.Text {
+			return doc.Text(masked)
+		}
+		return scalar
+	}).String()
+	if a.Tool.Missing != "" {
+		return nil, shown, errors.New(a.Tool.Missing)
+	}
+	arguments, err := a.arguments(given, a.Vars.Lookup)
+	if err != nil {
+		return nil, shown, err
+	}
+	if a.Tool.Arguments != nil && a.Tool.Parameters != nil {
+		if err := schema.Validate(a.Tool.Parameters.Render(a.Vars.Lookup).JSON(), arguments, false); err != nil {
+			return nil, shown, fmt.Errorf("invalid arguments: %w", err)
+		}
+	}
+	call = &ToolCall{Kind: ToolKind(a.Tool.Type), Node: node, Name: a.Tool.Name, Arguments: arguments.JSON(), Timeout: a.Tool.Timeout}
+	if a.Tool.Settings != nil {
+		call.Settings = a.Tool.Settings.Render(a.Vars.Lookup).JSON()
+	}
+	if of := behaviours[a.Tool.Type]; of.address != nil {
+		if err := of.address(a, call); err != nil {
+			return nil, shown, fmt.Errorf("%s%w", of.failure, err)
+		}
+	}
+	return call, shown, nil
+}
+
+func (a Action) arguments(given *doc.Node, lookup func(string) (string, bool)) (*doc.Node, error) {
+	arguments := cmp.Or(given, doc.Object())
+	var err error
+	if a.Tool.Arguments != nil {
+		arguments = a.Tool.Arguments.Render(func(name string) (string, bool) {
+			value, set := lookup(name)
+			if !set && err == nil {
+				err = fmt.Errorf("variable %q in the arguments is not set", name)
+			}
+			return value, set
+		})
+	}
+	if a.Tool.Parameters != nil {
+		parameters := a.Tool.Parameters.Render(lookup)
+		arguments = schema.Convert(parameters, withConstants(parameters, arguments))
+	}
+	return arguments, err
+}

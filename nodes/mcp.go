@@ -1,0 +1,51 @@
+package nodes
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+	"unicode"
+
+	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/graph"
+)
+
+func addressMCP(a Action, call *ToolCall) (err error) {
+	call.Remote = a.Tool.Remote
+	call.Endpoint, err = EndpointOf(a.Tool.Server, a.Vars)
+	return err
+}
+
+// EndpointOf fills in a server's URL, query and headers. Like [Action], it is
+// for the interpreter.
+func EndpointOf(server *graph.Server, vars *globals.Vars) (*Endpoint, error) {
+	address, err := vars.URL(server.URL)
+	if err != nil {
+		return nil, err
+	}
+	endpoint := &Endpoint{Server: server.ID, ServerName: server.Name, URL: address}
+	for _, parameter := range server.Query {
+		endpoint.addQuery(parameter.Name, parameter.Value.Render(vars.Lookup))
+	}
+	for _, header := range server.Headers {
+		value := strings.TrimSpace(header.Value.Render(vars.Lookup))
+		if strings.ContainsFunc(value, func(r rune) bool { return unicode.IsControl(r) && r != '\t' }) {
+			return nil, fmt.Errorf("the value of header %s holds a line break or another control character", header.Name)
+		}
+		if endpoint.Header == nil {
+			endpoint.Header = map[string]string{}
+		}
+		endpoint.Header[header.Name] = value
+	}
+	return endpoint, nil
+}
+
+// addQuery works on the text, since the URL may be a placeholder that does not parse.
+func (e *Endpoint) addQuery(name, value string) {
+	address, _, _ := strings.Cut(e.URL, "#")
+	separator := "?"
+	if strings.Contains(address, "?") {
+		separator = "&"
+	}
+	e.URL = address + separator + url.QueryEscape(name) + "=" + url.QueryEscape(value)
+}

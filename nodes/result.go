@@ -1,0 +1,77 @@
+package nodes
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/doc"
+)
+
+const maxResultLength = 15000 // characters
+
+// Finish stores the response variables of a result. It returns the result as
+// the transcript and the model get it, and the names that it set or dropped.
+func (a Action) Finish(result ToolResult) (content string, failed bool, changed []string) {
+	failed = result.Failure != "" || result.IsError
+	var data *doc.Node
+	if !failed && len(a.Tool.Outputs) > 0 {
+		data = dataOf(result)
+	}
+	for _, output := range a.Tool.Outputs {
+		// An old result must never route a new call.
+		old := a.Vars.Collected[output.Name]
+		if found := output.Path.Find(data); found != nil {
+			a.Vars.Collect(output.Name, &globals.Value{Text: found.String(), Tool: a.Tool.Key})
+		} else if old.Tool == a.Tool.Key || failed && old.Tool != "" {
+			a.Vars.Collect(output.Name, nil)
+		} else {
+			continue
+		}
+		changed = append(changed, output.Name)
+	}
+	if name := a.Tool.StatusVariable; name != "" {
+		status := "success"
+		if failed {
+			status = "failure"
+		}
+		a.Vars.Collect(name, &globals.Value{Text: status, Tool: a.Tool.Key})
+		changed = append(changed, name)
+	}
+
+	// Masking comes after the variables, which may be new secrets, and before
+	// the cut, which could leave half of one.
+	prefix, text := "", cmp.Or(result.Text, string(result.Structured))
+	switch {
+	case result.Failure != "":
+		prefix, text = "Error: "+behaviours[a.Tool.Type].failure, result.Failure
+	case result.IsError:
+		prefix = "Error: "
+	}
+	return prefix + cut(a.Vars.Redact(strings.ToValidUTF8(text, "\uFFFD"))), failed, changed
+}
+
+// dataOf returns what response paths read. Text that is not JSON matches only $.
+func dataOf(result ToolResult) *doc.Node {
+	if structured, err := doc.ParseJSON(result.Structured); err == nil && structured.Kind != doc.Null {
+		return structured
+	}
+	if parsed, err := doc.ParseJSON([]byte(strings.TrimPrefix(result.Text, "\uFEFF"))); err == nil {
+		return parsed
+	}
+	if result.Text == "" {
+		return nil
+	}
+	return doc.Text(strings.ToValidUTF8(result.Text, "\uFFFD"))
+}
+
+func cut(text string) string {
+	count := 0
+	for offset := range text {
+		if count == maxResultLength {
+			return strings.Clone(text[:offset])
+		}
+		count++
+	}
+	return text
+}
