@@ -11,7 +11,7 @@ var (
 	engineFields = slices.Concat(speechFields, []string{
 		"$schema", "name", "description", "start_speaker", "begin_after_user_silence_ms", "begin_message", "model_temperature",
 		"model_error_message", "tool_call_strict_mode", "mcps", "default_dynamic_variables", "knowledge_base_ids", "kb_config",
-		"rules", "inputs", "version", "is_published", "is_transfer_llm", "last_modification_timestamp",
+		"rules", "inputs", "ignore", "version", "is_published", "is_transfer_llm", "last_modification_timestamp",
 		"timezone", "end_call_after_silence_ms", "max_call_duration_ms", "allow_user_dtmf", "user_dtmf_options",
 	})
 	flowFields = slices.Concat(engineFields, []string{
@@ -30,7 +30,7 @@ var (
 		"id", "type", "name", "display_position", "global_node_setting", "model_choice", "user_modified_timestamp",
 		"instruction", "say", "prompt", "speak_during_execution",
 		"edges", "else_edge", "else", "always_edge", "always", "skip_response_edge", "next", "on_error",
-		"finetune_transition_examples",
+		"finetune_transition_examples", "ignore",
 	})
 	talkingFields  = []string{"start_speaker", "tools", "tool_ids", "finetune_conversation_examples", "knowledge_base_ids", "kb_config"}
 	callFields     = []string{"wait_for_result", "response_variables", "arguments", "parameters", "execution_status_variable"}

@@ -54,7 +54,7 @@ func NewWhen(source string) (*Condition, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
-	return &Condition{strings.TrimSpace(source), holds}, nil
+	return &Condition{strings.TrimSpace(source), whenTerm(tree.Node), holds}, nil
 }
 
 func explainSyntax(source string, err error) error {
