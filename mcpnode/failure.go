@@ -1,0 +1,136 @@
+package mcpnode
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/callflow/callflow/internal/guard"
+)
+
+const (
+	maxErrorBodyBytes = 64 << 10
+	maxFailureBytes   = 500
+	// minSecretBytes keeps a value such as "1" or "eu" from blanking out parts of words.
+	minSecretBytes = 4
+)
+
+// A statusError is an HTTP reply of 400 or above.
+type statusError struct {
+	status  int
+	detail  string // the server's own words
+	expired bool   // the request was turned away for its session, so it did not run
+}
+
+func (e *statusError) Error() string {
+	text := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", e.status, http.StatusText(e.status)))
+	if e.detail != "" && !strings.EqualFold(e.detail, http.StatusText(e.status)) {
+		text += ": " + e.detail
+	}
+	return text
+}
+
+// lostSession matches the words of servers that answer 400, rather than the
+// protocol's 404, for a session that they do not know.
+var lostSession = regexp.MustCompile(`(?i)(no valid|invalid|unknown|missing|expired|bad|no such) (mcp[ -])?session|` +
+	`(^|: |mcp[ -]|the )session([ -]id)? (is |has |was )?(not found|expired|terminated|invalid|unknown|required)|not initiali[sz]ed`)
+
+func newStatusError(req *http.Request, resp *http.Response) error {
+	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBodyBytes)) // the status is news enough
+	var reply struct{ Error mcp.JSONRPCErrorDetails }
+	failure := &statusError{status: resp.StatusCode}
+	if json.Unmarshal(body, &reply) == nil && reply.Error.Message != "" {
+		failure.detail = reply.Error.Message
+	} else if mediaType(resp) != "text/html" {
+		failure.detail = strings.TrimSpace(string(body))
+	}
+	// These codes come from a server that got as far as looking for the tool.
+	dispatched := slices.Contains([]int{mcp.METHOD_NOT_FOUND, mcp.INVALID_PARAMS, mcp.INTERNAL_ERROR}, reply.Error.Code)
+	if req.Method == http.MethodPost && req.Header.Get(sessionHeader) != "" && !dispatched {
+		failure.expired = resp.StatusCode == http.StatusNotFound ||
+			resp.StatusCode == http.StatusBadRequest && lostSession.MatchString(failure.detail)
+	}
+	return failure
+}
+
+func sessionExpired(err error) bool {
+	status, ok := errors.AsType[*statusError](err)
+	return ok && status.expired
+}
+
+// explain words err as one short line without credentials, even if the server repeated them.
+func (s *server) explain(err error) string {
+	if refused, ok := errors.AsType[*guard.RefusedError](err); ok {
+		return refused.Error()
+	}
+	text := describe(err)
+	for _, secret := range s.credentials() {
+		text = strings.ReplaceAll(text, secret, "***")
+	}
+	// Cut between words, so that a secret that only the interpreter knows stays whole for it to mask.
+	var line strings.Builder
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsPrint(r) || r == ' ' }) {
+		if line.Len()+len(word) > maxFailureBytes {
+			line.WriteString("…")
+			break
+		}
+		line.WriteString(word + " ")
+	}
+	return strings.ToValidUTF8(strings.TrimSpace(line.String()), "?")
+}
+
+func describe(err error) string {
+	if status, ok := errors.AsType[*statusError](err); ok {
+		return status.Error()
+	}
+	if large, ok := errors.AsType[*guard.TooLargeError](err); ok {
+		return large.Error()
+	}
+	// mcp-go's errors for a bad reply have no type.
+	text := err.Error()
+	if kind, ok := strings.CutPrefix(text, "unexpected content type: "); ok {
+		return fmt.Sprintf("the server's reply is not JSON or an event stream (content type %q)", kind)
+	}
+	switch {
+	case strings.HasPrefix(text, "failed to decode response"), strings.HasPrefix(text, "response should contain RPC id"):
+		return "the server's reply is not a whole JSON-RPC response"
+	case text == "SSE stream ended without a response":
+		return "the server's event stream ended without a response"
+	default:
+		return guard.Describe(err)
+	}
+}
+
+// credentials lists the forms in which the endpoint's secrets could come back, longest first.
+func (s *server) credentials() []string {
+	var values []string
+	for _, value := range s.header {
+		_, token, _ := strings.Cut(strings.TrimSpace(value), " ") // Bearer TOKEN
+		values = append(values, strings.TrimSpace(value), strings.TrimSpace(token))
+	}
+	values = append(values, s.url.RawQuery)
+	for pair := range strings.SplitSeq(s.url.RawQuery, "&") {
+		escaped := pair[strings.IndexByte(pair, '=')+1:]
+		plain, _ := url.QueryUnescape(escaped)
+		values = append(values, escaped, plain)
+	}
+	if user := s.url.User; user != nil {
+		password, _ := user.Password()
+		basic := base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
+		values = append(values, user.String(), user.Username(), password, basic)
+	}
+	values = slices.DeleteFunc(values, func(v string) bool { return len(v) < minSecretBytes })
+	slices.SortFunc(values, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
+	return values
+}
