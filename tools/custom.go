@@ -1,0 +1,133 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/callflow/callflow/internal/guard"
+	"github.com/callflow/callflow/nodes"
+)
+
+const (
+	maxResponseBytes = 4 << 20
+	maxErrorBytes    = 64 << 10
+	maxErrorRunes    = 1000
+	maxRetries       = 5
+	firstBackoff     = 250 * time.Millisecond
+)
+
+func (b *Box) callCustom(ctx context.Context, call *nodes.ToolCall) nodes.ToolResult {
+	for retries := 0; ; retries++ {
+		result, final := b.attemptCustom(ctx, call)
+		if final || retries >= min(call.Endpoint.Retries, maxRetries) || ctx.Err() != nil {
+			return result
+		}
+		b.options.Logger.Warn("custom function failed and will be retried", "tool", call.Name, "attempt", retries+1)
+		backoff := firstBackoff << retries
+		select {
+		case <-time.After(backoff/2 + rand.N(backoff/2)):
+		case <-ctx.Done():
+			return result
+		}
+	}
+}
+
+// attemptCustom also reports whether a retry would be wrong or useless.
+func (b *Box) attemptCustom(ctx context.Context, call *nodes.ToolCall) (result nodes.ToolResult, final bool) {
+	ctx, cancel := withTimeout(ctx, cmp.Or(call.Timeout, defaultTimeout))
+	defer cancel()
+	request, err := b.customRequest(ctx, call.Endpoint)
+	if err != nil {
+		return nodes.ToolResult{Failure: err.Error()}, true
+	}
+	result, err = b.sendCustom(request)
+	switch {
+	case err == nil:
+		return result, !result.IsError
+	case ctx.Err() != nil:
+		return stopped(ctx), false
+	}
+	_, refused := errors.AsType[*guard.RefusedError](err)
+	_, tooLarge := errors.AsType[*guard.TooLargeError](err)
+	return nodes.ToolResult{Failure: guard.Describe(err)}, refused || tooLarge
+}
+
+func (b *Box) customRequest(ctx context.Context, endpoint *nodes.Endpoint) (*http.Request, error) {
+	body := endpoint.Body
+	if strings.EqualFold(endpoint.Method, http.MethodGet) || strings.EqualFold(endpoint.Method, http.MethodDelete) {
+		body = nil
+	}
+	request, err := newRequest(ctx, endpoint.Method, endpoint.URL, endpoint.Header, body)
+	if err != nil {
+		return nil, err
+	}
+	if len(body) > 0 && request.Header.Get("Content-Type") == "" {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	if b.options.SigningKey != "" {
+		request.Header.Set("X-Retell-Signature", sign(b.options.SigningKey, body, time.Now()))
+	}
+	return request, nil
+}
+
+func (b *Box) sendCustom(request *http.Request) (nodes.ToolResult, error) {
+	response, err := b.web.do(request)
+	if err != nil {
+		return nodes.ToolResult{}, err
+	}
+	defer response.Body.Close()
+	if response.StatusCode/100 == 2 {
+		body, err := guard.ReadBody(response.Body, maxResponseBytes)
+		return nodes.ToolResult{Text: text(body)}, err
+	}
+	report := fmt.Sprintf("HTTP %d", response.StatusCode)
+	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes)) // the status stands without it
+	if detail := strings.TrimSpace(maskEchoes(text(body), request)); detail != "" {
+		report += fmt.Sprintf(": %.*s", maxErrorRunes, detail)
+	}
+	return nodes.ToolResult{Text: report, IsError: true}, nil
+}
+
+// sign is Retell's signature: an HMAC of the body followed by the time.
+func sign(key string, body []byte, now time.Time) string {
+	mac := hmac.New(sha256.New, []byte(key))
+	fmt.Fprintf(mac, "%s%d", body, now.UnixMilli())
+	return fmt.Sprintf("v=%d,d=%x", now.UnixMilli(), mac.Sum(nil))
+}
+
+var credentialName = regexp.MustCompile(`(?i)auth|cookie|key|password|secret|signature|token`)
+
+// maskEchoes hides the request's query and credentials, which error pages often
+// quote. The core knows only those secrets that came from variables.
+func maskEchoes(page string, request *http.Request) string {
+	hidden := []string{request.URL.RawQuery}
+	for _, fields := range []map[string][]string{request.Header, request.URL.Query()} {
+		for name, values := range fields {
+			if credentialName.MatchString(name) {
+				for _, value := range values {
+					_, afterScheme, _ := strings.Cut(value, " ")
+					hidden = append(hidden, value, afterScheme, url.QueryEscape(value))
+				}
+			}
+		}
+	}
+	slices.SortFunc(hidden, func(a, b string) int { return len(b) - len(a) })
+	for _, value := range hidden {
+		if len(value) >= 4 { // anything shorter would match ordinary words
+			page = strings.ReplaceAll(page, value, "***")
+		}
+	}
+	return page
+}

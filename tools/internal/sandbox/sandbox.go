@@ -1,0 +1,182 @@
+// Package sandbox runs JavaScript in a child process, which can be killed
+// whatever the script is doing. The child is the running program itself:
+// this package's init takes it over before main starts.
+//
+// The two exchange lines of JSON. The parent sends the job, then an answer to
+// each fetch; the child sends messages, the last of which is its outcome.
+package sandbox
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"sync"
+)
+
+const (
+	maxFetches  = 20
+	maxLogLines = 100
+	maxText     = 1 << 20            // of a result, or the body of a request
+	maxMessage  = 6*maxText + 64<<10 // JSON may spend six bytes on one
+)
+
+// A Job is a script and all that it can reach.
+type Job struct {
+	Code      string            `json:"code"`
+	Variables map[string]string `json:"variables"`
+	Metadata  json.RawMessage   `json:"metadata,omitempty"`
+	// Fetch carries out a request. It is called from several goroutines.
+	Fetch func(context.Context, *Request) (*Response, error) `json:"-"`
+	// Log receives what the script prints.
+	Log func(line string) `json:"-"`
+}
+
+// A Request is what a script gave to fetch.
+type Request struct {
+	ID     int               `json:"id"`
+	URL    string            `json:"url"`
+	Method string            `json:"method"`
+	Header map[string]string `json:"header"`
+	Body   string            `json:"body"`
+}
+
+// A Response is what fetch gives back. The names in Header are in lower case.
+type Response struct {
+	Status     int               `json:"status"`
+	StatusText string            `json:"statusText"`
+	URL        string            `json:"url"`
+	Header     map[string]string `json:"header"`
+	Body       string            `json:"body"`
+}
+
+// A ScriptError is an exception that the script did not catch.
+type ScriptError string
+
+func (e ScriptError) Error() string { return string(e) }
+
+// A message comes from the child, with one field set.
+type message struct {
+	Fetch  *Request `json:"fetch,omitempty"`
+	Log    *string  `json:"log,omitempty"`
+	Result *string  `json:"result,omitempty"`
+	Thrown *string  `json:"thrown,omitempty"`
+}
+
+type answer struct {
+	ID       int       `json:"id"`
+	Response *Response `json:"response,omitempty"`
+	Error    string    `json:"error,omitempty"`
+}
+
+var (
+	errTooLarge = fmt.Errorf("the code's result or request is larger than %d MiB", maxText>>20)
+	errCrashed  = errors.New("the code's process stopped; the code may have used too much memory or nested too deeply")
+)
+
+// Run returns the script's value as JSON. It kills the script when ctx ends,
+// and leaves no process or request behind.
+func Run(ctx context.Context, job *Job) (string, error) {
+	child, input, output, err := start(ctx)
+	if err != nil {
+		return "", fmt.Errorf("cannot start a process for the code: %w", err)
+	}
+	r := &run{job: job, input: json.NewEncoder(input)}
+	result, err := r.serve(ctx, output)
+	_ = child.Process.Kill()
+	_ = child.Wait()
+	// A request that the script did not await is still carried out.
+	r.fetches.Wait()
+	return result, err
+}
+
+func start(ctx context.Context) (*exec.Cmd, io.Writer, io.Reader, error) {
+	path, err := executable()
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	child := exec.CommandContext(ctx, path)
+	child.Args = []string{childName}
+	child.Env = []string{childVariable + "=1", "TZ=UTC", "GOMAXPROCS=2"}
+	input, err := child.StdinPipe()
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	output, err := child.StdoutPipe()
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	return child, input, output, child.Start()
+}
+
+func executable() (string, error) {
+	if runtime.GOOS == "linux" {
+		return "/proc/self/exe", nil // still this program after an upgrade has replaced its file
+	}
+	return os.Executable()
+}
+
+// A run is the parent's side of one script.
+type run struct {
+	job     *Job
+	fetches sync.WaitGroup
+	mu      sync.Mutex
+	input   *json.Encoder
+}
+
+func (r *run) send(value any) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.input.Encode(value)
+}
+
+func (r *run) serve(ctx context.Context, output io.Reader) (string, error) {
+	if err := r.send(r.job); err != nil {
+		return "", fmt.Errorf("cannot hand the code to its process: %w", err)
+	}
+	lines := bufio.NewScanner(output)
+	lines.Buffer(nil, maxMessage)
+	for fetched, logged := 0, 0; lines.Scan(); {
+		var m message
+		if json.Unmarshal(lines.Bytes(), &m) != nil {
+			continue // printed by an init function of the host
+		}
+		switch {
+		case m.Result != nil && len(*m.Result) > maxText, m.Fetch != nil && len(m.Fetch.Body) > maxText:
+			return "", errTooLarge
+		case m.Result != nil:
+			return *m.Result, nil
+		case m.Thrown != nil:
+			return "", ScriptError(*m.Thrown)
+		case m.Log != nil && logged < maxLogLines:
+			logged++
+			r.job.Log(*m.Log)
+		case m.Fetch != nil:
+			if fetched++; fetched > maxFetches {
+				return "", fmt.Errorf("the code called fetch more than %d times", maxFetches)
+			}
+			r.fetches.Go(func() { r.fetch(ctx, m.Fetch) })
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return "", errTooLarge
+	}
+	return "", errCrashed
+}
+
+func (r *run) fetch(ctx context.Context, request *Request) {
+	response, err := r.job.Fetch(ctx, request)
+	if ctx.Err() != nil {
+		return // the script must not catch its own time-out
+	}
+	reply := answer{ID: request.ID, Response: response}
+	if err != nil {
+		reply.Error = err.Error()
+	}
+	_ = r.send(reply) // fails only when the script has ended
+}
