@@ -147,6 +147,7 @@ func (s *Session) wait(silence time.Duration) {
 	if s.overTime() {
 		return
 	}
+	s.s.SpeechFrom = s.lastLine() // all of it has been heard
 	if s.busy() { // the silence is the agent's, not the caller's
 		s.s.Held = false
 		return
