@@ -1,0 +1,138 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/callflow/callflow/internal/agents"
+	"github.com/callflow/callflow/internal/auth"
+	"github.com/callflow/callflow/internal/server"
+	"github.com/callflow/callflow/internal/telemetry"
+	"github.com/callflow/callflow/nodes"
+	"github.com/callflow/callflow/tools"
+)
+
+func init() { commands = append(commands, newServeCommand) }
+
+// serveParts are what serve mounts. Each serve_NAME.go adds one from its init.
+var serveParts []func() server.Part
+
+type serveOptions struct {
+	flows, listen, db   string
+	logFormat, logLevel string
+	allowHosts          []string
+	drain               time.Duration
+	variables           func() (map[string]string, error)
+	model               func() (nodes.Model, error)
+	parts               []server.Part
+}
+
+func newServeCommand() *cobra.Command {
+	var o serveOptions
+	cmd := &cobra.Command{
+		Use:   "serve --flows DIR",
+		Short: "Serve flows to voice platforms, the thread API and the studio",
+		Long: `Serve the flows in a directory. An agent's id is its file's name without the
+extension; NAME/flow.yaml is the agent NAME. A changed file serves new calls.
+
+The first API key comes from CALLFLOW_API_KEY. CALLFLOW_SIGNING_KEY, if set,
+signs the requests of custom functions.`,
+		Example: "  CALLFLOW_API_KEY=$(openssl rand -hex 24) callflow serve --flows examples --model gpt-4.1",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.flows, "flows", "", "serve the flows in `DIR` and below it")
+	flags.StringVar(&o.listen, "listen", "127.0.0.1:8080", "listen on `ADDR`")
+	flags.StringVar(&o.db, "db", "", "keep threads and keys in the SQLite file or PostgreSQL database at `PATH-or-URL`")
+	flags.StringArrayVar(&o.allowHosts, "allow-host", nil, "let tools reach the private `HOST` or range (repeatable)")
+	flags.DurationVar(&o.drain, "drain", 30*time.Second, "at shutdown, wait this long for calls to end")
+	flags.StringVar(&o.logFormat, "log-format", "text", "write logs as `text or json`")
+	flags.StringVar(&o.logLevel, "log-level", "info", "log from this `LEVEL` up: debug, info, warn or error")
+	o.variables, o.model = varFlag(cmd), modelFlag(cmd)
+	for _, newPart := range serveParts {
+		part := newPart()
+		if o.parts = append(o.parts, part); part.Flags != nil {
+			part.Flags(flags)
+		}
+	}
+	cobra.CheckErr(cmd.MarkFlagRequired("flows"))
+	return cmd
+}
+
+func (o *serveOptions) run(cmd *cobra.Command) error {
+	log, logErr := o.logger(cmd.ErrOrStderr())
+	variables, varErr := o.variables()
+	model, modelErr := o.model()
+	box, boxErr := tools.New(tools.Options{AllowHosts: o.allowHosts, SigningKey: os.Getenv("CALLFLOW_SIGNING_KEY"), Logger: log})
+	if err := errors.Join(logErr, varErr, modelErr, boxErr); err != nil {
+		return usageError{err}
+	}
+	defer box.Close()
+	catalog, err := agents.Open(o.flows, log)
+	if err != nil {
+		return usagef("--flows: %w", err)
+	}
+	measures := telemetry.New(nil)
+	env := &server.Env{
+		Agents: catalog, Keys: &auth.Ring{}, Model: measures.Model(model), Tools: measures.Toolbox(box), AllowHosts: o.allowHosts,
+		Variables: variables, Log: log, Telemetry: measures, DB: o.db, Out: cmd.OutOrStdout(),
+	}
+	if secret := strings.TrimSpace(os.Getenv("CALLFLOW_API_KEY")); secret != "" {
+		env.Keys.Add(auth.Fixed(secret))
+	}
+	return o.serve(cmd.Context(), env)
+}
+
+func (o *serveOptions) serve(ctx context.Context, env *server.Env) error {
+	address := o.listen
+	if !strings.Contains(address, ":") { // a bare port
+		address = "127.0.0.1:" + address
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	running, err := server.Start(listener, env, o.parts...)
+	if errors.Is(err, server.ErrNoKey) {
+		return usageError{err}
+	} else if err != nil {
+		return err
+	}
+	if env.Model == nil {
+		env.Log.Warn("no --model: prompt nodes speak a placeholder, and no prompt edge is taken")
+	}
+	env.Log.Info("listening", "url", env.BaseURL, "agents", len(env.Agents.List()))
+	select {
+	case <-ctx.Done():
+	case err = <-running.Failed():
+	}
+	env.Log.Info("draining; a second signal stops at once", "limit", o.drain.String())
+	drain, cancel := context.WithTimeout(context.Background(), o.drain)
+	defer cancel()
+	return errors.Join(err, running.Shutdown(drain))
+}
+
+func (o *serveOptions) logger(w io.Writer) (*slog.Logger, error) {
+	var level slog.Level
+	if level.UnmarshalText([]byte(o.logLevel)) != nil {
+		return nil, fmt.Errorf("--log-level is %q; want debug, info, warn or error", o.logLevel)
+	}
+	switch options := (&slog.HandlerOptions{Level: level}); o.logFormat {
+	case "text":
+		return slog.New(slog.NewTextHandler(w, options)), nil
+	case "json":
+		return slog.New(slog.NewJSONHandler(w, options)), nil
+	default:
+		return nil, fmt.Errorf("--log-format is %q; want text or json", o.logFormat)
+	}
+}
