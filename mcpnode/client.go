@@ -49,6 +49,8 @@ type Tool struct {
 	Description  string          `json:"description,omitempty"`
 	InputSchema  json.RawMessage `json:"inputSchema,omitempty"`
 	OutputSchema json.RawMessage `json:"outputSchema,omitempty"`
+	// Annotations are the server's hints, such as readOnlyHint.
+	Annotations json.RawMessage `json:"annotations,omitempty"`
 }
 
 // New returns a Client. It fails only on a malformed entry of AllowHosts.

@@ -24,12 +24,15 @@ const (
 	maxFailureBytes   = 500
 	// minSecretBytes keeps a value such as "1" or "eu" from blanking out parts of words.
 	minSecretBytes = 4
+	// Some hosted servers put their token in the path, where ordinary words are shorter.
+	minPathSecretBytes = 16
 )
 
 // A statusError is an HTTP reply of 400 or above.
 type statusError struct {
 	status  int
 	detail  string // the server's own words
+	opening bool   // the request was the first of the handshake
 	expired bool   // the request was turned away for its session, so it did not run
 }
 
@@ -37,6 +40,9 @@ func (e *statusError) Error() string {
 	text := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", e.status, http.StatusText(e.status)))
 	if e.detail != "" && !strings.EqualFold(e.detail, http.StatusText(e.status)) {
 		text += ": " + e.detail
+	}
+	if e.opening && (e.status == http.StatusNotFound || e.status == http.StatusMethodNotAllowed) {
+		text += " (check the URL: it must be a Streamable HTTP endpoint, often /mcp, and not /sse)"
 	}
 	return text
 }
@@ -49,7 +55,7 @@ var lostSession = regexp.MustCompile(`(?i)(no valid|invalid|unknown|missing|expi
 func newStatusError(req *http.Request, resp *http.Response) error {
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBodyBytes)) // the status is news enough
 	var reply struct{ Error mcp.JSONRPCErrorDetails }
-	failure := &statusError{status: resp.StatusCode}
+	failure := &statusError{status: resp.StatusCode, opening: req.Header.Get(versionHeader) == ""}
 	if json.Unmarshal(body, &reply) == nil && reply.Error.Message != "" {
 		failure.detail = reply.Error.Message
 	} else if mediaType(resp) != "text/html" {
@@ -118,6 +124,12 @@ func (s *server) credentials() []string {
 	for _, value := range s.header {
 		_, token, _ := strings.Cut(strings.TrimSpace(value), " ") // Bearer TOKEN
 		values = append(values, strings.TrimSpace(value), strings.TrimSpace(token))
+	}
+	for segment := range strings.SplitSeq(s.url.EscapedPath(), "/") {
+		if len(segment) >= minPathSecretBytes {
+			plain, _ := url.PathUnescape(segment)
+			values = append(values, segment, plain)
+		}
 	}
 	values = append(values, s.url.RawQuery)
 	for pair := range strings.SplitSeq(s.url.RawQuery, "&") {

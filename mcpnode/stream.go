@@ -38,7 +38,7 @@ func (s *eventStream) next() error {
 		if err != nil && err != io.EOF {
 			return err
 		}
-		line = bytes.TrimRight(line, "\r\n")
+		line = bytes.TrimPrefix(bytes.TrimRight(line, "\r\n"), []byte("\uFEFF"))
 		if part, ok := bytes.CutPrefix(line, []byte("data:")); ok {
 			data = append(append(data, ' '), part...) // in JSON, a space is as good as a line break
 		} else if len(line) > 0 {

@@ -64,8 +64,8 @@ func (s *session) listTools(ctx context.Context) ([]Tool, error) {
 			if tool.Name == "" {
 				return nil, errors.New("the server lists a tool with no name")
 			}
-			tool.InputSchema, tool.OutputSchema = notNull(tool.InputSchema), notNull(tool.OutputSchema)
-			size += len(tool.Name) + len(tool.Description) + len(tool.InputSchema) + len(tool.OutputSchema)
+			tool.InputSchema, tool.OutputSchema, tool.Annotations = notNull(tool.InputSchema), notNull(tool.OutputSchema), notNull(tool.Annotations)
+			size += len(tool.Name) + len(tool.Description) + len(tool.InputSchema) + len(tool.OutputSchema) + len(tool.Annotations)
 			tools = append(tools, tool)
 		}
 		if size > maxReplyBytes {

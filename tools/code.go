@@ -56,7 +56,7 @@ func (b *Box) fetch(ctx context.Context, asked *sandbox.Request) (*sandbox.Respo
 	if err != nil {
 		return nil, err
 	}
-	response, err := b.web.do(request)
+	response, err := b.web.Do(request)
 	if err != nil {
 		return nil, err
 	}

@@ -83,7 +83,7 @@ func (b *Box) customRequest(ctx context.Context, endpoint *nodes.Endpoint) (*htt
 }
 
 func (b *Box) sendCustom(request *http.Request) (nodes.ToolResult, error) {
-	response, err := b.web.do(request)
+	response, err := b.web.Do(request)
 	if err != nil {
 		return nodes.ToolResult{}, err
 	}

@@ -49,8 +49,7 @@ type Options struct {
 // A Box is a [nodes.Toolbox]. Any number of conversations may share it.
 type Box struct {
 	options Options
-	guarded *http.Client
-	web     *web
+	web     *http.Client
 	mcp     *mcpnode.Client
 	scripts chan struct{} // holds a token for each running script
 }
@@ -71,7 +70,7 @@ func New(options Options) (*Box, error) {
 		return nil, err
 	}
 	scripts := make(chan struct{}, cmp.Or(options.MaxScripts, defaultMaxScripts))
-	return &Box{options: options, guarded: client, web: newWeb(client), mcp: mcp, scripts: scripts}, nil
+	return &Box{options: options, web: client, mcp: mcp, scripts: scripts}, nil
 }
 
 // Open implements [nodes.Toolbox].
@@ -88,8 +87,7 @@ func (b *Box) Close() {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
 	b.mcp.Flush(ctx)
-	b.guarded.CloseIdleConnections()
-	b.web.pooled.CloseIdleConnections()
+	b.web.CloseIdleConnections()
 }
 
 type conversation struct {

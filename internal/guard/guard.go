@@ -14,36 +14,20 @@ import (
 	"time"
 )
 
-const (
-	maxRedirects = 5
-	// Every live call may hold a connection to the same tool server.
-	maxIdlePerHost = 4096
-	maxHeaderBytes = 256 << 10
-)
+const maxRedirects = 5
 
 // NewClient returns a client that checks each address as it dials it, after
 // name resolution and on every redirect. An entry of allowHosts is a host name,
 // an IP address, either with a port, or a CIDR range.
 //
-// The client has no time limit of its own: give each request a context.
+// The client never repeats a request that may have reached its server. It has no
+// time limit of its own: give each request a context.
 func NewClient(allowHosts []string) (*http.Client, error) {
 	rules, err := newPolicy(allowHosts)
 	if err != nil {
 		return nil, err
 	}
-	return &http.Client{
-		CheckRedirect: CheckRedirect,
-		Transport: &http.Transport{
-			Proxy:                  nil, // a proxy would dial for us, unchecked
-			DialContext:            rules.dial,
-			ForceAttemptHTTP2:      true,
-			MaxIdleConns:           4 * maxIdlePerHost,
-			MaxIdleConnsPerHost:    maxIdlePerHost,
-			IdleConnTimeout:        90 * time.Second,
-			TLSHandshakeTimeout:    15 * time.Second,
-			MaxResponseHeaderBytes: maxHeaderBytes,
-		},
-	}, nil
+	return &http.Client{CheckRedirect: CheckRedirect, Transport: newTransport(rules)}, nil
 }
 
 func (p *policy) dial(ctx context.Context, network, address string) (net.Conn, error) {
@@ -121,5 +105,19 @@ func ParseURL(raw string) (*url.URL, error) {
 	case u.Hostname() == "":
 		return nil, errors.New("the URL has no host")
 	}
+	u.RawQuery = escapeLoose(u.RawQuery)
 	return u, nil
+}
+
+// escapeLoose escapes what people type into a query and browsers escape for them.
+func escapeLoose(query string) string {
+	var out strings.Builder
+	for _, c := range []byte(query) {
+		if c <= ' ' || c > '~' || c == '"' || c == '<' || c == '>' {
+			fmt.Fprintf(&out, "%%%02X", c)
+		} else {
+			out.WriteByte(c)
+		}
+	}
+	return out.String()
 }

@@ -98,7 +98,7 @@ func TestLoopbackNeedsAllowing(t *testing.T) {
 
 func TestNoProxy(t *testing.T) {
 	client, _ := NewClient(nil)
-	if client.Transport.(*http.Transport).Proxy != nil {
+	if client.Transport.(*transport).pooled.Proxy != nil {
 		t.Error("a proxy would bypass the guard")
 	}
 }
