@@ -1,0 +1,80 @@
+package scenario
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/callflow/callflow/interpreter"
+	"github.com/callflow/callflow/nodes"
+)
+
+// A Choice sets what a real model chose beside what the script says.
+type Choice struct {
+	// Turn is 0 for the start.
+	Turn     int
+	Node     string
+	Scripted string
+	Made     string
+}
+
+// answer reports false for a request that stays unanswered.
+func (p *player) answer(ctx context.Context, request *nodes.ModelRequest) (interpreter.Input, bool) {
+	if !p.scripted() {
+		reply, err := p.options.Model.Complete(ctx, request, nil)
+		input := interpreter.Input{Kind: interpreter.InputModel, Reply: reply}
+		if err != nil {
+			input.Failure = err.Error()
+			p.warn(p.script.turn.Pos, "model-failed", "the model failed: %v", err)
+		}
+		return input, true
+	}
+	input, answered := p.scriptedAnswer(request)
+	if answered && p.options.Audit && input.Failure == "" {
+		p.audit(ctx, request, &input.Reply)
+	}
+	return input, answered
+}
+
+// audit also has the model write the lines that the script leaves open, so
+// that its later choices are made in a real conversation.
+func (p *player) audit(ctx context.Context, request *nodes.ModelRequest, scripted *nodes.ModelReply) {
+	open := scripted.Text != "" && scripted.Text == request.StandIn
+	if !open && len(offerOf(request)) == 0 {
+		return
+	}
+	made, err := p.options.Model.Complete(ctx, request, nil)
+	if err != nil {
+		p.fail(p.script.turn.Pos, "model-failed", "the model failed: %v", err)
+		return
+	}
+	if len(offerOf(request)) > 0 {
+		p.Choices = append(p.Choices, Choice{p.turn, request.Node, choiceOf(request, scripted), p.Session.Redact(choiceOf(request, &made))})
+	}
+	if open && strings.TrimSpace(made.Text) != "" {
+		scripted.Text = made.Text
+	}
+}
+
+func choiceOf(request *nodes.ModelRequest, reply *nodes.ModelReply) string {
+	var names []string
+	for _, call := range reply.Calls {
+		name := call.Name
+		if function, offered := functionOf(request, call); offered {
+			name = spelling(request, function)
+		}
+		names = append(names, name)
+	}
+	if slices.Sort(names); len(names) == 0 {
+		return goNone
+	}
+	return strings.Join(names, ", ")
+}
+
+func functionOf(request *nodes.ModelRequest, call nodes.FunctionCall) (nodes.Function, bool) {
+	index := slices.IndexFunc(request.Functions, func(f nodes.Function) bool { return f.Name == call.Name })
+	if index < 0 {
+		return nodes.Function{}, false
+	}
+	return request.Functions[index], true
+}
