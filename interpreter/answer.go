@@ -31,6 +31,8 @@ func (s *Session) answer(reply nodes.ModelReply, failure string) {
 	case purpose == nodes.PurposeRemind:
 	case purpose == nodes.PurposeAnnounce:
 		s.afterAnnouncement(asked)
+	case s.s.Held && !spoke:
+		s.supersede() // the caller is adding to the turn that this answers
 	case failure != "":
 		s.apologise(purpose)
 	case purpose == nodes.PurposeExtract || purpose == nodes.PurposeArguments:
@@ -203,9 +205,9 @@ func (p pick) same(other pick) bool {
 // refuseChoice tells the model that a call was wrong. No tool failed, so the
 // flow's variables and on_error edge do not hear of it.
 func (s *Session) refuseChoice(name, why string) {
-	name, content := functionName(name), s.s.Vars.Redact("Error: "+why)
+	name, content := functionName(s.s.Vars.Redact(name)), s.s.Vars.Redact("Error: "+why)
 	id := s.recordCall(name, "{}")
-	s.s.History[len(s.s.History)-1].Tool = &exchange{Name: name, Result: content, Done: true}
+	s.closeExchange(id, content)
 	s.emit(Event{Kind: EventToolError, ID: id, Name: name, Text: content})
 }
 

@@ -21,7 +21,7 @@ func (s *Session) interrupt(heard string) {
 		s.cancelQuestion()
 		s.recordSpeech(asking.ID, rest)
 		s.afterCutOff(asking)
-	case asking != nil || unheard:
+	case s.busy() || unheard:
 		s.supersede()
 	}
 	s.s.SpeechFrom, s.s.Held, s.s.Quiet.SinceSound = s.s.LastID, true, 0
@@ -35,13 +35,13 @@ func (s *Session) cutSpeech(heard string) (unheard bool, rest string) {
 	total := left
 	kept := s.s.History[:0]
 	for _, m := range s.s.History {
-		if m.Role == roleAgent && m.ID > s.s.SpeechFrom {
-			letters := countLetters(m.Text)
+		if m.Agent != "" && m.ID > s.s.SpeechFrom {
+			letters := countLetters(m.Agent)
 			if left == 0 || left < letters {
-				m.Text = m.Text[:afterLetters(m.Text, left)]
-				s.emit(Event{Kind: EventCut, ID: m.ID, Text: m.Text})
+				m.Agent = m.Agent[:afterLetters(m.Agent, left)]
+				s.emit(Event{Kind: EventCut, ID: m.ID, Text: m.Agent})
 			}
-			if left = max(left-letters, 0); m.Text == "" {
+			if left = max(left-letters, 0); m.Agent == "" {
 				unheard = true
 				continue
 			}
@@ -104,7 +104,7 @@ func (s *Session) supersede() {
 	}
 	back := s.s.Marks[index]
 	s.s.Marks = s.s.Marks[:index]
-	s.s.Place, s.node = back.Place, s.flow.ByID[back.Place.Node]
+	s.s.Place, s.node, s.s.ToolError = back.Place, s.flow.ByID[back.Place.Node], back.ToolError
 	s.s.Ended, s.s.Stalled, s.s.MarkDue = "", false, true
 	s.s.History = slices.DeleteFunc(s.s.History, func(m message) bool { return m.ID >= back.ID })
 	s.emit(Event{Kind: EventRolledBack, ID: back.ID})
@@ -112,11 +112,26 @@ func (s *Session) supersede() {
 	var restored []string
 	for n := len(s.s.Undo); n > 0 && s.s.Undo[n-1].ID >= back.ID; n-- {
 		last := s.s.Undo[n-1]
-		s.s.Vars.Collect(last.Name, last.Was)
-		s.s.Undo, restored = s.s.Undo[:n-1], append(restored, last.Name)
+		if _, has := s.s.Vars.Collected[last.Name]; has || last.Was != nil {
+			s.s.Vars.Collect(last.Name, last.Was)
+			restored = append(restored, last.Name)
+		}
+		s.s.Undo = s.s.Undo[:n-1]
 	}
 	slices.Sort(restored)
 	s.report(slices.Compact(restored))
+}
+
+// dropMarks puts all that has happened beyond a rollback.
+func (s *Session) dropMarks() { s.s.Marks, s.s.Undo, s.s.MarkDue = s.s.Marks[:0], nil, true }
+
+// keepForUndo notes a variable's value before a change that a rollback must take back.
+func (s *Session) keepForUndo(name string) {
+	change := undo{ID: s.nextID(), Name: name}
+	if was, had := s.s.Vars.Collected[name]; had {
+		change.Was = &was
+	}
+	s.s.Undo = append(s.s.Undo, change)
 }
 
 func (s *Session) cancelQuestion() {
@@ -129,7 +144,7 @@ func (s *Session) cancelQuestion() {
 // lastLine returns the ID of the agent's last line, or 0.
 func (s *Session) lastLine() int {
 	for _, m := range slices.Backward(s.s.History) {
-		if m.Role == roleAgent {
+		if m.Agent != "" {
 			return m.ID
 		}
 	}

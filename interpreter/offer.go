@@ -68,7 +68,7 @@ func (s *Session) toolOffers() (offers []offer) {
 			continue
 		}
 		offered := s.toolOffer(&graph.Tool{Type: string(extra.Kind), Name: extra.Name, SpeakAfter: true})
-		if offered.Description = extra.Description; len(extra.Parameters) > 0 {
+		if offered.Description = s.s.Vars.Redact(extra.Description); len(extra.Parameters) > 0 {
 			offered.Parameters = extra.Parameters
 		}
 		offers = append(offers, offered)

@@ -123,8 +123,9 @@ func (s *Session) examples(offers []offer) string {
 func (s *Session) chat() []nodes.Message {
 	history := s.s.History
 	for first, size := len(history)-1, 0; first >= 0; first-- {
-		if size += len(history[first].Text); history[first].Tool != nil {
-			size += len(history[first].Tool.Result)
+		m := history[first]
+		if size += len(m.User) + len(m.Agent); m.Tool != nil {
+			size += len(m.Tool.Arguments) + len(m.Tool.Result)
 		}
 		if size > maxPromptBytes {
 			history = history[min(first+1, len(history)-1):]
@@ -132,21 +133,22 @@ func (s *Session) chat() []nodes.Message {
 		}
 	}
 	var messages []nodes.Message
+	redact := s.s.Vars.Redact // again, for a value that has become a secret since
 	for _, m := range history {
-		switch m.Role {
-		case roleUser:
-			messages = append(messages, nodes.Message{Role: "user", Content: m.Text})
-		case roleKeypad:
-			messages = append(messages, nodes.Message{Role: "user", Content: "(keypad) " + m.Text})
-		case roleAgent:
-			messages = append(messages, nodes.Message{Role: "assistant", Content: m.Text})
-		case roleTool:
-			id, result := callID(m.ID), cmp.Or(m.Tool.Result, "(empty)")
+		switch {
+		case m.Agent != "":
+			messages = append(messages, nodes.Message{Role: "assistant", Content: redact(m.Agent)})
+		case m.Keypad:
+			messages = append(messages, nodes.Message{Role: "user", Content: "(keypad) " + m.User})
+		case m.Tool == nil:
+			messages = append(messages, nodes.Message{Role: "user", Content: cmp.Or(m.User, "(nothing)")})
+		default:
+			id, result := callID(m.ID), cmp.Or(redact(m.Tool.Result), "(empty)")
 			if !m.Tool.Done {
 				result = "(still running)"
 			}
 			messages = append(messages,
-				nodes.Message{Role: "assistant", Calls: []nodes.FunctionCall{{ID: id, Name: functionName(m.Tool.Name), Arguments: m.Text}}},
+				nodes.Message{Role: "assistant", Calls: []nodes.FunctionCall{{ID: id, Name: functionName(m.Tool.Name), Arguments: m.Tool.Arguments}}},
 				nodes.Message{Role: "tool", CallID: id, Content: result})
 		}
 	}

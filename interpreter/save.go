@@ -27,6 +27,7 @@ func (s *Session) Save() ([]byte, error) {
 // it has the nodes that the session refers to.
 func Restore(f *flow.Flow, saved []byte) (*Session, error) {
 	s := &Session{}
+	s.s.History = make([]message, 0, usualHistory)
 	err := json.Unmarshal(saved, &s.s)
 	switch {
 	case s.s.Version > formatVersion:
@@ -55,9 +56,9 @@ func (s *Session) checkRestored() error {
 		if running.Call == nil || s.flow.ByID[running.Call.Node] == nil {
 			return errors.New("a running tool's node is gone")
 		}
-	}
-	if slices.ContainsFunc(s.s.History, func(m message) bool { return (m.Role == roleTool) != (m.Tool != nil) }) {
-		return errors.New("its history is damaged")
+		if s.toolAt(s.flow.ByID[running.Call.Node], running.Call.Name).Name != running.Call.Name {
+			return fmt.Errorf("node %q no longer has the running tool %q", running.Call.Node, running.Call.Name)
+		}
 	}
 	if asking := s.s.Asking; asking != nil {
 		onAction := asking.Purpose == nodes.PurposeExtract || asking.Purpose == nodes.PurposeArguments

@@ -161,10 +161,13 @@ func (s *Session) nextID() int {
 }
 
 func (s *Session) emit(event Event) {
-	if s.out.Events == nil {
-		s.out.Events = make([]Event, 0, 3) // a plain turn: words, edge, reply
+	if events := s.out.Events; len(events) == cap(events) {
+		// A plain turn has three: words, edge, reply. A longer walk grows in few leaps.
+		s.out.Events = append(make([]Event, 0, max(3, 6*len(events))), events...)
 	}
-	event.Node = cmp.Or(event.Node, s.node.ID)
+	if event.Node == "" {
+		event.Node = s.node.ID
+	}
 	s.out.Events = append(s.out.Events, event)
 }
 

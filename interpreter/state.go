@@ -79,13 +79,14 @@ type place struct {
 
 // A visit is what has happened since the node was entered.
 type visit struct {
-	Deferred bool `json:"deferred,omitempty"` // the start node waits for the caller to speak first
-	Heard    bool `json:"heard,omitempty"`    // the caller has had a turn
-	Spoke    bool `json:"spoke,omitempty"`
-	Used     bool `json:"used,omitempty"`   // a tool has given its result
-	Failed   bool `json:"failed,omitempty"` // and that was an error
-	Mute     bool `json:"mute,omitempty"`   // and it wants no reply
-	Rounds   int  `json:"rounds,omitempty"` // model replies with tool calls in this turn
+	Deferred  bool `json:"deferred,omitempty"` // the start node waits for the caller to speak first
+	Heard     bool `json:"heard,omitempty"`    // the caller has had a turn
+	Spoke     bool `json:"spoke,omitempty"`
+	Announced bool `json:"announced,omitempty"` // an extract node has said its line
+	Used      bool `json:"used,omitempty"`      // a tool has given its result
+	Failed    bool `json:"failed,omitempty"`    // and that was an error
+	Mute      bool `json:"mute,omitempty"`      // and it wants no reply
+	Rounds    int  `json:"rounds,omitempty"`    // model replies with tool calls in this turn
 	// Correction tells the model what was wrong with its last answer.
 	Correction string `json:"correction,omitempty"`
 }
@@ -100,27 +101,22 @@ type cooling struct {
 	Left int    `json:"left"`
 }
 
-// The roles of a message.
-const (
-	roleUser   = "user"
-	roleKeypad = "keypad"
-	roleAgent  = "agent"
-	roleTool   = "tool"
-)
-
-// A message is an entry of what the model is shown. A tool's call and result
-// are one message, so that nothing can come between them.
+// A message is an entry of what the model is shown: the agent's words, a tool's
+// exchange, or else the caller's turn.
 type message struct {
-	ID   int       `json:"id"`
-	Role string    `json:"role"`
-	Text string    `json:"text"` // or a tool's arguments
-	Tool *exchange `json:"tool,omitempty"`
+	ID     int       `json:"id"`
+	Agent  string    `json:"agent,omitempty"`
+	Tool   *exchange `json:"tool,omitempty"`
+	User   string    `json:"user,omitempty"`
+	Keypad bool      `json:"keypad,omitempty"`
 }
 
+// An exchange is a call and its result, so that nothing can come between them.
 type exchange struct {
-	Name   string `json:"name"`
-	Result string `json:"result,omitempty"`
-	Done   bool   `json:"done,omitempty"`
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"`
+	Result    string `json:"result,omitempty"`
+	Done      bool   `json:"done,omitempty"`
 }
 
 // A question is a model request that has no answer yet.
@@ -137,6 +133,8 @@ type question struct {
 type run struct {
 	ID   int             `json:"id"`
 	Call *nodes.ToolCall `json:"call"`
+	// Overtaken: a later call of the same tool has given its result already.
+	Overtaken bool `json:"overtaken,omitempty"`
 }
 
 // A listing is an MCP server's answer about a tool's input schema.
@@ -147,11 +145,12 @@ type listing struct {
 
 // A mark is a point to roll back to: all from ID on can be undone.
 type mark struct {
-	ID    int   `json:"id"`
-	Place place `json:"place"`
+	ID        int    `json:"id"`
+	Place     place  `json:"place"`
+	ToolError string `json:"tool_error,omitempty"`
 }
 
-// An undo restores a variable that the model set.
+// An undo restores a variable that the model set, or a call that was never sent.
 type undo struct {
 	ID   int            `json:"id"`
 	Name string         `json:"name"`

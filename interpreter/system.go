@@ -82,18 +82,18 @@ func (s *Session) conversation() map[string]any {
 	spoken, all := []Entry{}, []Entry{}
 	for _, m := range s.s.History {
 		if m.Tool != nil {
-			all = append(all, Entry{Role: roleInvocation, ToolCallID: callID(m.ID), Name: m.Tool.Name, Arguments: m.Text})
+			all = append(all, Entry{Role: roleInvocation, ToolCallID: callID(m.ID), Name: m.Tool.Name, Arguments: m.Tool.Arguments})
 			if m.Tool.Done {
 				all = append(all, Entry{Role: roleResult, ToolCallID: callID(m.ID), Content: m.Tool.Result})
 			}
 			continue
 		}
-		entry, speaker := Entry{Role: roleUser, Content: m.Text}, "User"
-		if m.Role == roleAgent {
-			entry.Role, speaker = roleAgent, "Agent"
+		entry, speaker := Entry{Role: roleUser, Content: m.User}, "User"
+		if m.Agent != "" {
+			entry, speaker = Entry{Role: roleAgent, Content: m.Agent}, "Agent"
 		}
 		spoken, all = append(spoken, entry), append(all, entry)
-		fmt.Fprintf(&text, "%s: %s\n", speaker, m.Text)
+		fmt.Fprintf(&text, "%s: %s\n", speaker, entry.Content)
 	}
 	agent := s.flow.Agent
 	call := map[string]any{

@@ -58,6 +58,12 @@ func (s *Session) act() {
 	case listed.Failure != "":
 		delete(s.s.Listed, tool.Key) // the next entry tries the server again
 		s.finish(tool, s.recordCall(tool.Name, "{}"), nodes.ToolResult{Failure: listed.Failure})
+	case tool.Type == graph.ToolExtract && tool.Announce != nil && !s.s.Place.Visit.Announced:
+		if s.s.Place.Visit.Announced = true; tool.Announce.Static {
+			s.say(tool.Announce.Text.Render(s.s.Vars.Shown))
+		} else {
+			s.ask(question{Purpose: nodes.PurposeAnnounce, Tool: tool.Name})
+		}
 	case tool.Type == graph.ToolExtract:
 		s.ask(question{Purpose: nodes.PurposeExtract})
 	case s.schemaOf(tool) != nil:
@@ -148,9 +154,11 @@ func (s *Session) launch(tool *graph.Tool, arguments *doc.Node) bool {
 	case tool.Type == graph.ToolEndCall || tool.Type == graph.ToolExtract:
 		s.finish(tool, id, nodes.ToolResult{Text: "ok"})
 	default:
-		// From here on, nothing before the call can be rolled back.
-		s.s.Marks, s.s.Undo, s.s.MarkDue = s.s.Marks[:0], nil, true
+		s.dropMarks()
 		s.dispatch(id, call)
+		if s.inBackground(tool) { // its edges are tried before this result is in
+			s.report(s.action(tool).Forget())
+		}
 		return true
 	}
 	return false
@@ -158,13 +166,13 @@ func (s *Session) launch(tool *graph.Tool, arguments *doc.Node) bool {
 
 func (s *Session) recordCall(name, arguments string) int {
 	id := s.nextID()
-	s.remember(message{ID: id, Role: roleTool, Text: arguments, Tool: &exchange{Name: name}})
+	s.remember(message{ID: id, Tool: &exchange{Name: name, Arguments: arguments}})
 	s.emit(Event{Kind: EventToolCall, ID: id, Name: name, Text: arguments})
 	return id
 }
 
 func (s *Session) dispatch(id int, call *nodes.ToolCall) {
-	s.s.Running = append(s.s.Running, run{id, call})
+	s.s.Running = append(s.s.Running, run{ID: id, Call: call})
 	s.require(Effect{Kind: EffectCallTool, ID: id, Call: call})
 }
 
@@ -176,13 +184,17 @@ func (s *Session) runIndex(id int) int {
 func (s *Session) blocked() bool {
 	return slices.ContainsFunc(s.s.Running, func(running run) bool {
 		action := s.flow.ByID[running.Call.Node].Action
-		return running.Call.Describe || action == nil || !action.Background
+		return running.Call.Describe || action == nil || !s.inBackground(action)
 	})
+}
+
+func (s *Session) inBackground(tool *graph.Tool) bool {
+	return tool.Background && s.action(tool).Ends() == ""
 }
 
 func (s *Session) receive(id int, result nodes.ToolResult) {
 	index := s.runIndex(id)
-	call := s.s.Running[index].Call
+	call, overtaken := s.s.Running[index].Call, s.s.Running[index].Overtaken
 	s.s.Running = slices.Delete(s.s.Running, index, index+1)
 	node := s.flow.ByID[call.Node]
 	tool := s.toolAt(node, call.Name)
@@ -193,12 +205,19 @@ func (s *Session) receive(id int, result nodes.ToolResult) {
 	if call.Kind.OnLine() && result.Text == "" && result.Failure == "" && !result.IsError {
 		result.Text = "ok"
 	}
-	failed, changed := s.recordResult(node, tool, id, result)
-	if !tool.Background && s.s.Ended == "" {
+	// Of several calls of one tool, the last sets the variables, in whatever order the results come.
+	for i, earlier := range s.s.Running[:index] {
+		s.s.Running[i].Overtaken = earlier.Overtaken || earlier.Call.Node == call.Node && earlier.Call.Name == call.Name
+	}
+	failed, changed := s.recordResult(node, tool, id, result, overtaken)
+	// A rollback must not put older values over this result's.
+	s.s.Undo = slices.DeleteFunc(s.s.Undo, func(u undo) bool { return slices.Contains(changed, u.Name) })
+	for i := range s.s.Marks {
+		s.s.Marks[i].ToolError = s.s.ToolError
+	}
+	if !s.inBackground(tool) && s.s.Ended == "" {
 		s.proceed(tool, failed)
 	}
-	// A rollback must not put an older value over this result's.
-	s.s.Undo = slices.DeleteFunc(s.s.Undo, func(u undo) bool { return slices.Contains(changed, u.Name) })
 }
 
 func (s *Session) list(tool *graph.Tool, result nodes.ToolResult) {
@@ -216,18 +235,16 @@ func (s *Session) list(tool *graph.Tool, result nodes.ToolResult) {
 
 // finish gives its result to a call that never left the session.
 func (s *Session) finish(tool *graph.Tool, id int, result nodes.ToolResult) {
-	failed, _ := s.recordResult(s.node, tool, id, result)
+	for _, name := range s.action(tool).Outputs() {
+		s.keepForUndo(name)
+	}
+	failed, _ := s.recordResult(s.node, tool, id, result, false)
 	s.proceed(tool, failed)
 }
 
-func (s *Session) recordResult(node *graph.Node, tool *graph.Tool, id int, result nodes.ToolResult) (failed bool, changed []string) {
-	content, failed, changed := s.action(tool).Finish(result)
-	for i, m := range slices.Backward(s.s.History) {
-		if m.ID == id && m.Tool != nil {
-			s.s.History[i].Tool = &exchange{Name: m.Tool.Name, Result: content, Done: true}
-			break
-		}
-	}
+func (s *Session) recordResult(node *graph.Node, tool *graph.Tool, id int, result nodes.ToolResult, overtaken bool) (failed bool, changed []string) {
+	content, failed, changed := s.action(tool).Finish(result, overtaken)
+	s.closeExchange(id, content)
 	kind := EventToolResult
 	if s.s.ToolError = ""; failed {
 		kind, s.s.ToolError = EventToolError, content
@@ -235,6 +252,16 @@ func (s *Session) recordResult(node *graph.Node, tool *graph.Tool, id int, resul
 	s.emit(Event{Kind: kind, ID: id, Node: node.ID, Name: tool.Name, Text: content})
 	s.report(changed)
 	return failed, changed
+}
+
+// closeExchange replaces the exchange, which clones of the session share.
+func (s *Session) closeExchange(id int, result string) {
+	for i, m := range slices.Backward(s.s.History) {
+		if m.ID == id && m.Tool != nil {
+			s.s.History[i].Tool = &exchange{Name: m.Tool.Name, Arguments: m.Tool.Arguments, Result: result, Done: true}
+			return
+		}
+	}
 }
 
 // proceed lets a result that the call was waiting for steer it.
@@ -262,11 +289,8 @@ func (s *Session) extract(tool *graph.Tool, given *doc.Node) {
 func (s *Session) collect(values []doc.Field) {
 	names := make([]string, len(values))
 	for i, field := range values {
-		change := undo{ID: s.nextID(), Name: field.Key}
-		if was, had := s.s.Vars.Collected[field.Key]; had {
-			change.Was = &was
-		}
-		s.s.Undo, names[i] = append(s.s.Undo, change), field.Key
+		names[i] = field.Key
+		s.keepForUndo(field.Key)
 		s.s.Vars.Collect(field.Key, &globals.Value{Text: field.Value.String()})
 	}
 	s.report(names)

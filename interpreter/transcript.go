@@ -8,6 +8,9 @@ import (
 )
 
 const (
+	roleUser       = "user"
+	roleKeypad     = "keypad"
+	roleAgent      = "agent"
 	roleInvocation = "tool_call_invocation"
 	roleResult     = "tool_call_result"
 	roleTransition = "node_transition"

@@ -14,6 +14,8 @@ const (
 	maxTurnBytes = 256 << 10
 	// maxHistory is how many of the latest messages a session keeps for the model.
 	maxHistory = 200
+	// usualHistory is the room that a history starts with.
+	usualHistory = 24
 )
 
 // hear takes in the caller's words. They start a turn if the session is
@@ -22,22 +24,22 @@ func (s *Session) hear(role, text string, replace bool) {
 	if s.overTime() {
 		return
 	}
-	if s.s.Asking != nil {
+	if s.busy() {
 		s.supersede()
 	}
-	p := &s.s.Place
-	if open := s.openTurn(); open != nil && p.Phase != phaseListen && open.Role == role && len(open.Text)+len(text) < maxTurnBytes {
+	p, keypad := &s.s.Place, role == roleKeypad
+	if open := s.openTurn(); open != nil && p.Phase != phaseListen && open.Keypad == keypad && len(open.User)+len(text) < maxTurnBytes {
 		if !replace {
-			text = strings.TrimSpace(open.Text + " " + text)
+			text = strings.TrimSpace(open.User + " " + text)
 		}
-		open.Text = text
+		open.User = text
 		s.emit(Event{Kind: EventAmended, ID: open.ID, Text: text})
 	} else {
 		id, kind := s.nextID(), EventUser
-		if role == roleKeypad {
+		if keypad {
 			kind = EventKeypad
 		}
-		s.remember(message{ID: id, Role: role, Text: text})
+		s.remember(message{ID: id, User: text, Keypad: keypad})
 		s.emit(Event{Kind: kind, ID: id, Text: text})
 	}
 	if p.Phase == phaseListen {
@@ -50,8 +52,8 @@ func (s *Session) hear(role, text string, replace bool) {
 
 // openTurn returns the caller's last message if the agent has said nothing since.
 func (s *Session) openTurn() *message {
-	for i := len(s.s.History) - 1; i >= 0 && s.s.History[i].Role != roleAgent; i-- {
-		if s.s.History[i].Role != roleTool {
+	for i := len(s.s.History) - 1; i >= 0 && s.s.History[i].Agent == ""; i-- {
+		if s.s.History[i].Tool == nil {
 			return &s.s.History[i]
 		}
 	}
@@ -60,12 +62,14 @@ func (s *Session) openTurn() *message {
 
 // settle makes all that has happened final, and lets the session move again.
 func (s *Session) settle() {
-	s.s.Marks, s.s.Undo, s.s.MarkDue = s.s.Marks[:0], nil, true
+	s.dropMarks()
 	s.s.SpeechFrom, s.s.Held = s.s.LastID, false
 }
 
 func (s *Session) remember(m message) {
-	if len(s.s.History) >= maxHistory {
+	if s.s.History == nil {
+		s.s.History = make([]message, 0, usualHistory)
+	} else if len(s.s.History) >= maxHistory {
 		s.s.History[0] = message{}
 		s.s.History = s.s.History[1:]
 	}
@@ -148,7 +152,7 @@ func (s *Session) wait(silence time.Duration) {
 		return
 	}
 	s.s.SpeechFrom = s.lastLine() // all of it has been heard
-	if s.busy() { // the silence is the agent's, not the caller's
+	if s.busy() {                 // the silence is the agent's, not the caller's
 		s.s.Held = false
 		return
 	}

@@ -28,21 +28,25 @@ func (s *Session) start() {
 // leaves something to wait for.
 func (s *Session) advance() {
 	for s.s.Ended == "" && !s.s.Held && !s.s.Stalled && !s.busy() {
-		phase := s.s.Place.Phase
-		if phase == phaseListen || phase == phaseNew {
+		if phase := s.s.Place.Phase; phase == phaseListen || phase == phaseNew {
 			return
 		}
 		if s.s.MarkDue {
-			s.s.Marks, s.s.MarkDue = append(s.s.Marks, mark{s.s.LastID + 1, s.s.Place}), false
+			s.s.Marks, s.s.MarkDue = append(s.s.Marks, mark{s.s.LastID + 1, s.s.Place, s.s.ToolError}), false
 		}
-		switch phase {
-		case phaseEnter:
-			s.enter()
-		case phaseTurn:
-			s.takeTurn()
-		default:
-			s.decide()
-		}
+		s.tick()
+	}
+}
+
+// tick does the work of one phase.
+func (s *Session) tick() {
+	switch s.s.Place.Phase {
+	case phaseEnter:
+		s.enter()
+	case phaseTurn:
+		s.takeTurn()
+	default:
+		s.decide()
 	}
 }
 
@@ -140,8 +144,9 @@ func (s *Session) settledEdge() *graph.Edge {
 	return nil
 }
 
+// elseEdge returns the else edge if it applies: on a talking node, only to a turn.
 func (s *Session) elseEdge() *graph.Edge {
-	if s.mayLeave() {
+	if s.mayLeave() && (!s.node.Talks || s.s.Place.Visit.Heard) {
 		return s.node.Else
 	}
 	return nil
@@ -185,7 +190,7 @@ func (s *Session) speak(id int, text string, fromModel bool) {
 
 func (s *Session) recordSpeech(id int, text string) string {
 	text = s.s.Vars.Redact(text)
-	s.remember(message{ID: id, Role: roleAgent, Text: text})
+	s.remember(message{ID: id, Agent: text})
 	s.emit(Event{Kind: EventAgent, ID: id, Text: text})
 	s.s.MarkDue, s.s.Quiet.SinceSound = true, 0
 	return text
@@ -220,9 +225,9 @@ func (s *Session) take(edge *graph.Edge) {
 	if edge.Kind == graph.EdgeBack {
 		to = s.flow.ByID[p.Origins[len(p.Origins)-1].From]
 	}
-	if edge.Kind == graph.EdgeBack || edge.Kind == graph.EdgeGlobal {
-		known := edge.Way
-		known.From, known.To, way = from.ID, to.ID, &known
+	if condition := s.s.Vars.Redact(way.Condition); way.From == "" || way.To == "" || condition != way.Condition {
+		own := edge.Way
+		own.From, own.To, own.Condition, way = from.ID, to.ID, condition, &own
 	}
 	if s.loops(from, to) {
 		return

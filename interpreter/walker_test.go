@@ -281,7 +281,9 @@ func (w *walker) checkTranscript() {
 
 var notLetters = regexp.MustCompile(`[^\pL\p{Nd}]+`)
 
-func lettersOf(words []string) string { return notLetters.ReplaceAllString(strings.Join(words, ""), "") }
+func lettersOf(words []string) string {
+	return notLetters.ReplaceAllString(strings.Join(words, ""), "")
+}
 
 // finish answers all that is open, which must come to an end, and hangs up.
 func (w *walker) finish() {

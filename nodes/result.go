@@ -2,6 +2,7 @@ package nodes
 
 import (
 	"cmp"
+	"maps"
 	"strings"
 
 	"github.com/callflow/callflow/globals"
@@ -12,8 +13,61 @@ const maxResultLength = 15000 // characters
 
 // Finish stores the response variables of a result. It returns the result as
 // the transcript and the model get it, and the names that it set or dropped.
-func (a Action) Finish(result ToolResult) (content string, failed bool, changed []string) {
+// A result that a later call's has overtaken changes no variable.
+func (a Action) Finish(result ToolResult, overtaken bool) (content string, failed bool, changed []string) {
 	failed = result.Failure != "" || result.IsError
+	if overtaken {
+		a.discard(result)
+	} else {
+		changed = a.store(result, failed)
+	}
+	// Masking comes after the variables, which may be new secrets, and before
+	// the cut, which could leave half of one.
+	prefix, text := "", cmp.Or(result.Text, string(result.Structured))
+	switch {
+	case result.Failure != "":
+		prefix, text = "Error: "+behaviours[a.Tool.Type].failure, result.Failure
+	case result.IsError:
+		prefix = "Error: "
+	}
+	return prefix + cut(a.Vars.Redact(strings.ToValidUTF8(text, "\uFFFD"))), failed, changed
+}
+
+// Outputs returns the names of the variables that a result can change.
+func (a Action) Outputs() (names []string) {
+	for _, output := range a.Tool.Outputs {
+		names = append(names, output.Name)
+	}
+	if a.Tool.StatusVariable != "" {
+		names = append(names, a.Tool.StatusVariable)
+	}
+	return names
+}
+
+// Forget drops the variables that the tool's own earlier results stored, and returns their names.
+func (a Action) Forget() (dropped []string) {
+	for _, name := range a.Outputs() {
+		if a.Vars.Collected[name].Tool == a.Tool.Key {
+			a.Vars.Collect(name, nil)
+			dropped = append(dropped, name)
+		}
+	}
+	return dropped
+}
+
+// discard stores a result and takes it back, which leaves its secrets masked.
+func (a Action) discard(result ToolResult) {
+	before := maps.Clone(a.Vars.Collected)
+	for _, name := range a.store(result, false) {
+		if value, had := before[name]; had {
+			a.Vars.Collect(name, &value)
+		} else {
+			a.Vars.Collect(name, nil)
+		}
+	}
+}
+
+func (a Action) store(result ToolResult, failed bool) (changed []string) {
 	var data *doc.Node
 	if !failed && len(a.Tool.Outputs) > 0 {
 		data = dataOf(result)
@@ -38,17 +92,7 @@ func (a Action) Finish(result ToolResult) (content string, failed bool, changed 
 		a.Vars.Collect(name, &globals.Value{Text: status, Tool: a.Tool.Key})
 		changed = append(changed, name)
 	}
-
-	// Masking comes after the variables, which may be new secrets, and before
-	// the cut, which could leave half of one.
-	prefix, text := "", cmp.Or(result.Text, string(result.Structured))
-	switch {
-	case result.Failure != "":
-		prefix, text = "Error: "+behaviours[a.Tool.Type].failure, result.Failure
-	case result.IsError:
-		prefix = "Error: "
-	}
-	return prefix + cut(a.Vars.Redact(strings.ToValidUTF8(text, "\uFFFD"))), failed, changed
+	return changed
 }
 
 // dataOf returns what response paths read. Text that is not JSON matches only $.
