@@ -1,0 +1,161 @@
+package interpreter
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/recordfile"
+	"github.com/callflow/callflow/nodes"
+)
+
+// A Recorder writes the record of one call: its flow, and each input with its
+// events. `callflow replay` runs it again with no network. But for the caller's
+// own words, a record holds no secret. A Recorder is not safe for concurrent use.
+type Recorder struct {
+	w       io.Writer
+	flow    *graph.Graph
+	options Options
+	secrets *recordfile.Secrets
+	offered []nodes.Function // by the last model request
+	written int
+	err     error
+}
+
+// NewRecorder returns a recorder for the session that f and options start. It
+// writes nothing before the first step, and has nothing to flush or close.
+func NewRecorder(w io.Writer, f *flow.Flow, options Options) *Recorder {
+	options.Variables, options.Secrets = maps.Clone(options.Variables), slices.Clone(options.Secrets)
+	return &Recorder{w: w, flow: graph.Of(f), options: options, secrets: recordfile.NewSecrets()}
+}
+
+// Record appends a step in one Write. Call it after every [Session.Step] that
+// gave no error, from the first, and before the next. After an error it writes
+// no more, and returns that error again; what was written can still be replayed.
+// A nil Recorder records nothing.
+func (r *Recorder) Record(s *Session, in Input, out Output) error {
+	if r == nil {
+		return nil
+	}
+	if r.err == nil {
+		if err := r.write(&s.s.Vars, in, out); err != nil {
+			r.err = fmt.Errorf("recording the call: %w", err)
+		}
+	}
+	return r.err
+}
+
+func (r *Recorder) write(vars *globals.Vars, in Input, out Output) error {
+	// The step comes first, since only the session can say what in it was secret.
+	if r.written == 0 || slices.ContainsFunc(out.Events, func(event Event) bool { return event.Kind == EventSet }) {
+		r.learn(vars)
+	}
+	var lines bytes.Buffer
+	encoder := json.NewEncoder(&lines)
+	encoder.SetEscapeHTML(false)
+	if r.written == 0 {
+		if err := encoder.Encode(r.header(vars)); err != nil {
+			return err
+		}
+	}
+	step := recordfile.Step[Input, Event]{Input: r.input(vars, in), Events: r.events(out.Events)}
+	step.Structured, step.Placeholders = r.hide(string(in.Result.Structured)), r.secrets.Fresh()
+	if err := encoder.Encode(step); err != nil {
+		return err
+	}
+	for _, effect := range out.Effects {
+		if effect.Kind == EffectAskModel {
+			r.offered = slices.Clone(effect.Request.Functions)
+		}
+	}
+	if r.written += lines.Len(); r.written > recordfile.MaxBytes {
+		return fmt.Errorf("the record has reached the limit of %d MiB", recordfile.MaxBytes>>20)
+	}
+	_, err := r.w.Write(lines.Bytes())
+	return err
+}
+
+// learn takes in the session's secrets, in an order that is the same on every run.
+func (r *Recorder) learn(vars *globals.Vars) {
+	for _, name := range vars.Names() {
+		if vars.Secret(name) {
+			for _, value := range [...]string{r.flow.Declared.Defaults[name], vars.Host[name], vars.Collected[name].Text, vars.Overrides[name]} {
+				r.secrets.Add(value)
+			}
+		}
+	}
+	for _, value := range slices.Concat(r.flow.Declared.Credentials, vars.Retired) {
+		r.secrets.Add(value)
+	}
+}
+
+// header leaves out the metadata: only tools read it, and it may hold anything.
+func (r *Recorder) header(vars *globals.Vars) recordfile.Header {
+	header := recordfile.Header{
+		Version: recordfile.Version, CallID: r.hide(r.options.CallID), Chat: r.options.Chat, StartNode: r.options.StartNode,
+		Variables: r.variables(vars, r.options.Variables), Secrets: r.options.Secrets,
+		Flow: filepath.Base(r.flow.File), Files: r.secrets.Files(r.flow, vars.Secret),
+	}
+	header.Placeholders = r.secrets.Fresh()
+	return header
+}
+
+func (r *Recorder) hide(text string) string { return r.secrets.Hide(validText(text)) }
+
+func (r *Recorder) variables(vars *globals.Vars, values map[string]string) map[string]string {
+	hidden := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if vars.Secret(name) {
+			hidden[name] = r.secrets.Value(validText(values[name]))
+		} else {
+			hidden[name] = r.hide(values[name])
+		}
+	}
+	return hidden
+}
+
+func (r *Recorder) input(vars *globals.Vars, in Input) Input {
+	if in.Text = validText(in.Text); in.Kind != InputUser && in.Kind != InputKeypad {
+		in.Text = r.hide(in.Text)
+	}
+	in.At, in.Failure, in.Variables = in.At.UTC(), r.hide(in.Failure), r.variables(vars, in.Variables)
+	in.Result = nodes.ToolResult{Text: r.hide(in.Result.Text), IsError: in.Result.IsError, Failure: r.hide(in.Result.Failure)}
+	in.Reply.Text, in.Reply.Calls = r.hide(in.Reply.Text), slices.Clone(in.Reply.Calls)
+	for i, call := range in.Reply.Calls {
+		if !r.wasOffered(call.Name) {
+			call.Name = r.hide(call.Name)
+		}
+		in.Reply.Calls[i] = nodes.FunctionCall{Name: call.Name, Arguments: r.hide(call.Arguments)}
+	}
+	in.Tools = slices.Clone(in.Tools)
+	for i, tool := range in.Tools {
+		in.Tools[i].Description, in.Tools[i].Parameters = r.hide(tool.Description), json.RawMessage(r.hide(string(tool.Parameters)))
+	}
+	return in
+}
+
+// wasOffered tells a name that the flow gave from one that the model made up.
+func (r *Recorder) wasOffered(name string) bool {
+	return slices.ContainsFunc(r.offered, func(function nodes.Function) bool { return function.Name == name || function.Tool == name })
+}
+
+func (r *Recorder) events(events []Event) []Event {
+	masked := slices.Clone(events)
+	for i, event := range masked {
+		if event.Kind != EventUser && event.Kind != EventKeypad && event.Kind != EventAmended {
+			masked[i].Text = r.secrets.Mask(event.Text)
+		}
+		if event.Edge != nil {
+			edge := *event.Edge
+			edge.Condition, masked[i].Edge = r.secrets.Mask(edge.Condition), &edge
+		}
+	}
+	return masked
+}
