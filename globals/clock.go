@@ -10,25 +10,34 @@ import (
 	_ "time/tzdata" // a transcript must not depend on the machine having zone files
 )
 
+const longestZone = 64
+
 var (
-	zones    sync.Map // lower-case name to *time.Location
+	zones    sync.Map // name to *time.Location
 	zoneWord = regexp.MustCompile(`[a-z]+`)
 )
 
 // Zone finds an IANA time zone, in any letter case that real flows use, or
 // returns nil.
 func Zone(name string) *time.Location {
-	lower := strings.ToLower(strings.ReplaceAll(name, " ", "_"))
-	if known, ok := zones.Load(lower); ok {
+	if known, ok := zones.Load(name); ok {
 		return known.(*time.Location)
 	}
-	if lower == "" || lower == "local" || lower == "localtime" {
+	lower := strings.ToLower(strings.ReplaceAll(name, " ", "_"))
+	if lower == "" || lower == "local" || lower == "localtime" || len(name) > longestZone {
 		return nil
 	}
 	titled := zoneWord.ReplaceAllStringFunc(lower, func(word string) string { return strings.ToUpper(word[:1]) + word[1:] })
-	for _, spelling := range []string{name, titled, strings.ToUpper(name)} {
+	// Only spellings that load are kept, so no call can change what a later one gets.
+	spellings := []string{name, titled, strings.ToUpper(name)}
+	for _, spelling := range spellings {
+		if known, ok := zones.Load(spelling); ok {
+			return known.(*time.Location)
+		}
+	}
+	for _, spelling := range spellings {
 		if zone, err := time.LoadLocation(spelling); err == nil {
-			zones.Store(lower, zone)
+			zones.Store(spelling, zone)
 			return zone
 		}
 	}

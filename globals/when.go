@@ -3,6 +3,7 @@ package globals
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -11,7 +12,13 @@ import (
 	"github.com/expr-lang/expr/parser"
 )
 
-const maxWhenLength = 4000
+const (
+	maxWhenLength = 4000
+	// "in" and chained comparisons repeat an operand, so nesting them multiplies
+	// the work. These two limits keep a short condition from taking for ever.
+	maxWhenDepth = 16
+	maxWhenSteps = 10000
+)
 
 // An operand is the value of part of a condition. Numbers keep their digits,
 // so that a long id is compared without rounding.
@@ -45,6 +52,9 @@ func NewWhen(source string) (*Condition, error) {
 	if len(source) > maxWhenLength {
 		return nil, fmt.Errorf("it is longer than the limit of %d characters", maxWhenLength)
 	}
+	if bracketDepth(source) > maxWhenDepth {
+		return nil, fmt.Errorf("its brackets are nested deeper than the limit of %d", maxWhenDepth)
+	}
 	tree, err := parser.Parse(source)
 	if err != nil {
 		return nil, explainSyntax(source, err)
@@ -56,6 +66,21 @@ func NewWhen(source string) (*Condition, error) {
 	}
 	return &Condition{strings.TrimSpace(source), whenTerm(tree.Node), holds}, nil
 }
+
+func bracketDepth(source string) (deepest int) {
+	depth := 0
+	for token := range strings.SplitSeq(quotedText.ReplaceAllString(source, ""), "") {
+		if strings.Contains("([{", token) {
+			depth++
+		} else if strings.Contains(")]}", token) {
+			depth = max(depth-1, 0)
+		}
+		deepest = max(deepest, depth)
+	}
+	return deepest
+}
+
+var quotedText = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`[^`]*`" + `|//.*|(?s:/\*.*?\*/)`)
 
 func explainSyntax(source string, err error) error {
 	var syntax *file.Error
@@ -74,7 +99,10 @@ func explainSyntax(source string, err error) error {
 }
 
 // A whenCompiler keeps the first fault, and compiles on with a stand-in.
-type whenCompiler struct{ err error }
+type whenCompiler struct {
+	err   error
+	steps int
+}
 
 func (c *whenCompiler) fail(format string, args ...any) expression {
 	if c.err == nil {
@@ -108,6 +136,9 @@ func (c *whenCompiler) truth(node ast.Node) func(Scope) bool {
 }
 
 func (c *whenCompiler) compile(node ast.Node) expression {
+	if c.steps++; c.steps > maxWhenSteps {
+		return c.fail("it has more than the limit of %d parts", maxWhenSteps)
+	}
 	if name, ok := variableName(node); ok {
 		return variable(name)
 	}

@@ -57,7 +57,7 @@ func (c *whenCompiler) binary(node *ast.BinaryNode) expression {
 		left, right := c.truth(node.Left), c.truth(node.Right)
 		return truthOf(func(scope Scope) bool { return left(scope) || right(scope) })
 	case "in":
-		return c.membership(c.compile(node.Left), node.Right)
+		return c.membership(node.Left, node.Right)
 	case "matches":
 		return c.matches(c.compile(node.Left), node.Right)
 	}
@@ -125,18 +125,18 @@ func calculate(operate func(a, b float64) float64, left, right expression) expre
 	}}
 }
 
-func (c *whenCompiler) membership(item expression, collection ast.Node) expression {
+func (c *whenCompiler) membership(item, collection ast.Node) expression {
 	if span, ok := collection.(*ast.BinaryNode); ok && span.Operator == ".." {
-		above, below := comparison(">=", item, c.compile(span.Left)), comparison("<=", item, c.compile(span.Right))
+		above, below := comparison(">=", c.compile(item), c.compile(span.Left)), comparison("<=", c.compile(item), c.compile(span.Right))
 		return truthOf(func(scope Scope) bool { return above(scope) && below(scope) })
 	}
 	list, ok := collection.(*ast.ArrayNode)
-	if !ok {
+	if !ok || len(list.Nodes) == 0 {
 		return c.fail(`"in" needs a list such as ["a", "b"] or a range such as 1..5; use "contains" for text`)
 	}
 	var tests []func(Scope) bool
 	for _, member := range list.Nodes {
-		tests = append(tests, comparison("==", item, c.compile(member)))
+		tests = append(tests, comparison("==", c.compile(item), c.compile(member)))
 	}
 	return truthOf(func(scope Scope) bool {
 		return slices.ContainsFunc(tests, func(equal func(Scope) bool) bool { return equal(scope) })
