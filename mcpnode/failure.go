@@ -1,14 +1,11 @@
 package mcpnode
 
 import (
-	"cmp"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,10 +19,6 @@ import (
 const (
 	maxErrorBodyBytes = 64 << 10
 	maxFailureBytes   = 500
-	// minSecretBytes keeps a value such as "1" or "eu" from blanking out parts of words.
-	minSecretBytes = 4
-	// Some hosted servers put their token in the path, where ordinary words are shorter.
-	minPathSecretBytes = 16
 )
 
 // A statusError is an HTTP reply of 400 or above.
@@ -80,10 +73,7 @@ func (s *server) explain(err error) string {
 	if refused, ok := errors.AsType[*guard.RefusedError](err); ok {
 		return refused.Error()
 	}
-	text := describe(err)
-	for _, secret := range s.credentials() {
-		text = strings.ReplaceAll(text, secret, "***")
-	}
+	text := guard.Mask(describe(err), guard.Credentials(s.url, s.header, func(string) bool { return true }))
 	// Cut between words, so that a secret that only the interpreter knows stays whole for it to mask.
 	var line strings.Builder
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsPrint(r) || r == ' ' }) {
@@ -116,33 +106,4 @@ func describe(err error) string {
 	default:
 		return guard.Describe(err)
 	}
-}
-
-// credentials lists the forms in which the endpoint's secrets could come back, longest first.
-func (s *server) credentials() []string {
-	var values []string
-	for _, value := range s.header {
-		_, token, _ := strings.Cut(strings.TrimSpace(value), " ") // Bearer TOKEN
-		values = append(values, strings.TrimSpace(value), strings.TrimSpace(token))
-	}
-	for segment := range strings.SplitSeq(s.url.EscapedPath(), "/") {
-		if len(segment) >= minPathSecretBytes {
-			plain, _ := url.PathUnescape(segment)
-			values = append(values, segment, plain)
-		}
-	}
-	values = append(values, s.url.RawQuery)
-	for pair := range strings.SplitSeq(s.url.RawQuery, "&") {
-		escaped := pair[strings.IndexByte(pair, '=')+1:]
-		plain, _ := url.QueryUnescape(escaped)
-		values = append(values, escaped, plain)
-	}
-	if user := s.url.User; user != nil {
-		password, _ := user.Password()
-		basic := base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
-		values = append(values, user.String(), user.Username(), password, basic)
-	}
-	values = slices.DeleteFunc(values, func(v string) bool { return len(v) < minSecretBytes })
-	slices.SortFunc(values, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
-	return values
 }

@@ -10,12 +10,10 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
-	"net/url"
-	"regexp"
-	"slices"
 	"strings"
 	"time"
 
+	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/guard"
 	"github.com/callflow/callflow/nodes"
 )
@@ -107,27 +105,15 @@ func sign(key string, body []byte, now time.Time) string {
 	return fmt.Sprintf("v=%d,d=%x", now.UnixMilli(), mac.Sum(nil))
 }
 
-var credentialName = regexp.MustCompile(`(?i)auth|cookie|key|password|secret|signature|token`)
-
 // maskEchoes hides the request's query and credentials, which error pages often
-// quote. The core knows only those secrets that came from variables.
+// quote. The core knows only the secrets that the flow holds.
 func maskEchoes(page string, request *http.Request) string {
-	hidden := []string{request.URL.RawQuery}
-	for _, fields := range []map[string][]string{request.Header, request.URL.Query()} {
-		for name, values := range fields {
-			if credentialName.MatchString(name) {
-				for _, value := range values {
-					_, afterScheme, _ := strings.Cut(value, " ")
-					hidden = append(hidden, value, afterScheme, url.QueryEscape(value))
-				}
-			}
-		}
+	header := make(map[string]string, len(request.Header))
+	for name := range request.Header {
+		header[name] = request.Header.Get(name)
 	}
-	slices.SortFunc(hidden, func(a, b string) int { return len(b) - len(a) })
-	for _, value := range hidden {
-		if len(value) >= 4 { // anything shorter would match ordinary words
-			page = strings.ReplaceAll(page, value, "***")
-		}
+	if query := request.URL.RawQuery; query != "" {
+		page = strings.ReplaceAll(page, "?"+query, "?"+globals.Mask)
 	}
-	return page
+	return guard.Mask(page, guard.Credentials(request.URL, header, globals.Authenticates))
 }
