@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"github.com/callflow/callflow/internal/guard"
+	"github.com/callflow/callflow/internal/sandbox"
 	"github.com/callflow/callflow/nodes"
-	"github.com/callflow/callflow/tools/internal/sandbox"
 )
 
 func (b *Box) callCode(ctx context.Context, call *nodes.ToolCall) nodes.ToolResult {
-	ctx, cancel := withTimeout(ctx, cmp.Or(call.Timeout, defaultCodeTimeout))
+	ctx, cancel := withTimeout(ctx, cmp.Or(call.Timeout, sandbox.DefaultTimeout))
 	defer cancel()
 	select {
 	case b.scripts <- struct{}{}:
@@ -38,17 +38,10 @@ func (b *Box) callCode(ctx context.Context, call *nodes.ToolCall) nodes.ToolResu
 			}
 		},
 	})
-	_, thrown := errors.AsType[sandbox.ScriptError](err)
-	switch {
-	case err == nil:
-		return nodes.ToolResult{Text: value}
-	case thrown:
-		return nodes.ToolResult{Text: err.Error(), IsError: true}
-	case ctx.Err() != nil:
+	if err != nil && errors.Is(err, context.Cause(ctx)) {
 		return stopped(ctx)
-	default:
-		return nodes.ToolResult{Failure: err.Error()}
 	}
+	return sandbox.Result(value, err)
 }
 
 func (b *Box) fetch(ctx context.Context, asked *sandbox.Request) (*sandbox.Response, error) {

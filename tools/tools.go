@@ -21,9 +21,8 @@ import (
 )
 
 const (
-	defaultTimeout     = 2 * time.Minute
-	defaultCodeTimeout = 30 * time.Second
-	defaultMaxScripts  = 32
+	defaultTimeout    = 2 * time.Minute
+	defaultMaxScripts = 32
 )
 
 // Options configure a Box. Each may be left out.

@@ -13,6 +13,7 @@ import (
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/endpoints"
 	"github.com/callflow/callflow/internal/graph"
 	"github.com/callflow/callflow/internal/guard"
 	"github.com/callflow/callflow/nodes"
@@ -27,11 +28,11 @@ const (
 )
 
 const (
-	configVersion = "1"
-	anyApp        = "*"
-	envPrefix     = "env."
-	userVariable  = "user_id"
-	tenantName    = "tenant_id"
+	configVersion  = "1"
+	anyApp         = "*"
+	envPrefix      = "env."
+	userVariable   = "user_id"
+	tenantVariable = "tenant_id"
 )
 
 var (
@@ -72,14 +73,10 @@ func (s *server) policy(tool string) string { return cmp.Or(s.tools[tool], s.app
 // variables are what the server's templates read. A caller's names count as
 // collected values, which cannot choose a URL's host.
 func (s *server) variables(caller Caller) *globals.Vars {
-	vars := &globals.Vars{Collected: map[string]globals.Value{userVariable: {Text: caller.User}, tenantName: {Text: caller.Tenant}}}
-	vars.Bind(&s.declared, noVariables{})
+	vars := &globals.Vars{Collected: map[string]globals.Value{userVariable: {Text: caller.User}, tenantVariable: {Text: caller.Tenant}}}
+	vars.Bind(&s.declared, endpoints.NoSystem{})
 	return vars
 }
-
-type noVariables struct{}
-
-func (noVariables) Lookup(string) (string, bool) { return "", false }
 
 // A configReader treats every doubt as an error, since a misspelt policy would
 // let a tool run unapproved.
@@ -202,8 +199,8 @@ func (r *configReader) template(s *server, text string, place doc.Pos) *globals.
 			s.declared.Defaults[name] = strings.TrimSpace(r.getenv(variable))
 		case name == userVariable:
 			s.needsUser = true
-		case name != tenantName:
-			r.Errorf(place, "unknown-variable", "{{%s}} means nothing here; use {{env.NAME}}, {{%s}} or {{%s}}", name, userVariable, tenantName)
+		case name != tenantVariable:
+			r.Errorf(place, "unknown-variable", "{{%s}} means nothing here; use {{env.NAME}}, {{%s}} or {{%s}}", name, userVariable, tenantVariable)
 		}
 	}
 	if strings.Contains(text, "${") {

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -19,6 +18,7 @@ import (
 	"time"
 
 	"github.com/callflow/callflow/internal/agents"
+	"github.com/callflow/callflow/internal/api"
 	"github.com/callflow/callflow/internal/guard"
 	"github.com/callflow/callflow/internal/pipedream"
 	"github.com/callflow/callflow/internal/spell"
@@ -35,13 +35,18 @@ const (
 // defaultApp asks before anything that may change a user's own account.
 var defaultApp = server{approval: unlessReadOnly, timeout: 2 * time.Minute}
 
-var (
-	errUnknownServer = errors.New("there is no MCP server")
-	errNeedsUser     = errors.New("send the header X-On-Behalf-Of")
-	errAppsOff       = errors.New("connected apps are off on this server: they need PIPEDREAM_CLIENT_ID, PIPEDREAM_CLIENT_SECRET, PIPEDREAM_PROJECT_ID and PIPEDREAM_ENVIRONMENT")
-)
+var errAppsOff = api.Errorf(http.StatusConflict, "connected_apps_off",
+	"connected apps are off on this server: they need PIPEDREAM_CLIENT_ID, PIPEDREAM_CLIENT_SECRET, PIPEDREAM_PROJECT_ID and PIPEDREAM_ENVIRONMENT")
 
-// Options configure a [Platform]. Each may be left out.
+func unknownServer(format string, args ...any) error {
+	return api.Errorf(http.StatusNotFound, "mcp_server_not_found", format, args...)
+}
+
+func needsUser(why string) error {
+	return api.Errorf(http.StatusBadRequest, "user_required", "%s: send the header X-On-Behalf-Of", why)
+}
+
+// Options configure a [Platform].
 type Options struct {
 	// ConfigFile lists the servers and their approval policies.
 	ConfigFile string
@@ -55,11 +60,11 @@ type Options struct {
 }
 
 // A Caller is who a request acts for. User may be empty.
-type Caller struct{ Tenant, User string }
+type Caller = api.Caller
 
 // externalUser names the caller to Pipedream, so that two tenants' users of one
 // name stay apart. Stored accounts hang on it, so it can never change.
-func (c Caller) externalUser() string {
+func externalUser(c Caller) string {
 	name := url.QueryEscape(c.Tenant) + ":" + url.QueryEscape(c.User)
 	if len(name) > maxExternalUser {
 		return fmt.Sprintf("%x", sha256.Sum256([]byte(name)))
@@ -114,10 +119,11 @@ func (p *Platform) Close() {
 	p.http.CloseIdleConnections()
 }
 
-// Check says why the caller cannot select these servers. It contacts nothing.
+// Check says why the caller cannot select these servers. It contacts nothing,
+// and its error is an [*api.Error].
 func (p *Platform) Check(caller Caller, serverIDs []string) error {
 	if len(serverIDs) > maxSelected {
-		return fmt.Errorf("%d MCP servers are selected; the limit is %d", len(serverIDs), maxSelected)
+		return api.Invalid("%d MCP servers are selected; the limit is %d", len(serverIDs), maxSelected)
 	}
 	for _, id := range serverIDs {
 		if _, err := p.find(caller, id); err != nil {
@@ -139,12 +145,12 @@ func (p *Platform) find(caller Caller, id string) (*server, error) {
 		case s.id != id:
 			known = append(known, s.id)
 		case s.needsUser && caller.User == "":
-			return nil, fmt.Errorf("MCP server %q acts for a user: %w", id, errNeedsUser)
+			return nil, needsUser(fmt.Sprintf("MCP server %q acts for a user", id))
 		default:
 			return s, nil
 		}
 	}
-	return nil, fmt.Errorf("%w %.100q%s", errUnknownServer, id, spell.Hint(id[:min(len(id), 100)], known))
+	return nil, unknownServer("there is no MCP server %.100q%s", id, spell.Hint(id[:min(len(id), 100)], known))
 }
 
 func (p *Platform) checkApps(caller Caller) error {
@@ -152,7 +158,7 @@ func (p *Platform) checkApps(caller Caller) error {
 	case p.pipedream == nil:
 		return errAppsOff
 	case caller.User == "":
-		return fmt.Errorf("connected apps belong to a user: %w", errNeedsUser)
+		return needsUser("connected apps belong to a user")
 	}
 	return nil
 }
@@ -162,7 +168,7 @@ func (p *Platform) findApp(caller Caller, slug string) (*server, error) {
 		return nil, err
 	}
 	if !appSlug.MatchString(slug) {
-		return nil, fmt.Errorf("%w %.100q: an app's slug looks like google_calendar", errUnknownServer, appPrefix+slug)
+		return nil, unknownServer("there is no MCP server %.100q: an app's slug looks like google_calendar", appPrefix+slug)
 	}
 	app := defaultApp
 	if p.apps != nil {
@@ -172,7 +178,7 @@ func (p *Platform) findApp(caller Caller, slug string) (*server, error) {
 			index = slices.IndexFunc(p.apps, func(s *server) bool { return s.app == anyApp })
 		}
 		if index < 0 || !p.apps[index].serves(caller) {
-			return nil, fmt.Errorf("%w %q: the app is not among this server's connected_apps", errUnknownServer, appPrefix+slug)
+			return nil, unknownServer("there is no MCP server %q: the app is not among this server's connected_apps", appPrefix+slug)
 		}
 		app = *p.apps[index]
 	}

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/callflow/callflow/globals"
-	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/endpoints"
 	"github.com/callflow/callflow/internal/schema"
 	"github.com/callflow/callflow/mcpnode"
 	"github.com/callflow/callflow/nodes"
@@ -122,24 +122,10 @@ func readOnly(tool mcpnode.Tool) bool {
 }
 
 func inputSchema(tool mcpnode.Tool, vars *globals.Vars) json.RawMessage {
-	if masked := maskJSON(tool.InputSchema, vars); len(masked) > 0 && masked[0] == '{' {
+	if masked := endpoints.MaskJSON(tool.InputSchema, vars); len(masked) > 0 && masked[0] == '{' {
 		return masked
 	}
 	return schema.Any
-}
-
-// maskJSON returns nil for what is not JSON.
-func maskJSON(value json.RawMessage, vars *globals.Vars) json.RawMessage {
-	root, err := doc.ParseJSON(value)
-	if err != nil {
-		return nil
-	}
-	return root.Transform(func(scalar *doc.Node) *doc.Node {
-		if masked := vars.Redact(scalar.Text); masked != scalar.Text {
-			return doc.Text(masked)
-		}
-		return scalar
-	}).JSON()
 }
 
 var notInAlias = regexp.MustCompile(`[^A-Za-z0-9_-]`)
@@ -180,7 +166,7 @@ func (p *Platform) Call(ctx context.Context, tools nodes.Tools, caller Caller, s
 		return nodes.ToolResult{Failure: failed + err.Error()}
 	}
 	if s.policy(name) == hidden {
-		return nodes.ToolResult{Failure: failed + noSuchTool(s, name)}
+		return nodes.ToolResult{Failure: failed + noSuchTool(s.id, name)}
 	}
 	endpoint, vars, err := p.endpoint(ctx, caller, s)
 	if err != nil {
@@ -193,11 +179,11 @@ func (p *Platform) Call(ctx context.Context, tools nodes.Tools, caller Caller, s
 		p.noteFailure(s, result.Failure)
 		return nodes.ToolResult{Failure: failed + vars.Redact(result.Failure)}
 	}
-	return nodes.ToolResult{Text: vars.Redact(result.Text), Structured: maskJSON(result.Structured, vars), IsError: result.IsError}
+	return nodes.ToolResult{Text: vars.Redact(result.Text), Structured: endpoints.MaskJSON(result.Structured, vars), IsError: result.IsError}
 }
 
-func noSuchTool(s *server, name string) string {
-	return fmt.Sprintf("server %q has no tool %.100q", s.id, name)
+func noSuchTool(serverID, name string) string {
+	return fmt.Sprintf("server %q has no tool %.100q", serverID, name)
 }
 
 // endpoint returns where the server is for this caller, and what masks its credentials.
@@ -207,10 +193,10 @@ func (p *Platform) endpoint(ctx context.Context, caller Caller, s *server) (node
 		endpoint, err := nodes.EndpointOf(s.address, vars)
 		return *cmp.Or(endpoint, &nodes.Endpoint{}), vars, err
 	}
-	endpoint, err := p.pipedream.Endpoint(ctx, caller.externalUser(), s.app)
+	endpoint, err := p.pipedream.Endpoint(ctx, externalUser(caller), s.app)
 	endpoint.Server = s.id
 	vars := &globals.Vars{}
-	vars.Bind(&globals.Declared{Credentials: []string{endpoint.Header["Authorization"]}}, noVariables{})
+	vars.Bind(&globals.Declared{Credentials: []string{endpoint.Header["Authorization"]}}, endpoints.NoSystem{})
 	return endpoint, vars, err
 }
 

@@ -31,6 +31,8 @@ type Job struct {
 	Code      string            `json:"code"`
 	Variables map[string]string `json:"variables"`
 	Metadata  json.RawMessage   `json:"metadata,omitempty"`
+	// Frozen, if set, stops the clock at this Unix millisecond and seeds Math.random.
+	Frozen *int64 `json:"frozen,omitempty"`
 	// Fetch carries out a request. It is called from several goroutines.
 	Fetch func(context.Context, *Request) (*Response, error) `json:"-"`
 	// Log receives what the script prints.
@@ -80,8 +82,16 @@ var (
 )
 
 // Run returns the script's value as JSON. It kills the script when ctx ends,
-// and leaves no process or request behind.
+// returning the cause, and leaves no process or request behind.
 func Run(ctx context.Context, job *Job) (string, error) {
+	value, err := runChild(ctx, job)
+	if _, thrown := errors.AsType[ScriptError](err); err != nil && !thrown && ctx.Err() != nil {
+		return "", context.Cause(ctx)
+	}
+	return value, err
+}
+
+func runChild(ctx context.Context, job *Job) (string, error) {
 	child, input, output, err := start(ctx)
 	if err != nil {
 		return "", fmt.Errorf("cannot start a process for the code: %w", err)

@@ -60,7 +60,21 @@
     return show(error).slice(0, maxLine) + place;
   };
 
-  const run = async ({ code, variables, metadata }) => {
+  const freeze = (now) => {
+    const RealDate = Date;
+    RealDate.now = () => now;
+    globalThis.Date = RealDate.prototype.constructor = new Proxy(RealDate, {
+      apply: () => new RealDate(now).toString(),
+      construct: (_, values, subclass) => Reflect.construct(RealDate, values.length ? values : [now], subclass),
+    });
+    if (globalThis.performance) globalThis.performance = { now: () => 0, timeOrigin: now };
+    // Goldens hold these numbers, so the generator can never change.
+    let state = 20260105;
+    Math.random = () => (state = (state * 48271) % 2147483647) / 2147483647;
+  };
+
+  const run = async ({ code, variables, metadata, frozen }) => {
+    if (frozen !== undefined) freeze(frozen);
     globalThis.dv = variables ?? {};
     globalThis.metadata = metadata ?? {};
     try {
