@@ -9,6 +9,7 @@ import (
 
 	"github.com/callflow/callflow/internal/doc"
 	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/sandbox"
 	"github.com/callflow/callflow/internal/spell"
 	"github.com/callflow/callflow/nodes"
 )
@@ -85,7 +86,7 @@ func (p *player) call(ctx context.Context, call *nodes.ToolCall) (result nodes.T
 	case call.Describe:
 	case call.Kind == nodes.ToolCode:
 		var fetched bool
-		if result, fetched = runOffline(ctx, call, p.now); fetched {
+		if result, fetched = sandbox.RunOffline(ctx, call, p.now); fetched {
 			p.failUnmocked(node, tool, "runs code that calls fetch")
 		}
 	default:

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/callflow/callflow/internal/scenario"
+)
+
+func init() { commands = append(commands, newSimCommand) }
+
+func newSimCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "sim SCENARIO",
+		Short:   "Play one scenario and print its transcript",
+		Example: "  callflow sim shipped.scenario.yaml\n  callflow sim shipped.scenario.yaml --live-tools --allow-host 127.0.0.1",
+		Args:    cobra.ExactArgs(1),
+	}
+	asJSON, variables, model, allowHosts := jsonFlag(cmd), varFlag(cmd), modelFlag(cmd), allowHostFlag(cmd)
+	live := cmd.Flags().Bool("live-tools", false, "send the calls that have no mock to the real servers")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		var options scenario.Options
+		var varErr, modelErr error
+		options.Variables, varErr = variables()
+		options.Model, modelErr = model()
+		if err := errors.Join(varErr, modelErr); err != nil {
+			return err
+		}
+		if *live {
+			box, err := newToolbox(*allowHosts)
+			if err != nil {
+				return err
+			}
+			defer box.Close()
+			options.Tools = box
+		}
+		s, f, err := new(scenario.Suite).Open(args[0])
+		if err != nil {
+			return err
+		}
+		result := scenario.Play(cmd.Context(), f, s, options)
+		if result.Session == nil {
+			return result.Err()
+		}
+		if err := printCall(cmd.OutOrStdout(), f, result.Session, result.Events, *asJSON); err != nil {
+			return err
+		}
+		for _, warning := range result.Warnings {
+			fmt.Fprintln(cmd.ErrOrStderr(), warning)
+		}
+		return result.Err()
+	}
+	return cmd
+}

@@ -1,0 +1,15 @@
+flow: booking.yaml
+description: The booking's outcome is unknown, and it is not tried again.
+variables: {mcp_token: test-token}
+tools:
+  find_slots:
+    - args: {date: 2026-01-06}
+      result: {slots: [{slot_id: "2026-01-06T09:00", time: "09:00"}]}
+  book_appointment:
+    - fail: timed out after 30s
+turns:
+  - user: Test Caller, tomorrow please
+    go: capture
+    extract: {name: Test Caller, day: 2026-01-06}
+  - {user: Yes please, go: book}
+expect: {node: unsure}
