@@ -1,11 +1,14 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/callflow/callflow/internal/record"
 	"github.com/callflow/callflow/internal/scenario"
 )
 
@@ -20,6 +23,7 @@ func newSimCommand() *cobra.Command {
 	}
 	asJSON, variables, model, allowHosts := jsonFlag(cmd), varFlag(cmd), modelFlag(cmd), allowHostFlag(cmd)
 	live := cmd.Flags().Bool("live-tools", false, "send the calls that have no mock to the real servers")
+	recordFile := cmd.Flags().String("record", "", "record the call in `FILE`, for replay")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		var options scenario.Options
 		var varErr, modelErr error
@@ -49,6 +53,15 @@ func newSimCommand() *cobra.Command {
 		}
 		for _, warning := range result.Warnings {
 			fmt.Fprintln(cmd.ErrOrStderr(), warning)
+		}
+		if *recordFile != "" {
+			var recorded bytes.Buffer
+			if err := record.Write(&recorded, f, result.Options, result.Inputs); err != nil {
+				return err
+			}
+			if err := os.WriteFile(*recordFile, recorded.Bytes(), 0o600); err != nil {
+				return err
+			}
 		}
 		return result.Err()
 	}

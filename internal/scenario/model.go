@@ -9,13 +9,10 @@ import (
 	"github.com/callflow/callflow/nodes"
 )
 
-// A Choice sets what a real model chose beside what the script says.
-type Choice struct {
-	// Turn is 0 for the start.
-	Turn     int
-	Node     string
-	Scripted string
-	Made     string
+// A choice sets what a real model chose beside what the script says.
+type choice struct {
+	turn                 int
+	node, scripted, made string
 }
 
 // answer reports false for a request that stays unanswered.
@@ -30,7 +27,7 @@ func (p *player) answer(ctx context.Context, request *nodes.ModelRequest) (inter
 		return input, true
 	}
 	input, answered := p.scriptedAnswer(request)
-	if answered && p.options.Audit && input.Failure == "" {
+	if answered && p.options.audit && input.Failure == "" {
 		p.audit(ctx, request, &input.Reply)
 	}
 	return input, answered
@@ -49,7 +46,7 @@ func (p *player) audit(ctx context.Context, request *nodes.ModelRequest, scripte
 		return
 	}
 	if len(offerOf(request)) > 0 {
-		p.Choices = append(p.Choices, Choice{p.turn, request.Node, choiceOf(request, scripted), p.Session.Redact(choiceOf(request, &made))})
+		p.choices = append(p.choices, choice{p.turn, request.Node, choiceOf(request, scripted), p.Session.Redact(choiceOf(request, &made))})
 	}
 	if open && strings.TrimSpace(made.Text) != "" {
 		scripted.Text = made.Text

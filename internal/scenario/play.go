@@ -23,10 +23,11 @@ type Options struct {
 	Variables map[string]string
 	// Model chooses and speaks in place of the script.
 	Model nodes.Model
-	// Audit keeps the call to the script's choices, and notes the Model's beside them.
-	Audit bool
 	// Tools runs the calls that have no mock.
 	Tools nodes.Toolbox
+
+	// audit keeps the call to the script's choices, and notes the Model's beside them.
+	audit bool
 }
 
 // A Result is a call as far as it went.
@@ -39,8 +40,8 @@ type Result struct {
 	Session *interpreter.Session
 	// Failures say where the call left the script. Warnings name words of the script that went unused.
 	Failures, Warnings flow.Problems
-	// Choices is filled by an audit.
-	Choices []Choice
+
+	choices []choice
 }
 
 // Err returns the failures, or nil.
@@ -125,7 +126,7 @@ func (p *player) play(ctx context.Context, turn *Turn) {
 	}
 }
 
-func (p *player) scripted() bool { return p.options.Model == nil || p.options.Audit }
+func (p *player) scripted() bool { return p.options.Model == nil || p.options.audit }
 
 // keepSilent passes a silence in the pieces that a live call's timer would.
 func (p *player) keepSilent(ctx context.Context, left time.Duration) {

@@ -93,6 +93,8 @@ type Outcome struct {
 	Err error
 	// Stale says that writing the golden anew would mend it, and Updated that it was written.
 	Stale, Updated bool
+	// Tallies come from an audit.
+	Tallies []Tally
 }
 
 // Verify plays a scenario and compares the call with its golden. With update it
