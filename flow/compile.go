@@ -3,6 +3,7 @@ package flow
 import (
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/callflow/callflow/globals"
@@ -19,9 +20,14 @@ const (
 // A compiler turns one document into a graph, and collects every problem.
 type compiler struct {
 	doc.Reader
-	g          *graph.Graph
-	open       func(string) (fs.File, error)
-	components []component
+	g              *graph.Graph
+	open           func(string) (fs.File, error)
+	components     map[string]*component // by every name; nil for one that was looked for in vain
+	componentNames []string
+	expanded       int                // bytes of components compiled so far
+	offered        map[string]bool    // the names of the current node's tools
+	marked         map[[2]string]bool // credentials and secret names
+	strays         map[string]*stray
 	// What nodes inherit from the flow and the agent.
 	model     string
 	speech    *graph.Speech
@@ -29,7 +35,10 @@ type compiler struct {
 }
 
 func compile(name string, data []byte, open func(string) (fs.File, error)) (*Flow, error) {
-	c := &compiler{Reader: doc.Reader{File: name}, open: open}
+	c := &compiler{
+		Reader: doc.Reader{File: name}, open: open,
+		components: map[string]*component{}, offered: map[string]bool{}, marked: map[[2]string]bool{}, strays: map[string]*stray{},
+	}
 	c.g = &graph.Graph{File: name, Files: map[string][]byte{filepath.Base(name): data}, ByID: map[string]*graph.Node{}}
 	if root := c.Parse(data); root != nil && c.unwrap(root) {
 		c.settings()
@@ -39,6 +48,7 @@ func compile(name string, data []byte, open func(string) (fs.File, error)) (*Flo
 			c.conversationFlow()
 		}
 	}
+	c.reportStrays()
 	if c.Failed() {
 		return nil, export(c.Problems())
 	}
@@ -57,7 +67,7 @@ func (c *compiler) unwrap(root *doc.Node) bool {
 	var agents []*doc.Node
 	for _, candidate := range candidates {
 		if candidate.Get("conversation_flow_component_id") != nil {
-			c.components = append(c.components, component{candidate, c.File})
+			c.g.Siblings = append(c.g.Siblings, candidate)
 		} else {
 			agents = append(agents, candidate)
 		}
@@ -65,33 +75,59 @@ func (c *compiler) unwrap(root *doc.Node) bool {
 	switch {
 	case len(agents) > 1 && engineOf(agents[1]) != nil:
 		c.Errorf(agents[1].Pos, "not-a-flow", "the file holds %d flows; save each in a file of its own", len(agents))
-	case len(agents) == 0 && len(c.components) > 0:
+	case len(agents) == 0 && len(c.g.Siblings) > 0:
 		c.Errorf(root.Pos, "not-a-flow", "this is a shared component; load the flow that uses it, with this file beside it as ID.json")
 	case len(agents) == 1 && engineOf(agents[0]) != nil:
 		c.g.Agent, c.g.Source = agents[0], engineOf(agents[0])
 		c.g.PromptAgent = c.g.Source.Get("nodes") == nil && c.g.Source != c.g.Agent.Get("conversationFlow")
+		if nested := c.Map(c.g.Agent, "agent"); nested != nil {
+			c.g.Agent = &doc.Node{Kind: doc.Map, Pos: c.g.Agent.Pos, Fields: slices.Concat(nested.Fields, c.g.Agent.Fields)}
+		}
 		return true
 	case len(agents) == 1 && agents[0].Get("response_engine") != nil:
 		c.Errorf(agents[0].Field("response_engine").Pos, "not-a-flow", "this agent only points to its response engine; export it from the dashboard, or fetch the conversation flow or LLM itself")
 	default:
-		c.Unknown(root, flowFields, c.Warnf)
-		c.Errorf(root.Pos, "not-a-flow", "this is not a flow: it has no nodes, general_prompt or states")
+		hint := ""
+		if root.Get("flow") != nil && root.Get("turns") != nil {
+			hint = "; it looks like a scenario"
+		} else if i := slices.IndexFunc(root.Fields, func(field doc.Field) bool { return c.Hint(field.Key, []string{"nodes"}) != "" }); i >= 0 {
+			hint = "; rename " + root.Fields[i].Key + " to nodes"
+		}
+		if root.Field("nodes") != nil {
+			c.Errorf(root.Field("nodes").Pos, "no-nodes", "the flow has no nodes")
+		} else {
+			c.Errorf(root.Pos, "not-a-flow", "this is not a flow: it has no nodes, general_prompt or states%s", hint)
+		}
 	}
 	return false
 }
 
 func engineOf(agent *doc.Node) *doc.Node {
+	var inner []*doc.Node
 	for _, key := range []string{"conversationFlow", "retellLlmData"} {
-		if engine := agent.Get(key); engine != nil && engine.Kind == doc.Map {
-			return engine
+		if engine := agent.Get(key); engine != nil && engine.Kind == doc.Map && len(engine.Fields) > 0 {
+			inner = append(inner, engine)
 		}
 	}
-	for _, key := range []string{"nodes", "general_prompt", "states", "llm_id"} {
-		if agent.Get(key) != nil {
-			return agent
+	switch {
+	case len(inner) == 2 && agent.Get("response_engine").Get("type").String() == "retell-llm":
+		return inner[1]
+	case len(inner) > 0:
+		return inner[0]
+	case isEngine(agent):
+		return agent
+	}
+	// Backup scripts use the names of Retell's API.
+	for _, key := range []string{"conversation_flow", "retell_llm", "llm"} {
+		if isEngine(agent.Get(key)) {
+			return agent.Get(key)
 		}
 	}
 	return nil
+}
+
+func isEngine(source *doc.Node) bool {
+	return hasAny(source, "nodes", "general_prompt", "general_tools", "states", "llm_id")
 }
 
 // settings reads what flows and prompt agents have in common. An agent's fields
@@ -132,11 +168,16 @@ func (c *compiler) settings() {
 	}
 	c.speech = c.speechOf(agent, &graph.Speech{ReminderAfter: 10 * time.Second, ReminderCount: 1})
 	c.knowledge = c.knowledgeTool(source, nil)
+	for _, key := range []string{"pre_session_tools", "post_session_tools"} {
+		if tools := agent.Get(key); tools != nil && len(tools.Items) > 0 {
+			c.Warnf(tools.Pos, "needs-handler", "%s are not run; the host must do their work, and pass in any variables that they set", key)
+		}
+	}
 }
 
 // speechOf returns the inherited settings with those of source laid over them.
 func (c *compiler) speechOf(source *doc.Node, inherited *graph.Speech) *graph.Speech {
-	if !hasAny(source, speechFields...) {
+	if !hasAny(source, graph.SpeechFields...) {
 		return inherited
 	}
 	speech := *inherited
@@ -161,6 +202,10 @@ func (c *compiler) speechOf(source *doc.Node, inherited *graph.Speech) *graph.Sp
 }
 
 func (c *compiler) duration(in *doc.Node, key string, fallback, low, high time.Duration) time.Duration {
+	if low == time.Millisecond && in.Get(key).String() == "0" {
+		c.Warnf(in.Get(key).Pos, "out-of-range", "%s is 0, which leaves no time at all; using %d", key, fallback.Milliseconds())
+		return fallback
+	}
 	milliseconds := c.Int(in, key, int(fallback.Milliseconds()), int(low.Milliseconds()), int(high.Milliseconds()))
 	return time.Duration(milliseconds) * time.Millisecond
 }
@@ -180,4 +225,13 @@ func hasAny(in *doc.Node, keys ...string) bool {
 		}
 	}
 	return false
+}
+
+// bounded returns list, or nothing if it is longer than the limit.
+func bounded[T any](c *compiler, list []T, limit int, in *doc.Node, key string) []T {
+	if len(list) > limit {
+		c.Errorf(in.Get(key).Pos, "too-large", "%s has %d entries; the limit is %d", key, len(list), limit)
+		return nil
+	}
+	return list
 }

@@ -1,12 +1,8 @@
 package flow
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/doc"
 	"github.com/callflow/callflow/internal/graph"
 )
@@ -24,6 +20,9 @@ func (c *compiler) edges(node *graph.Node, in *scope) {
 	firstUse := map[string]int{}
 	for i, source := range c.Maps(node.Source, "edges") {
 		edge, target := c.conditionalEdge(node, source, "", i), c.target(source, in, "an edge")
+		if !wired(source) {
+			c.Warnf(source.Pos, "unwired-edge", "an edge has no destination, so it is ignored")
+		}
 		if edge == nil || target == nil {
 			continue
 		}
@@ -39,9 +38,7 @@ func (c *compiler) edges(node *graph.Node, in *scope) {
 	node.Always = c.singleEdge(node, in, graph.EdgeAlways, "always", "always_edge")
 	node.OnError = c.singleEdge(node, in, graph.EdgeError, "on_error", "edge", "failed_edge")
 	node.OnSuccess = c.singleEdge(node, in, graph.EdgeSuccess, "success_edge")
-	if node.OnError != nil && node.Talks && node.Source.Get("on_error") == nil {
-		node.OnError = nil // an unknown field on this type, and reported as such
-	}
+	c.warnUnwired(node)
 
 	// Retell has no always_edge on a silent node. Files that have one as the only
 	// way on mean "go on", and waiting for the caller would be dead air.
@@ -53,6 +50,28 @@ func (c *compiler) edges(node *graph.Node, in *scope) {
 		c.Warnf(exits[0].Source.Pos, "ignored", "an end node's edges are never taken")
 		node.Edges, node.Else, node.Next, node.Always, node.OnError, node.OnSuccess = nil, nil, nil, nil, nil, nil
 	}
+	if node.OnError != nil && node.Action == nil && len(node.Tools) == 0 && !node.Talks && !c.Failed() {
+		c.Warnf(node.OnError.Source.Pos, "ignored", "on_error is never taken, since this node has no tool")
+	}
+}
+
+// warnUnwired reports single edges without a destination. Retell's editor gives
+// most nodes an else_edge whether it is wanted or not, so that one is reported
+// only where it would leave the caller in silence.
+func (c *compiler) warnUnwired(node *graph.Node) {
+	for _, key := range []string{"else_edge", "skip_response_edge", "always_edge", "edge", "failed_edge", "success_edge"} {
+		source := node.Source.Get(key)
+		if source == nil || source.Kind != doc.Map || wired(source) {
+			continue
+		}
+		if key != "else_edge" || node.Type == graph.Branch || !node.Talks && len(node.Exits()) == 0 {
+			c.Warnf(source.Pos, "unwired-edge", "%s has no destination, so it is ignored", key)
+		}
+	}
+}
+
+func wired(edge *doc.Node) bool {
+	return edge.Get("to").String() != "" || edge.Get("destination_node_id").String() != ""
 }
 
 // singleEdge reads an edge that has a slot of its own, under any of the keys.
@@ -61,11 +80,12 @@ func (c *compiler) singleEdge(node *graph.Node, in *scope, kind string, keys ...
 	var firstKey string
 	for _, key := range keys {
 		source := node.Source.Get(key)
-		if source == nil {
+		if of, known := nodeTypes[node.Type]; source == nil || known && !slices.Contains(of.fields, key) {
 			continue
 		}
 		var target *graph.Node
 		if source.Kind == doc.Map {
+			c.unknown(source, edgeFields)
 			target = c.target(source, in, key)
 		} else if c.Text(node.Source, key) != "" {
 			target = c.findNode(source, in, key)
@@ -86,77 +106,17 @@ func (c *compiler) target(edge *doc.Node, in *scope, what string) *graph.Node {
 			return c.findNode(edge.Get(key), in, what)
 		}
 	}
-	c.Warnf(edge.Pos, "unwired-edge", "%s leads nowhere, so it is ignored", what)
 	return nil
 }
 
 func (c *compiler) findNode(id *doc.Node, in *scope, what string) *graph.Node {
 	node := in.nodes[id.Text]
 	if node == nil {
-		c.Errorf(id.Pos, "unknown-node", "%s leads to %q, which does not exist%s", what, id.Text, c.Hint(id.Text, in.ids))
+		hint := c.Hint(id.Text, in.ids)
+		if in.outer != nil && in.outer.nodes[id.Text] != nil {
+			hint = " in this component; leave a component through an end node"
+		}
+		c.Errorf(id.Pos, "unknown-node", "%s leads to %q, which does not exist%s", what, id.Text, hint)
 	}
 	return node
-}
-
-// conditionalEdge reads an edge's condition. It returns nil if there is none to use.
-func (c *compiler) conditionalEdge(node *graph.Node, source *doc.Node, list string, index int) *graph.Edge {
-	c.Unknown(source, edgeFields, c.Warnf)
-	edge := &graph.Edge{Source: source, Way: graph.Way{
-		Kind: graph.EdgePrompt, Key: node.ID + "#" + list + strconv.Itoa(index+1), ID: c.Text(source, "id"), From: node.ID,
-	}}
-	given := slices.DeleteFunc([]string{"when", "prompt", "transition_condition"}, func(key string) bool { return source.Get(key) == nil })
-	long := source.Get("transition_condition")
-	switch {
-	case len(given) > 1:
-		c.Errorf(source.Field(given[1]).Pos, "conflict", "give an edge either %s or %s, not both", given[0], given[1])
-		return nil
-	case len(given) == 0 && source.Get("condition").String() != "":
-		edge.Prompt = c.template(source, "condition") // older exports
-	case len(given) == 0 && hasAny(source, "to", "destination_node_id"):
-		c.Errorf(source.Pos, "missing-field", "an edge needs a condition: prompt, when or transition_condition; for a way with none, use else, next or always")
-		return nil
-	case long == nil && source.Get("when") != nil:
-		test, err := globals.NewWhen(c.Text(source, "when"))
-		if err != nil {
-			c.Errorf(source.Get("when").Pos, "bad-condition", "the condition does not compile: %v", err)
-			return nil
-		}
-		edge.Kind, edge.Test = graph.EdgeWhen, test
-	case long == nil:
-		edge.Prompt = c.template(source, "prompt")
-	case !c.Expect(long, doc.Map, "transition_condition"):
-		return nil
-	case c.OneOf(long, "type", "prompt", "equation") == "equation" || long.Get("type") == nil && long.Get("equations") != nil:
-		edge.Kind, edge.Test = graph.EdgeEquation, c.equations(long)
-	default:
-		edge.Prompt = c.template(long, "prompt")
-	}
-	if edge.Test != nil {
-		edge.Condition = edge.Test.String()
-	} else if edge.Prompt == nil {
-		c.Warnf(source.Pos, "empty-condition", "an edge's prompt is empty, so the model has nothing to judge it by")
-	}
-	return edge
-}
-
-func (c *compiler) equations(condition *doc.Node) *globals.Condition {
-	var tests []*globals.Condition
-	equations := c.List(condition, "equations")
-	if len(equations) == 0 {
-		c.Warnf(condition.Pos, "empty-condition", "an edge has no equations, so it is never taken")
-	}
-	for _, equation := range equations {
-		if equation.Kind != doc.Map {
-			c.Errorf(equation.Pos, "bad-condition", `an equation is %v; write it as {"left": "{{name}}", "operator": "==", "right": "value"}`, equation.Kind)
-			continue
-		}
-		operator := strings.ToLower(strings.TrimSpace(c.Text(equation, "operator")))
-		test, err := globals.NewEquation(c.Text(equation, "left"), operator, c.Text(equation, "right"))
-		if err != nil {
-			c.Errorf(cmp.Or(equation.Get("operator"), equation).Pos, "bad-condition", "%v", err)
-			continue
-		}
-		tests = append(tests, test)
-	}
-	return globals.Join(c.OneOf(condition, "operator", "&&", "||") != "||", tests)
 }

@@ -10,11 +10,17 @@ import (
 	"github.com/callflow/callflow/internal/graph"
 )
 
+const maxKnowledgeBases = 100
+
 // The tools in this file are carried out by the host. Each is compiled to fixed
 // arguments, or to a schema for the model to fill, and to settings that pass through.
 
 func settingsOf(tool *graph.Tool, keys ...string) *graph.JSON {
-	return graph.NewJSON(tool.Source.Filter(func(field doc.Field) bool { return slices.Contains(keys, field.Key) }))
+	return graph.NewJSON(only(tool.Source, keys))
+}
+
+func only(source *doc.Node, keys []string) *doc.Node {
+	return source.Filter(func(field doc.Field) bool { return slices.Contains(keys, field.Key) })
 }
 
 // fixed returns arguments from pairs of name and template, without the empty ones.
@@ -47,9 +53,11 @@ func (c *compiler) transferTool(tool *graph.Tool, _ *scope) {
 		tool.Arguments = fixed("number", c.Text(tool.Source, "number"))
 	case destination == nil:
 		c.Errorf(tool.Source.Pos, "missing-field", "a transfer needs transfer_destination")
-	case destination.Kind < doc.List:
+	case destination.Kind == doc.List:
+		c.Expect(destination, doc.Map, "transfer_destination")
+	case destination.Kind != doc.Map:
 		tool.Arguments = fixed("number", destination.Text)
-	case c.OneOf(destination, "type", "predefined", "inferred") == "inferred":
+	case c.OneOf(destination, "type", "predefined", "inferred") == "inferred" || !hasAny(destination, "type", "number") && hasAny(destination, "prompt"):
 		tool.Parameters = asked("number", "The phone number to transfer to, in E.164 form. "+c.Text(destination, "prompt"))
 	default:
 		tool.Arguments = fixed("number", c.Text(destination, "number"), "extension", c.Text(destination, "extension"))
@@ -79,7 +87,7 @@ func (c *compiler) smsTool(tool *graph.Tool, _ *scope) {
 	if content == nil {
 		c.Errorf(tool.Source.Pos, "missing-field", "a send_sms tool needs sms_content")
 	}
-	static := c.OneOf(content, "type", "predefined", "inferred", "template") != "inferred"
+	static := c.OneOf(content, "type", "predefined", "inferred", "template") != "inferred" && (hasAny(content, "type", "text", "content") || !hasAny(content, "prompt"))
 	text := cmp.Or(c.Text(content, "text"), c.Text(content, "content"), c.Text(content, "prompt"))
 	smsContent(tool, static, text, c.Text(content, "template"))
 }
@@ -99,7 +107,9 @@ func smsContent(tool *graph.Tool, static bool, text, template string) {
 func (c *compiler) hostedTool(tool *graph.Tool, in *scope) {
 	c.plainTool(tool, in)
 	c.Warnf(tool.Source.Pos, "needs-handler", "tool %q (%s) is hosted by Retell; without a handler from the host, calling it gives an Error: result", tool.Name, tool.Type)
-	settings := tool.Source.Filter(func(field doc.Field) bool { return !slices.Contains(toolFields, field.Key) && field.Key != "parameters" })
+	settings := tool.Source.Filter(func(field doc.Field) bool {
+		return !slices.Contains(toolFields, field.Key) && field.Key != "parameters"
+	})
 	tool.Settings = graph.NewJSON(settings)
 	for _, field := range settings.Fields {
 		if globals.Authenticates(field.Key) && field.Value.Kind == doc.String {
@@ -117,7 +127,7 @@ func (c *compiler) hostedTool(tool *graph.Tool, in *scope) {
 // knowledgeTool offers the knowledge bases of a flow or node, with those that it
 // inherits, as a search that the model may call.
 func (c *compiler) knowledgeTool(source *doc.Node, inherited *graph.Tool) *graph.Tool {
-	own := c.List(source, "knowledge_base_ids")
+	own := bounded(c, c.List(source, "knowledge_base_ids"), maxKnowledgeBases, source, "knowledge_base_ids")
 	if len(own) == 0 {
 		return inherited
 	}

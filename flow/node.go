@@ -27,11 +27,11 @@ func init() {
 	nodeTypes = map[graph.NodeType]nodeType{
 		graph.Conversation:   entry((*compiler).talkingNode, talkingFields),
 		graph.Subagent:       entry((*compiler).talkingNode, talkingFields),
-		graph.Branch:         entry((*compiler).branchNode),
+		graph.Branch:         entry((*compiler).silentNode),
 		graph.Extract:        entry(actionNode(graph.ToolExtract), []string{"variables"}),
-		graph.MCP:            entry(actionNode("mcp"), callFields, []string{"mcp_id", "mcp_tool_name", "timeout_ms"}),
+		graph.MCP:            entry(actionNode("mcp"), callFields, argumentFields, []string{"mcp_id", "mcp_tool_name", "timeout_ms"}),
 		graph.Code:           entry(actionNode("code"), callFields, []string{"code", "timeout_ms"}),
-		graph.Function:       entry((*compiler).functionNode, callFields, []string{"tool_id", "tool_type"}),
+		graph.Function:       entry((*compiler).functionNode, callFields, argumentFields, []string{"tool_id", "tool_type"}),
 		graph.PressDigit:     entry((*compiler).pressDigitNode, []string{"delay_ms"}),
 		graph.SMS:            entry((*compiler).smsNode, []string{"success_edge", "failed_edge"}),
 		graph.Transfer:       entry(actionNode("transfer_call"), transferFields, []string{"edge"}),
@@ -53,12 +53,13 @@ var editorNames = map[graph.NodeType]graph.NodeType{
 func (c *compiler) node(node *graph.Node, in *scope) {
 	source := node.Source
 	c.Node = node.ID
+	clear(c.offered)
 	node.Type = cmp.Or(graph.NodeType(c.Text(source, "type")), graph.Conversation)
 	node.Name = cmp.Or(c.Text(source, "name"), node.ID)
 	node.Model = c.modelChoice(source, c.model)
 	node.Speech = c.speechOf(source, c.speech)
 	if of, known := nodeTypes[node.Type]; known {
-		c.Unknown(source, of.fields, c.Warnf)
+		c.unknownOnNode(node, of.fields)
 		of.read(c, node, in)
 	} else {
 		c.unknownType(node)
@@ -93,6 +94,9 @@ func (c *compiler) line(source *doc.Node) (line *graph.Line, short bool) {
 	if len(given) > 1 {
 		c.Errorf(given[1].Pos, "conflict", "give either %s or %s, not both", given[0].Key, given[1].Key)
 	}
+	if given[0].Key == "say" && strings.TrimSpace(given[0].Value.String()) == "" {
+		c.Warnf(given[0].Pos, "no-instruction", "say is blank, so nothing is said")
+	}
 	if key := given[0].Key; key != "instruction" || given[0].Value.Kind == doc.String {
 		return &graph.Line{Static: key == "say", Text: c.template(source, key)}, key != "instruction"
 	}
@@ -118,7 +122,7 @@ func (c *compiler) talkingNode(node *graph.Node, in *scope) {
 		node.Instruction = &graph.Line{}
 	}
 	for _, id := range c.List(node.Source, "tool_ids") {
-		if tool := c.findTool(id, in); tool.Type != graph.ToolMissing {
+		if tool := c.findTool(id, in, "it is not offered"); tool.Type != graph.ToolMissing {
 			c.offer(node, tool)
 		}
 	}
@@ -134,18 +138,18 @@ func (c *compiler) talkingNode(node *graph.Node, in *scope) {
 func (c *compiler) offer(node *graph.Node, tool *graph.Tool) {
 	switch {
 	case tool == nil:
-	case slices.ContainsFunc(node.Tools, func(other *graph.Tool) bool { return other.Name == tool.Name }):
+	case c.offered[tool.Name]:
 		c.Warnf(tool.Source.Pos, "duplicate-tool", "two tools here are named %q; only the first is offered", tool.Name)
 	case len(node.Tools) == maxToolsOnNode:
 		c.Errorf(node.Source.Pos, "too-large", "there are more than the limit of %d tools on one node", maxToolsOnNode)
 	default:
-		node.Tools = append(node.Tools, tool)
+		node.Tools, c.offered[tool.Name] = append(node.Tools, tool), true
 	}
 }
 
-func (c *compiler) branchNode(node *graph.Node, _ *scope) {
+func (c *compiler) silentNode(node *graph.Node, _ *scope) {
 	if _, short := c.line(node.Source); short {
-		c.Warnf(node.Source.Pos, "ignored", "a branch node is silent; its say or prompt is ignored")
+		c.Warnf(node.Source.Pos, "ignored", "a %s node is silent; its say or prompt is ignored", node.Type)
 	}
 }
 
@@ -169,21 +173,22 @@ func actionNode(toolType string) func(*compiler, *graph.Node, *scope) {
 func (c *compiler) step(node *graph.Node) {
 	tool := node.Action
 	tool.Announce = c.announcement(node.Source, false)
-	tool.Background = !c.Bool(node.Source, "wait_for_result", true)
-	c.outputs(tool, node.Source)
-	c.parameters(tool, node.Source)
-	if arguments := node.Source.Get("arguments"); arguments != nil {
-		tool.Arguments = graph.NewJSON(cmp.Or(c.Map(node.Source, "arguments"), doc.Object()))
+	source := only(node.Source, nodeTypes[node.Type].fields)
+	tool.Background = !c.Bool(source, "wait_for_result", true)
+	c.outputs(tool, source)
+	c.parameters(tool, source)
+	if source.Get("arguments") != nil {
+		tool.Arguments = graph.NewJSON(cmp.Or(c.Map(source, "arguments"), doc.Object()))
 	}
 }
 
 func (c *compiler) functionNode(node *graph.Node, in *scope) {
 	id := node.Source.Get("tool_id")
-	if id.String() == "" {
+	if c.Text(node.Source, "tool_id") == "" {
 		c.Errorf(node.Source.Pos, "missing-field", "a function node needs tool_id: define the function under the flow's tools, and give its tool_id here")
 		return
 	}
-	own := *c.findTool(id, in)
+	own := *c.findTool(id, in, "calling it gives an Error: result")
 	node.Action = &own
 	c.step(node)
 }
@@ -225,10 +230,10 @@ func (c *compiler) endNode(node *graph.Node, _ *scope) {
 
 func (c *compiler) global(node *graph.Node) {
 	setting := c.Map(node.Source, "global_node_setting")
-	if setting == nil {
+	if setting == nil || len(setting.Fields) == 0 {
 		return
 	}
-	c.Unknown(setting, globalFields, c.Warnf)
+	c.unknown(setting, globalFields)
 	condition := c.template(setting, "condition")
 	if condition == nil {
 		c.Warnf(setting.Pos, "empty-condition", "global_node_setting has no condition, so the node is not global")
@@ -258,6 +263,10 @@ func (c *compiler) examples(node *graph.Node, in *scope) {
 	}
 	for _, example := range c.Maps(node.Source, "finetune_transition_examples") {
 		to := c.Text(example, "destination_node_id")
+		if to != "" && in.nodes[to] == nil {
+			c.Warnf(example.Get("destination_node_id").Pos, "ignored", "an example leads to %q, which does not exist, so it is left out", to)
+			continue
+		}
 		if to != "" {
 			to = in.qualify(to)
 		}

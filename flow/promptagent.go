@@ -14,18 +14,18 @@ const singlePromptNode = "main"
 // promptAgent compiles a Retell LLM: each state becomes a subagent node.
 func (c *compiler) promptAgent() {
 	source := c.g.Source
-	c.Unknown(source, promptAgentFields, c.Warnf)
+	c.unknown(source, promptAgentFields)
 	c.g.Prompt = c.template(source, "general_prompt")
-	c.model = c.Text(source, "model")
+	c.model = c.modelChoice(source, c.Text(source, "model"))
 	in := &scope{nodes: map[string]*graph.Node{}, servers: c.servers(source)}
 	var general []*graph.Tool
-	for _, definition := range c.Maps(source, "general_tools") {
+	for _, definition := range bounded(c, c.Maps(source, "general_tools"), maxToolsOnNode, source, "general_tools") {
 		general = append(general, c.tool(definition, in, "general_tools"))
 	}
 	states := c.Maps(source, "states")
 	if len(states) == 0 {
-		only := &doc.Node{Kind: doc.Map, Pos: source.Pos}
-		states = []*doc.Node{only.With("name", doc.Text(singlePromptNode))}
+		state := &doc.Node{Kind: doc.Map, Pos: source.Pos}
+		states = []*doc.Node{state.With("name", doc.Text(singlePromptNode))}
 		source = source.With("starting_state", doc.Text(singlePromptNode))
 	}
 	for _, state := range states {
@@ -43,7 +43,8 @@ func (c *compiler) promptAgent() {
 
 func (c *compiler) state(node *graph.Node, in *scope, general []*graph.Tool) {
 	c.Node = node.ID
-	c.Unknown(node.Source, stateFields, c.Warnf)
+	clear(c.offered)
+	c.unknown(node.Source, stateFields)
 	node.Name, node.Type, node.Talks, node.Model, node.Speech = node.ID, graph.Subagent, true, c.model, c.speech
 	node.Instruction = &graph.Line{Text: c.template(node.Source, "state_prompt")}
 	for _, definition := range c.Maps(node.Source, "tools") {
@@ -54,8 +55,9 @@ func (c *compiler) state(node *graph.Node, in *scope, general []*graph.Tool) {
 	}
 	c.offer(node, c.knowledge)
 	for i, source := range c.Maps(node.Source, "edges") {
+		c.unknown(source, stateEdgeFields)
 		if c.Text(source, "destination_state_name") == "" {
-			c.Warnf(source.Pos, "unwired-edge", "an edge leads nowhere, so it is ignored")
+			c.Warnf(source.Pos, "unwired-edge", "an edge has no destination, so it is ignored")
 			continue
 		}
 		target := cmp.Or(c.findNode(source.Get("destination_state_name"), in, "an edge"), node)

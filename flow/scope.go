@@ -1,16 +1,17 @@
 package flow
 
 import (
-	"errors"
-	"io/fs"
-	"path/filepath"
+	"cmp"
 
 	"github.com/callflow/callflow/internal/doc"
 	"github.com/callflow/callflow/internal/graph"
 )
 
-// maxNodes counts a component's nodes once for each node that uses it.
-const maxNodes = 20000
+const (
+	// maxNodes counts a component's nodes once for each node that uses it.
+	maxNodes    = 20000
+	maxIDLength = 1000
+)
 
 // A scope is the main flow or one use of a component: the nodes, tools and
 // servers that its names refer to.
@@ -32,19 +33,12 @@ func (s *scope) qualify(id string) string {
 	return s.parent.ID + "/" + id
 }
 
-type component struct {
-	source *doc.Node
-	file   string
-}
-
 func (c *compiler) conversationFlow() {
 	source := c.g.Source
-	c.Unknown(source, flowFields, c.Warnf)
+	c.unknown(source, flowFields)
 	c.g.Prompt = c.template(source, "global_prompt")
 	c.model = c.modelChoice(source, "")
-	for _, local := range c.Maps(source, "components") {
-		c.components = append(c.components, component{local, c.File})
-	}
+	c.indexComponents(append(c.Maps(source, "components"), c.g.Siblings...))
 	main := c.scope(source, nil, nil)
 	if len(main.ids) == 0 {
 		if !c.Failed() {
@@ -65,7 +59,7 @@ func (c *compiler) startOf(source *doc.Node, in *scope, key string) *graph.Node 
 	id := c.Text(source, key)
 	if id == "" {
 		if len(in.ids) > 1 {
-			c.Warnf(source.Pos, "no-start", "there is no %s; starting at the first node, %q", key, in.ids[0])
+			c.Warnf(source.Pos, "no-start", "there is no %s; starting at the first, %q", key, in.ids[0])
 		}
 		return first
 	}
@@ -77,14 +71,12 @@ func (c *compiler) startOf(source *doc.Node, in *scope, key string) *graph.Node 
 }
 
 func (c *compiler) modelChoice(source *doc.Node, inherited string) string {
-	choice := source.Get("model_choice")
+	choice := cmp.Or(source.Get("model_choice"), source.Get("model_config"))
 	if choice != nil && choice.Kind == doc.String {
 		return choice.Text
 	}
-	if model := c.Text(c.Map(source, "model_choice"), "model"); model != "" {
-		return model
-	}
-	return inherited
+	c.Map(source, "model_choice") // for its error
+	return cmp.Or(c.Text(choice, "model"), c.Text(choice.Get("primary"), "model"), inherited)
 }
 
 // scope compiles the servers, tools and nodes of the main flow or a component.
@@ -94,12 +86,15 @@ func (c *compiler) scope(source *doc.Node, outer *scope, parent *graph.Node) *sc
 		c.Warnf(source.Get("flex_mode").Pos, "flex-mode", "flex mode runs as an ordinary graph here: the model follows the edges")
 	}
 	in.servers = c.servers(source)
+	firstUse := map[string]int{}
 	for _, definition := range c.Maps(source, "tools") {
 		tool := c.tool(definition, in, in.qualify("tools"))
-		id := c.Text(definition, "tool_id")
-		if id == "" {
-			id = tool.Name
+		id := cmp.Or(c.Text(definition, "tool_id"), tool.Name)
+		if line, repeated := firstUse[id]; repeated {
+			c.Warnf(definition.Pos, "duplicate-tool", "tool %q is also defined on line %d; the first is used", id, line)
+			continue
 		}
+		firstUse[id] = definition.Pos.Line
 		if in.tools[tool.Name] == nil {
 			in.tools[tool.Name] = tool
 		}
@@ -119,6 +114,10 @@ func (c *compiler) scope(source *doc.Node, outer *scope, parent *graph.Node) *sc
 func (c *compiler) declare(source *doc.Node, in *scope, key, what string) {
 	c.Node = ""
 	id := c.Required(source, key, what)
+	if len(id) > maxIDLength {
+		c.Errorf(source.Get(key).Pos, "too-large", "the %s is longer than the limit of %d bytes", key, maxIDLength)
+		return
+	}
 	node := &graph.Node{ID: in.qualify(id), Index: len(c.g.Nodes), File: c.File, Source: source, Parent: in.parent}
 	switch first := c.g.ByID[node.ID]; {
 	case id == "":
@@ -130,65 +129,6 @@ func (c *compiler) declare(source *doc.Node, in *scope, key, what string) {
 		in.nodes[id], in.ids = node, append(in.ids, id)
 		c.g.ByID[node.ID], c.g.Nodes = node, append(c.g.Nodes, node)
 	}
-}
-
-func (c *compiler) componentNode(node *graph.Node, in *scope) {
-	id := c.Required(node.Source, "component_id", "a component node")
-	if id == "" || len(c.g.Nodes) == maxNodes {
-		return
-	}
-	pos := node.Source.Get("component_id").Pos
-	if in.parent != nil {
-		c.Errorf(pos, "nested-component", "a component cannot use another component")
-		return
-	}
-	found, names := c.findComponent(id)
-	if found.source == nil {
-		c.Warnf(pos, "unknown-component", "component %q is not in this file, so entering it gives an Error: result; save it beside the flow as %s.json%s", id, id, c.Hint(id, names))
-		node.Action = missingTool(node.ID, id, "component "+id+" is not in this flow")
-		return
-	}
-	file := c.File
-	c.File = found.file
-	inner := c.scope(found.source, in, node)
-	if len(inner.ids) > 0 && c.Text(found.source, "start_node_id") != "" {
-		node.Inward = fixedEdge(graph.EdgeInward, node, c.startOf(found.source, inner, "start_node_id"))
-	} else {
-		c.Warnf(found.source.Pos, "no-start", "component %q has no start_node_id, so a call passes straight through it", id)
-	}
-	c.File, c.Node = file, node.ID
-}
-
-func (c *compiler) findComponent(id string) (found component, names []string) {
-	for _, key := range []string{"conversation_flow_component_id", "id", "name"} {
-		for _, candidate := range c.components {
-			name := candidate.source.Get(key).String()
-			if name == id {
-				return candidate, nil
-			}
-			names = append(names, name)
-		}
-	}
-	base := id + ".json"
-	if filepath.Base(base) != base || c.g.Files[base] != nil {
-		return component{}, names
-	}
-	file := c.File
-	defer func() { c.File = file }()
-	c.File = filepath.Join(filepath.Dir(file), base)
-	data, err := doc.ReadFile(c.open, c.File)
-	if err != nil {
-		if !errors.Is(err, fs.ErrNotExist) {
-			c.Warnf(doc.Pos{}, "unreadable", "%v", err)
-		}
-		return component{}, names
-	}
-	c.g.Files[base] = data
-	if root := c.Parse(data); c.Expect(root, doc.Map, "a component") {
-		found = component{root.With("conversation_flow_component_id", doc.Text(id)), c.File}
-		c.components = append(c.components, found)
-	}
-	return found, names
 }
 
 func (c *compiler) warnUnreachable() {
@@ -206,10 +146,14 @@ func (c *compiler) warnUnreachable() {
 			queue = append(append(queue, edge.Target.Exits()...), edge.Target.Inward)
 		}
 	}
+	hint := ""
+	if c.Bool(c.g.Source, "flex_mode", false) {
+		hint = "; flex mode needs an edge or a global_node_setting to get here"
+	}
 	for _, node := range c.g.Nodes {
 		if !reached[node.Index] && (node.Parent == nil || reached[node.Parent.Index]) {
 			c.File, c.Node = node.File, node.ID
-			c.Warnf(node.Source.Pos, "unreachable", "no edge leads here from the start")
+			c.Warnf(node.Source.Pos, "unreachable", "no edge leads here from the start%s", hint)
 		}
 	}
 }

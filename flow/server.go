@@ -3,6 +3,7 @@ package flow
 import (
 	"cmp"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -12,13 +13,16 @@ import (
 	"github.com/callflow/callflow/internal/graph"
 )
 
-const defaultServerTimeout = 30 * time.Second
+const (
+	defaultServerTimeout = 30 * time.Second
+	maxServers           = 500
+)
 
 func (c *compiler) servers(source *doc.Node) []*graph.Server {
 	var servers []*graph.Server
 	firstUse := map[string]int{}
-	for _, definition := range c.Maps(source, "mcps") {
-		c.Unknown(definition, serverFields, c.Warnf)
+	for _, definition := range bounded(c, c.Maps(source, "mcps"), maxServers, source, "mcps") {
+		c.unknown(definition, serverFields)
 		server := c.endpoint(definition, "an MCP server", defaultServerTimeout)
 		server.ID = cmp.Or(c.Text(definition, "id"), c.Text(definition, "name"))
 		server.Name = cmp.Or(c.Text(definition, "name"), server.ID)
@@ -53,6 +57,8 @@ func (c *compiler) findServer(id *doc.Node, in *scope) *graph.Server {
 	return nil
 }
 
+var urlPassword = regexp.MustCompile(`^\w+://[^/?#:@]*:([^/?#]+)@`)
+
 // endpoint reads the address of an MCP server or a custom function.
 func (c *compiler) endpoint(source *doc.Node, what string, timeout time.Duration) *graph.Server {
 	address := strings.TrimSpace(c.Text(source, "url"))
@@ -67,9 +73,8 @@ func (c *compiler) endpoint(source *doc.Node, what string, timeout time.Duration
 		// The text is left out: it may hold a token.
 		c.Warnf(cmp.Or(source.Get("url"), source).Pos, "bad-url", "the url of %s is not an http or https URL, so a live call to it fails", what)
 	}
-	if err == nil && parsed.User != nil {
-		password, _ := parsed.User.Password()
-		c.credential(globals.NewTemplate(password))
+	if password := urlPassword.FindStringSubmatch(address); password != nil {
+		c.credential(globals.NewTemplate(password[1]))
 	}
 	_, query, _ := strings.Cut(address, "?")
 	for parameter := range strings.SplitSeq(query, "&") {
@@ -84,12 +89,17 @@ func (c *compiler) timeout(source *doc.Node, fallback time.Duration) time.Durati
 	return c.duration(source, "timeout_ms", fallback, time.Second, 600*time.Second)
 }
 
+var headerName = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
+
 func (c *compiler) pairs(source *doc.Node, key string) []graph.Pair {
 	var pairs []graph.Pair
 	for _, field := range c.Fields(source, key) {
 		name := strings.TrimSpace(field.Key)
 		if name == "" {
 			continue // a blank row of the editor's form
+		}
+		if key != "query_params" && !headerName.MatchString(name) {
+			c.Warnf(field.Pos, "bad-value", "%q is not a header name, so a live call fails; use letters, digits and -", name)
 		}
 		pair := graph.Pair{Name: name, Value: globals.NewTemplate(field.Value.String()), Pos: field.Value.Pos}
 		if globals.Authenticates(name) {
@@ -104,12 +114,19 @@ func (c *compiler) pairs(source *doc.Node, key string) []graph.Pair {
 func (c *compiler) credential(value *globals.Template) {
 	declared := &c.g.Declared
 	names := value.Names()
-	if len(names) == 0 && !slices.Contains(declared.Credentials, value.Source()) {
+	if len(names) == 0 && c.first("credential", value.Source()) {
 		declared.Credentials = append(declared.Credentials, value.Source())
 	}
 	for _, name := range names {
-		if !slices.Contains(declared.SecretNames, name) {
+		if c.first("secret", name) {
 			declared.SecretNames = append(declared.SecretNames, name)
 		}
 	}
+}
+
+// first reports whether this is the first time that it is asked about the name.
+func (c *compiler) first(kind, name string) bool {
+	was := c.marked[[2]string{kind, name}]
+	c.marked[[2]string{kind, name}] = true
+	return !was
 }

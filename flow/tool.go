@@ -3,6 +3,7 @@ package flow
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +17,7 @@ import (
 
 const (
 	maxToolsOnNode = 500
+	maxOutputs     = 1000
 	maxCodeLength  = 20000
 )
 
@@ -41,13 +43,13 @@ var toolTypes = map[string]toolType{
 	graph.ToolEndCall:        {read: (*compiler).plainTool, announces: true},
 	"bridge_transfer":        {read: (*compiler).plainTool},
 	"cancel_transfer":        {read: (*compiler).plainTool},
-	"transfer_call":          {fields: transferFields, read: (*compiler).transferTool, announces: true},
+	"transfer_call":          {fields: append([]string{"number"}, transferFields...), read: (*compiler).transferTool, announces: true},
 	"agent_swap":             {fields: swapFields, read: (*compiler).swapTool},
 	"press_digit":            {fields: []string{"delay_ms"}, read: (*compiler).pressDigitTool},
 	"send_sms":               {fields: []string{"sms_content"}, read: (*compiler).smsTool, announces: true},
 	"check_availability_cal": {fields: calendarFields, read: (*compiler).hostedTool},
 	"book_appointment_cal":   {fields: calendarFields, read: (*compiler).hostedTool},
-	"integration_app":        {read: (*compiler).hostedTool},
+	"integration_app":        {fields: []string{"parameters"}, read: (*compiler).hostedTool},
 }
 
 var calendarFields = []string{"cal_api_key", "event_type_id", "timezone"}
@@ -66,7 +68,7 @@ func (c *compiler) tool(source *doc.Node, in *scope, owner string) *graph.Tool {
 		tool.Missing = "tool type " + tool.Type + " is not supported"
 		tool.Type, of = "host", toolTypes["host"]
 	} else if tool.Type != "integration_app" { // whose fields depend on the app
-		c.Unknown(source, slices.Concat(toolFields, of.fields), c.Warnf)
+		c.unknown(source, slices.Concat(toolFields, of.fields))
 	}
 	tool.Description = c.template(source, "description")
 	tool.SpeakAfter = c.Bool(source, "speak_after_execution", tool.Type != "press_digit")
@@ -75,20 +77,23 @@ func (c *compiler) tool(source *doc.Node, in *scope, owner string) *graph.Tool {
 		tool.Announce = &graph.Line{Static: static, Text: c.template(source, "execution_message_description")}
 	}
 	c.outputs(tool, source)
-	c.parameters(tool, source)
+	c.parameters(tool, only(source, of.fields))
 	of.read(c, tool, in)
 	return tool
 }
 
-func (c *compiler) findTool(id *doc.Node, in *scope) *graph.Tool {
-	var ids []string
-	for ; in != nil; in = in.outer {
+// findTool returns a stand-in for a tool that is missing, and warns of the consequence.
+func (c *compiler) findTool(id *doc.Node, in *scope, consequence string) *graph.Tool {
+	var hint string
+	for in := in; in != nil; in = in.outer {
 		if tool := in.tools[id.Text]; tool != nil {
 			return tool
 		}
-		ids = append(ids, in.toolIDs...)
 	}
-	c.Warnf(id.Pos, "unknown-tool", "tool %q is not under tools, so calling it gives an Error: result%s", id.Text, c.Hint(id.Text, ids))
+	for ; in != nil; in = in.outer {
+		hint = cmp.Or(hint, c.Hint(id.Text, in.toolIDs))
+	}
+	c.Warnf(id.Pos, "unknown-tool", "tool %q is not under tools, so %s%s", id.Text, consequence, hint)
 	return missingTool(c.Node, id.Text, "tool "+id.Text+" is not configured")
 }
 
@@ -98,8 +103,8 @@ func missingTool(key, name, why string) *graph.Tool {
 
 func (c *compiler) outputs(tool *graph.Tool, source *doc.Node) {
 	tool.StatusVariable = cmp.Or(c.Text(source, "execution_status_variable"), tool.StatusVariable)
-	tool.Outputs = slices.Clone(tool.Outputs) // a function node adds to its function's
-	for _, field := range c.Fields(source, "response_variables") {
+	tool.Outputs = slices.Clip(tool.Outputs) // a function node adds to its function's
+	for _, field := range bounded(c, c.Fields(source, "response_variables"), maxOutputs, source, "response_variables") {
 		path, err := globals.NewPath(field.Value.String())
 		switch {
 		case field.Value.Kind >= doc.List:
@@ -118,6 +123,9 @@ func (c *compiler) outputs(tool *graph.Tool, source *doc.Node) {
 func variableName(name string) string { return strings.Trim(name, "{} ") }
 
 func (c *compiler) parameters(tool *graph.Tool, source *doc.Node) {
+	if steps := source.Get("parameters"); steps != nil && len(steps.Items) > 0 && tool.Type == "integration_app" {
+		source = source.With("parameters", c.mergedSchemas(source))
+	}
 	parameters := cmp.Or(c.Map(source, "parameters"), c.Map(source, "input_schema"))
 	if parameters == nil {
 		return
@@ -134,18 +142,38 @@ func (c *compiler) parameters(tool *graph.Tool, source *doc.Node) {
 		parameters = doc.Object(doc.Field{Key: "properties", Value: properties})
 	}
 	parameters = parameters.Filter(func(field doc.Field) bool { return field.Value.Kind != doc.Null }).With("type", doc.Text("object"))
+	if properties := parameters.Get("properties"); properties.String() == "[]" { // as PHP and Lua write an empty map
+		parameters = parameters.With("properties", doc.Object())
+	}
 	if err := schema.Check(parameters.JSON()); err != nil {
 		c.Warnf(parameters.Pos, "bad-schema", "the parameters are not a valid JSON Schema, so arguments are not checked: %v", err)
 	}
 	tool.Parameters = graph.NewJSON(parameters)
 }
 
-func (c *compiler) plainTool(tool *graph.Tool, _ *scope) {
-	tool.Timeout = c.timeout(tool.Source, time.Second)
-	if tool.Source.Get("timeout_ms") == nil {
-		tool.Timeout = 0
+// mergedSchemas makes one schema of the several that a connector lists, one for
+// each step of its form.
+func (c *compiler) mergedSchemas(source *doc.Node) *doc.Node {
+	properties, required := doc.Object(), &doc.Node{Kind: doc.List}
+	named, needed := map[string]bool{}, map[string]bool{}
+	for _, step := range c.Maps(source, "parameters") {
+		for _, field := range c.Fields(step, "properties") {
+			if !named[field.Key] {
+				properties.Fields, named[field.Key] = append(properties.Fields, field), true
+			}
+		}
+		for _, name := range c.List(step, "required") {
+			if !needed[name.Text] {
+				required.Items, needed[name.Text] = append(required.Items, name), true
+			}
+		}
 	}
+	merged := &doc.Node{Kind: doc.Map, Pos: source.Get("parameters").Pos}
+	return merged.With("properties", properties).With("required", required)
 }
+
+// plainTool leaves the time limit to the host, unless the author set one.
+func (c *compiler) plainTool(tool *graph.Tool, _ *scope) { tool.Timeout = c.timeout(tool.Source, 0) }
 
 func (c *compiler) mcpTool(tool *graph.Tool, in *scope) {
 	source := tool.Source
@@ -160,6 +188,8 @@ func (c *compiler) mcpTool(tool *graph.Tool, in *scope) {
 		tool.Server = c.endpoint(source, "an MCP tool", defaultServerTimeout)
 	case len(in.servers) == 1:
 		tool.Server = in.servers[0]
+	case len(in.servers) == 0 && in.outer != nil && len(in.outer.servers) == 1:
+		tool.Server = in.outer.servers[0]
 	default:
 		if tool.Key != c.Node { // a node has been told already
 			c.Warnf(source.Pos, "unknown-server", "an MCP tool needs mcp_id or url; calling it gives an Error: result")
@@ -182,11 +212,16 @@ func (c *compiler) customTool(tool *graph.Tool, _ *scope) {
 	}
 }
 
+var templateInCode = regexp.MustCompile(`\{\{([A-Za-z_]\w*)\}\}`)
+
 func (c *compiler) codeTool(tool *graph.Tool, _ *scope) {
 	tool.Code = c.Required(tool.Source, "code", "a code node or tool")
 	tool.Timeout = c.duration(tool.Source, "timeout_ms", 30*time.Second, time.Second, time.Minute)
 	if length := utf8.RuneCountInString(tool.Code); length > maxCodeLength {
 		c.Errorf(tool.Source.Get("code").Pos, "too-large", "the code has %d characters; the limit is %d", length, maxCodeLength)
+	}
+	if name := templateInCode.FindStringSubmatch(tool.Code); name != nil {
+		c.Warnf(tool.Source.Get("code").Pos, "ignored", "%s is not filled in inside code; read dv.%s instead", name[0], name[1])
 	}
 }
 
@@ -198,7 +233,7 @@ func (c *compiler) extractTool(tool *graph.Tool, _ *scope) {
 		return list
 	}
 	for _, source := range c.Maps(tool.Source, "variables") {
-		c.Unknown(source, []string{"name", "type", "description", "choices", "examples", "required", "conditional_prompt"}, c.Warnf)
+		c.unknown(source, variableFields)
 		description := c.Text(source, "description")
 		if condition := c.Text(source, "conditional_prompt"); condition != "" {
 			description += "\nGive it only if: " + condition
@@ -211,6 +246,10 @@ func (c *compiler) extractTool(tool *graph.Tool, _ *scope) {
 			Examples:    texts(source, "examples"),
 			Required:    c.Bool(source, "required", false),
 		})
+		if last := tool.Variables[len(tool.Variables)-1]; last.Type == "enum" && len(last.Choices) == 0 {
+			c.Warnf(source.Pos, "missing-field", "enum %q has no choices, so it takes any text", last.Name)
+			tool.Variables[len(tool.Variables)-1].Type = "string"
+		}
 	}
 	if len(tool.Variables) == 0 {
 		c.Warnf(tool.Source.Pos, "missing-field", "there are no variables to extract")

@@ -3,7 +3,6 @@
 package doc
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 )
@@ -139,51 +138,5 @@ func (n *Node) String() string {
 		return n.Text
 	default:
 		return string(n.JSON())
-	}
-}
-
-// JSON returns the value as compact JSON.
-func (n *Node) JSON() []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	n.writeJSON(&out, func(text string) {
-		_ = encoder.Encode(text)    // a string into a buffer cannot fail
-		out.Truncate(out.Len() - 1) // Encode ends with a newline
-	})
-	return out.Bytes()
-}
-
-// MarshalJSON lets a tree stand inside a value given to encoding/json.
-func (n *Node) MarshalJSON() ([]byte, error) { return n.JSON(), nil }
-
-func (n *Node) writeJSON(out *bytes.Buffer, quote func(string)) {
-	switch {
-	case n == nil || n.Kind == Null:
-		out.WriteString("null")
-	case n.Kind == String:
-		quote(n.Text)
-	case n.Kind == List:
-		out.WriteByte('[')
-		for i, item := range n.Items {
-			if i > 0 {
-				out.WriteByte(',')
-			}
-			item.writeJSON(out, quote)
-		}
-		out.WriteByte(']')
-	case n.Kind == Map:
-		out.WriteByte('{')
-		for i, field := range n.Fields {
-			if i > 0 {
-				out.WriteByte(',')
-			}
-			quote(field.Key)
-			out.WriteByte(':')
-			field.Value.writeJSON(out, quote)
-		}
-		out.WriteByte('}')
-	default:
-		out.WriteString(n.Text)
 	}
 }

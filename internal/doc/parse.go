@@ -18,6 +18,8 @@ import (
 const (
 	MaxBytes = 16 << 20
 	MaxDepth = 100
+	// maxValues bounds memory, since a value of two bytes takes hundreds.
+	maxValues = 1_500_000
 )
 
 // ReadFile reads a file, but stops just past MaxBytes, which Parse refuses.
@@ -53,6 +55,10 @@ func (r *Reader) Parse(data []byte) *Node {
 		r.Errorf(newCursor(text).moveTo(offset), "encoding", "byte 0x%02x is not UTF-8 text; save the file as UTF-8", text[offset])
 		return nil
 	}
+	if mostValues(text) > maxValues {
+		r.Errorf(top, "too-large", "the file has more than the limit of %d values and lines", maxValues)
+		return nil
+	}
 	var root *Node
 	if len(bytes.TrimSpace(text)) > 0 {
 		if strings.EqualFold(path.Ext(r.File), ".json") || json.Valid(text) {
@@ -86,6 +92,14 @@ func tooDeep(pos Pos) error {
 	return &SyntaxError{pos, "too-deep", "values are nested deeper than the limit of 100 levels"}
 }
 
+// mostValues estimates from above, without parsing, how many values text holds.
+func mostValues(text []byte) (count int) {
+	for _, mark := range []string{",", "\n", "[", "{", "- ", "? "} {
+		count += bytes.Count(text, []byte(mark))
+	}
+	return count + bytes.Count(text, []byte("\r")) - bytes.Count(text, []byte("\r\n")) - bytes.Count(text, []byte(",\n")) - bytes.Count(text, []byte(",\r"))
+}
+
 func firstNonText(text []byte) int {
 	for offset := 0; offset < len(text); {
 		char, size := utf8.DecodeRune(text[offset:])
@@ -101,7 +115,7 @@ func (r *Reader) checkKeys(node *Node) {
 	for _, item := range node.Items {
 		r.checkKeys(item)
 	}
-	first := map[string]int{}
+	first := make(map[string]int, len(node.Fields))
 	for _, field := range node.Fields {
 		if line, repeated := first[field.Key]; repeated {
 			r.Errorf(field.Pos, "duplicate-key", "duplicate key %q; it is first given on line %d", field.Key, line)

@@ -50,6 +50,7 @@ type Reader struct {
 	problems []Problem
 	counts   map[string]int
 	seen     map[Problem]bool
+	compared int
 }
 
 // Errorf reports something that cannot run.
@@ -79,10 +80,13 @@ func (r *Reader) report(pos Pos, severity, code, message string) {
 	r.problems = append(r.problems, problem)
 }
 
-// Hint is spell.Hint, skipped once errors are no longer listed, so that a
-// large broken file does not cost quadratic time.
+// hintBudget is how many candidates one file's hints may look at in all.
+const hintBudget = 500_000
+
+// Hint is spell.Hint within a budget, so that a large broken file does not cost
+// quadratic time.
 func (r *Reader) Hint(word string, candidates []string) string {
-	if r.counts[Error] > maxProblems {
+	if r.compared += len(candidates); r.compared > hintBudget {
 		return ""
 	}
 	return spell.Hint(word, candidates)
@@ -220,8 +224,14 @@ func (r *Reader) Unknown(in *Node, known []string, report func(pos Pos, code, fo
 		return
 	}
 	for _, field := range in.Fields {
-		if !slices.Contains(known, field.Key) && !strings.HasPrefix(field.Key, "_") && !strings.HasPrefix(field.Key, "x-") {
+		if !Known(field.Key, known) {
 			report(field.Pos, "unknown-field", "unknown field %q%s", field.Key, r.Hint(field.Key, known))
 		}
 	}
+}
+
+// Known reports whether key is among known, or is the author's own note: one
+// that starts with _ or x-.
+func Known(key string, known []string) bool {
+	return slices.Contains(known, key) || strings.HasPrefix(key, "_") || strings.HasPrefix(key, "x-")
 }

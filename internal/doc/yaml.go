@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"sort"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -21,7 +22,7 @@ const (
 
 func (r *Reader) parseYAML(text []byte) (*Node, error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	converter := yamlConverter{reader: r}
+	converter := yamlConverter{reader: r, bangs: bareBangs(text)}
 	var root *Node
 	for {
 		var document yaml.Node
@@ -44,7 +45,9 @@ func (r *Reader) parseYAML(text []byte) (*Node, error) {
 }
 
 var (
-	yamlMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+	yamlMessage  = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+	unknownAlias = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+	bareBang     = regexp.MustCompile(`[:,\[-] +! `)
 	// A template that YAML takes for a map: one that starts a longer value, or
 	// one inside an unquoted value between braces or brackets.
 	unquotedTemplate = regexp.MustCompile(`^[^"'#]*?(?::|^\s*-)\s+(\{\{)[^{}]*\}\}\s*(?:[^\s,}\]#]|,[^:]*$)|^[^"'#]*?[:-]\s+[{\[][^"'#]*?[^\s:,{\[]\s*(\{\{)`)
@@ -58,28 +61,60 @@ func yamlFault(text []byte, err error) error {
 	}
 	lines := strings.Split(string(text), "\n")
 	pos.Line = min(pos.Line, len(lines))
-	switch {
+	switch alias := unknownAlias.FindStringSubmatch(message); {
+	case alias != nil:
+		pos = newCursor(text).moveTo(bytes.Index(text, []byte("*"+alias[1])))
+		message += "; quote text that starts with *"
 	case strings.Contains(message, "max depth"):
 		return tooDeep(pos)
 	case strings.Contains(message, "mapping values are not allowed"):
 		message += `; check the indentation, and quote text that holds ": "`
 	case strings.HasPrefix(strings.TrimLeft(lines[pos.Line-1], " "), "\t"):
 		message += "; indent with spaces, not tabs"
+	case strings.Contains(message, "cannot start any token") || strings.Contains(message, "alphabetic or numeric"):
+		message += "; quote text that starts with @, %, &, * or a backtick"
 	case strings.Contains(message, "did not find expected"):
-		// The parser names the line where the enclosing block starts.
-		for i := pos.Line - 1; i < len(lines); i++ {
-			if match := unquotedTemplate.FindStringSubmatchIndex(lines[i]); match != nil {
-				column := utf8.RuneCountInString(lines[i][:max(match[2], match[4])]) + 1
-				return &SyntaxError{Pos{i + 1, column}, "syntax", `YAML reads {{ as the start of a map; quote this value, as in "{{name}}, hello"`}
-			}
+		// The parser names only the start of the enclosing block.
+		if len(text) <= longestSearched {
+			pos.Line = firstBadLine(lines, pos.Line, err)
 		}
+		if match := unquotedTemplate.FindStringSubmatchIndex(lines[pos.Line-1]); match != nil {
+			pos.Column = utf8.RuneCountInString(lines[pos.Line-1][:max(match[2], match[4])]) + 1
+			return &SyntaxError{pos, "syntax", `YAML reads {{ as the start of a map; quote this value, as in "{{name}}, hello"`}
+		}
+		message += "; check the indentation and the closing brackets, and quote any value that holds quotes or brackets"
 	}
+	line := lines[pos.Line-1]
+	pos.Column = max(pos.Column, len(line)-len(strings.TrimLeft(line, " "))+1)
 	return &SyntaxError{pos, "syntax", "invalid YAML: " + message}
+}
+
+// longestSearched bounds the files that are parsed again to find a fault's line.
+const longestSearched = 1 << 20
+
+// firstBadLine returns the first line, from start on, at which a cut copy of
+// the file has the same fault as the whole.
+func firstBadLine(lines []string, start int, fault error) int {
+	return start + sort.Search(len(lines)-start, func(i int) bool {
+		err := yaml.Unmarshal([]byte(strings.Join(lines[:start+i], "\n")+"\n"), new(yaml.Node))
+		return err != nil && err.Error() == fault.Error()
+	})
+}
+
+// bareBangs finds each "! ". Before a value, as in "when: ! exists(x)", that is
+// an empty tag, of which the parser leaves no trace.
+func bareBangs(text []byte) map[Pos]bool {
+	bangs, cursor := map[Pos]bool{}, newCursor(text)
+	for _, match := range bareBang.FindAllIndex(text, maxProblems) {
+		bangs[cursor.moveTo(match[1]-2)] = true
+	}
+	return bangs
 }
 
 type yamlConverter struct {
 	reader   *Reader
 	expanded int
+	bangs    map[Pos]bool
 }
 
 // convert turns a YAML node into a Node; alias is the outermost alias being expanded.
@@ -143,6 +178,8 @@ func (c *yamlConverter) scalar(from *yaml.Node) *Node {
 	}
 	node.Pos = posOf(from)
 	switch comment := from.LineComment; {
+	case c.bangs[node.Pos]:
+		c.reader.Errorf(node.Pos, "syntax", "YAML reads ! as a tag and drops it; quote this value")
 	case from.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(from.Tag, "!!"):
 		c.reader.Errorf(node.Pos, "syntax", "YAML reads %s as a tag and drops it; quote this value", from.Tag)
 	case isPlain(from) && strings.Contains(from.Value, " ") && comment != "" && !strings.HasPrefix(comment, "# "):

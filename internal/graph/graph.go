@@ -28,9 +28,11 @@ type Graph struct {
 	// and the base of File gives the same flow again.
 	Files map[string][]byte
 	// Source is the flow or Retell LLM object; Agent is the export round it, or
-	// the same object when there is none.
+	// the same object when there is none, with the fields under "agent" added.
 	Source, Agent *doc.Node
-	Warnings      []doc.Problem
+	// Siblings are the shared components that the file lists beside the flow.
+	Siblings []*doc.Node
+	Warnings []doc.Problem
 	// PromptAgent is set for a Retell LLM, whose states are the nodes.
 	PromptAgent bool
 
@@ -215,3 +217,15 @@ type Edge struct {
 	// Parameters are what the model gives on leaving a state; they become variables.
 	Parameters *JSON
 }
+
+// SpeechFields may stand on an agent or a node. AgentFields are all the fields
+// of an agent that bear on a call; a bare flow may hold them too.
+var (
+	SpeechFields = []string{
+		"interruption_sensitivity", "responsiveness", "voice_speed", "allow_dtmf_interruption",
+		"reminder_trigger_ms", "reminder_max_count", "stt_mode", "custom_stt_config", "enable_typing_sound",
+	}
+	AgentFields = append([]string{
+		"timezone", "end_call_after_silence_ms", "max_call_duration_ms", "allow_user_dtmf", "user_dtmf_options",
+	}, SpeechFields...)
+)

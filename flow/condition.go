@@ -1,0 +1,133 @@
+package flow
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/term"
+)
+
+const maxEquationLength = 20000
+
+// conditionalEdge reads an edge's condition. It returns nil if there is none to use.
+func (c *compiler) conditionalEdge(node *graph.Node, source *doc.Node, list string, index int) *graph.Edge {
+	c.unknown(source, edgeFields)
+	edge := &graph.Edge{Source: source, Way: graph.Way{
+		Kind: graph.EdgePrompt, Key: node.ID + "#" + list + strconv.Itoa(index+1), ID: c.Text(source, "id"), From: node.ID,
+	}}
+	given := slices.DeleteFunc([]string{"when", "equation", "prompt", "transition_condition"}, func(key string) bool { return source.Get(key) == nil })
+	long := source.Get("transition_condition")
+	switch {
+	case len(given) > 1:
+		c.Errorf(source.Field(given[1]).Pos, "conflict", "give an edge either %s or %s, not both", given[0], given[1])
+		return nil
+	case len(given) == 0 && source.Get("condition").String() != "":
+		edge.Prompt = c.template(source, "condition") // older exports
+	case len(given) == 0 && wired(source):
+		c.Errorf(source.Pos, "missing-field", "an edge needs a condition: prompt, when or transition_condition; for a way with none, use else, next or always")
+		return nil
+	case len(given) == 0:
+	case given[0] == "when":
+		edge.Kind, edge.Test = graph.EdgeWhen, c.when(source)
+	case given[0] == "equation":
+		edge.Kind, edge.Test = graph.EdgeEquation, c.shortEquations(source)
+	case given[0] == "prompt":
+		edge.Prompt = c.template(source, "prompt")
+	case !c.Expect(long, doc.Map, "transition_condition"):
+		return nil
+	case c.OneOf(long, "type", "prompt", "equation") == "equation" || long.Get("type") == nil && long.Get("equations") != nil:
+		edge.Kind, edge.Test = graph.EdgeEquation, c.equations(long)
+	default:
+		edge.Prompt = c.template(long, "prompt")
+	}
+	switch {
+	case edge.Test != nil:
+		edge.Condition = edge.Test.String()
+	case edge.Kind != graph.EdgePrompt:
+		return nil
+	case edge.Prompt == nil && (wired(source) || list != ""):
+		c.Warnf(source.Pos, "empty-condition", "an edge has an empty prompt, so the model has only its destination's name to go on")
+	}
+	return edge
+}
+
+func (c *compiler) when(edge *doc.Node) *globals.Condition {
+	source := edge.Get("when")
+	if source.Kind >= doc.List {
+		c.Expect(source, doc.String, "when")
+		return nil
+	}
+	test, err := globals.NewWhen(source.Text)
+	if err != nil {
+		c.Errorf(source.Pos, "bad-condition", "the condition does not compile: %v", err)
+		return nil
+	}
+	test.Term().Walk(func(part *term.Term) {
+		if part.Op != term.Text {
+			return
+		}
+		if names := globals.NewTemplate(part.Text).Names(); len(names) > 0 {
+			c.Warnf(source.Pos, "ignored", "{{%s}} is not filled in inside when; name the variable without quotes and braces", names[0])
+		}
+	})
+	return test
+}
+
+func (c *compiler) shortEquations(edge *doc.Node) *globals.Condition {
+	text, pos := c.Text(edge, "equation"), edge.Get("equation").Pos
+	if len(text) > maxEquationLength {
+		c.Errorf(pos, "too-large", "the equation is longer than the limit of %d bytes", maxEquationLength)
+		return nil
+	}
+	equations, joiner, err := term.ParseEquations(text)
+	if err != nil {
+		c.Errorf(pos, "bad-condition", "%v", err)
+		return nil
+	}
+	var tests []*globals.Condition
+	for _, equation := range equations {
+		tests = c.appendEquation(tests, equation, pos)
+	}
+	return globals.Join(joiner == term.All, tests)
+}
+
+func (c *compiler) equations(condition *doc.Node) *globals.Condition {
+	var tests []*globals.Condition
+	equations := c.List(condition, "equations")
+	if len(equations) == 0 {
+		c.Warnf(condition.Pos, "empty-condition", "an edge has no equations, so it is never taken")
+	}
+	for _, source := range equations {
+		if source.Kind != doc.Map {
+			c.Errorf(source.Pos, "bad-condition", "an equation is %v, but must be a map; write it as %s", source.Kind, longEquation(source.Text))
+			continue
+		}
+		operator := strings.ToLower(strings.TrimSpace(c.Text(source, "operator")))
+		equation := term.Comparison{Left: c.Text(source, "left"), Operator: operator, Right: c.Text(source, "right")}
+		tests = c.appendEquation(tests, equation, cmp.Or(source.Get("operator"), source).Pos)
+	}
+	return globals.Join(c.OneOf(condition, "operator", term.All, term.Any) != term.Any, tests)
+}
+
+func (c *compiler) appendEquation(tests []*globals.Condition, equation term.Comparison, pos doc.Pos) []*globals.Condition {
+	test, err := globals.NewEquation(equation.Left, equation.Operator, equation.Right)
+	if err != nil {
+		c.Errorf(pos, "bad-condition", "%v", err)
+		return tests
+	}
+	return append(tests, test)
+}
+
+// longEquation shows how to write an equation that was given as text.
+func longEquation(text string) string {
+	equation := term.Comparison{Left: "{{name}}", Operator: "==", Right: "value"}
+	if parsed, _, err := term.ParseEquations(text[:min(len(text), maxEquationLength)]); err == nil {
+		equation = parsed[0]
+	}
+	return fixed("left", equation.Left, "operator", equation.Operator, "right", equation.Right).Root.String()
+}
