@@ -53,6 +53,7 @@ func compile(name string, data []byte, open func(string) (fs.File, error)) (*Flo
 		return nil, export(c.Problems())
 	}
 	c.g.Warnings = c.Problems()
+	c.g.SetRanks()
 	return (*Flow)(graph.Wrap(c.g)), nil
 }
 

@@ -64,8 +64,13 @@ func (c *compiler) warnUnwired(node *graph.Node) {
 		if source == nil || source.Kind != doc.Map || wired(source) {
 			continue
 		}
-		if key != "else_edge" || node.Type == graph.Branch || !node.Talks && len(node.Exits()) == 0 {
+		switch {
+		case key == "edge" || key == "failed_edge":
+			c.Warnf(source.Pos, "unwired-edge", "the edge for a failure has no destination, so the call then stays here")
+		case key != "else_edge":
 			c.Warnf(source.Pos, "unwired-edge", "%s has no destination, so it is ignored", key)
+		case node.Type == graph.Branch || !node.Talks && len(node.Exits()) == 0:
+			c.Warnf(source.Pos, "unwired-edge", "else_edge has no destination, so the call stays here in silence when no edge matches")
 		}
 	}
 }

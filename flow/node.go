@@ -186,6 +186,7 @@ func (c *compiler) functionNode(node *graph.Node, in *scope) {
 	id := node.Source.Get("tool_id")
 	if c.Text(node.Source, "tool_id") == "" {
 		c.Errorf(node.Source.Pos, "missing-field", "a function node needs tool_id: define the function under the flow's tools, and give its tool_id here")
+		c.line(node.Source) // for its own problems
 		return
 	}
 	own := *c.findTool(id, in, "calling it gives an Error: result")

@@ -43,7 +43,10 @@ func (c *compiler) unknown(source *doc.Node, known []string) {
 		if c.strays[field.Key] == nil {
 			c.strays[field.Key] = &stray{c.File, c.Node, field, map[doc.Pos]bool{}}
 		}
-		c.strays[field.Key].places[field.Pos] = true
+		found := c.strays[field.Key]
+		if found.places[field.Pos] = true; found.file == c.File && field.Pos.Line < found.first.Pos.Line {
+			found.node, found.first = c.Node, field
+		}
 	}
 }
 

@@ -100,6 +100,8 @@ type Node struct {
 	Index  int // in Graph.Nodes
 	File   string
 	Source *doc.Node
+	// Rank orders the nodes so that only an edge which closes a cycle leads to an earlier one.
+	Rank int
 	// Parent is the component node that this node is inside.
 	Parent *Node
 
