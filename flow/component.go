@@ -33,7 +33,7 @@ func (c *compiler) indexComponents(sources []*doc.Node) {
 func (c *compiler) componentNode(node *graph.Node, in *scope) {
 	c.silentNode(node, in)
 	id := c.Required(node.Source, "component_id", "a component node")
-	if id == "" || len(c.g.Nodes) == maxNodes {
+	if id == "" {
 		return
 	}
 	pos := node.Source.Get("component_id").Pos

@@ -91,7 +91,7 @@ func (c *compiler) line(source *doc.Node) (line *graph.Line, short bool) {
 	if len(given) == 0 {
 		return nil, false
 	}
-	if len(given) > 1 {
+	if len(given) > 1 && given[0].Key != given[1].Key {
 		c.Errorf(given[1].Pos, "conflict", "give either %s or %s, not both", given[0].Key, given[1].Key)
 	}
 	if given[0].Key == "say" && strings.TrimSpace(given[0].Value.String()) == "" {

@@ -69,10 +69,12 @@ func (r *Reader) report(pos Pos, severity, code, message string) {
 	}
 	problem := Problem{r.File, max(pos.Line, 1), max(pos.Column, 1), severity, code, "", message}
 	// A component or an alias is read once for each use, but is reported once.
-	if r.seen[problem] || r.counts[severity] > maxProblems {
+	// A value that YAML misread has been reported, and the rest follows from that.
+	misread := Problem{File: problem.File, Line: problem.Line, Column: problem.Column}
+	if r.seen[problem] || r.seen[misread] || r.counts[severity] > maxProblems {
 		return
 	}
-	r.seen[problem] = true
+	r.seen[problem], r.seen[misread] = true, code == "syntax"
 	problem.Node = r.Node
 	if r.counts[severity]++; r.counts[severity] > maxProblems {
 		problem.Code, problem.Message = "too-many", fmt.Sprintf("more than %d %ss; the rest are not listed", maxProblems, severity)

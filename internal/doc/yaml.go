@@ -5,10 +5,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
-	"sort"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 )
@@ -21,8 +18,9 @@ const (
 )
 
 func (r *Reader) parseYAML(text []byte) (*Node, error) {
+	text, unmask := maskQuestions(text)
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	converter := yamlConverter{reader: r, bangs: bareBangs(text)}
+	converter := yamlConverter{reader: r, bangs: bareBangs(text), unmask: unmask}
 	var root *Node
 	for {
 		var document yaml.Node
@@ -44,61 +42,23 @@ func (r *Reader) parseYAML(text []byte) (*Node, error) {
 	}
 }
 
+// questionMask is a noncharacter, which Unicode reserves for a program's own use.
+const questionMask = "\uFDD0"
+
 var (
-	yamlMessage  = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
-	unknownAlias = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
-	bareBang     = regexp.MustCompile(`[:,\[-] +! `)
-	// A template that YAML takes for a map: one that starts a longer value, or
-	// one inside an unquoted value between braces or brackets.
-	unquotedTemplate = regexp.MustCompile(`^[^"'#]*?(?::|^\s*-)\s+(\{\{)[^{}]*\}\}\s*(?:[^\s,}\]#]|,[^:]*$)|^[^"'#]*?[:-]\s+[{\[][^"'#]*?[^\s:,{\[]\s*(\{\{)`)
+	questionInText = regexp.MustCompile(`[^\s\[{,:?-][ ?]*\?`)
+	maskInText     = regexp.MustCompile(`\x{FDD0}|(?i)\\u0*FDD0`)
+	bareBang       = regexp.MustCompile(`[:,\[-] +! `)
 )
 
-func yamlFault(text []byte, err error) error {
-	pos, message := Pos{1, 1}, err.Error()
-	if parts := yamlMessage.FindStringSubmatch(message); parts != nil {
-		line, _ := strconv.Atoi(parts[1])
-		pos.Line, message = max(line, 1), parts[2]
+// maskQuestions hides the question marks in text from the parser, which refuses
+// {say: Your name?} although YAML 1.2, and so every editor, accepts it.
+func maskQuestions(text []byte) (masked []byte, unmask func(string) string) {
+	if !bytes.Contains(text, []byte("?")) || maskInText.Match(text) {
+		return text, func(scalar string) string { return scalar }
 	}
-	lines := strings.Split(string(text), "\n")
-	pos.Line = min(pos.Line, len(lines))
-	switch alias := unknownAlias.FindStringSubmatch(message); {
-	case alias != nil:
-		pos = newCursor(text).moveTo(bytes.Index(text, []byte("*"+alias[1])))
-		message += "; quote text that starts with *"
-	case strings.Contains(message, "max depth"):
-		return tooDeep(pos)
-	case strings.Contains(message, "mapping values are not allowed"):
-		message += `; check the indentation, and quote text that holds ": "`
-	case strings.HasPrefix(strings.TrimLeft(lines[pos.Line-1], " "), "\t"):
-		message += "; indent with spaces, not tabs"
-	case strings.Contains(message, "cannot start any token") || strings.Contains(message, "alphabetic or numeric"):
-		message += "; quote text that starts with @, %, &, * or a backtick"
-	case strings.Contains(message, "did not find expected"):
-		// The parser names only the start of the enclosing block.
-		if len(text) <= longestSearched {
-			pos.Line = firstBadLine(lines, pos.Line, err)
-		}
-		if match := unquotedTemplate.FindStringSubmatchIndex(lines[pos.Line-1]); match != nil {
-			pos.Column = utf8.RuneCountInString(lines[pos.Line-1][:max(match[2], match[4])]) + 1
-			return &SyntaxError{pos, "syntax", `YAML reads {{ as the start of a map; quote this value, as in "{{name}}, hello"`}
-		}
-		message += "; check the indentation and the closing brackets, and quote any value that holds quotes or brackets"
-	}
-	line := lines[pos.Line-1]
-	pos.Column = max(pos.Column, len(line)-len(strings.TrimLeft(line, " "))+1)
-	return &SyntaxError{pos, "syntax", "invalid YAML: " + message}
-}
-
-// longestSearched bounds the files that are parsed again to find a fault's line.
-const longestSearched = 1 << 20
-
-// firstBadLine returns the first line, from start on, at which a cut copy of
-// the file has the same fault as the whole.
-func firstBadLine(lines []string, start int, fault error) int {
-	return start + sort.Search(len(lines)-start, func(i int) bool {
-		err := yaml.Unmarshal([]byte(strings.Join(lines[:start+i], "\n")+"\n"), new(yaml.Node))
-		return err != nil && err.Error() == fault.Error()
-	})
+	masked = questionInText.ReplaceAllFunc(text, func(match []byte) []byte { return bytes.ReplaceAll(match, []byte("?"), []byte(questionMask)) })
+	return masked, func(scalar string) string { return strings.ReplaceAll(scalar, questionMask, "?") }
 }
 
 // bareBangs finds each "! ". Before a value, as in "when: ! exists(x)", that is
@@ -115,6 +75,7 @@ type yamlConverter struct {
 	reader   *Reader
 	expanded int
 	bangs    map[Pos]bool
+	unmask   func(string) string
 }
 
 // convert turns a YAML node into a Node; alias is the outermost alias being expanded.
@@ -126,7 +87,7 @@ func (c *yamlConverter) convert(from *yaml.Node, depth int, alias *yaml.Node) (*
 		}
 	}
 	if name, ok := bareTemplate(from); ok {
-		return &Node{Kind: String, Pos: pos, Text: "{{" + name + "}}"}, nil
+		return &Node{Kind: String, Pos: pos, Text: "{{" + c.unmask(name) + "}}"}, nil
 	}
 	switch {
 	case from.Kind == yaml.ScalarNode:
@@ -169,12 +130,12 @@ func bareTemplate(node *yaml.Node) (name string, ok bool) {
 }
 
 func (c *yamlConverter) scalar(from *yaml.Node) *Node {
-	node := Text(from.Value)
+	node := Text(c.unmask(from.Value))
 	switch {
 	case isPlain(from) && (from.Value == "" || from.Value == "~"):
 		node.Kind = Null
 	case isPlain(from) || from.Style == yaml.TaggedStyle && from.Tag != "!!str":
-		node = Scalar(from.Value)
+		node = Scalar(node.Text)
 	}
 	node.Pos = posOf(from)
 	switch comment := from.LineComment; {
@@ -204,7 +165,7 @@ func (c *yamlConverter) mapping(from *yaml.Node, depth int, alias *yaml.Node) (*
 		case from.Style == yaml.FlowStyle && i > 0 && isPlain(from.Content[i-1]) && isPlain(rawValue) && rawValue.Value == "":
 			c.reader.Errorf(posOf(key), "syntax", "between braces a comma ends the value of %q; quote that value, or give this key one", from.Content[i-2].Value)
 		default:
-			node.Fields = append(node.Fields, Field{key.Value, posOf(key), value})
+			node.Fields = append(node.Fields, Field{c.unmask(key.Value), posOf(key), value})
 		}
 	}
 	mergeInto(node, merged)
