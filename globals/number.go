@@ -30,6 +30,9 @@ func parseNumber(text string) (float64, bool) {
 
 // compareNumbers orders two decimals without rounding either.
 func compareNumbers(left, right string) (order int, numeric bool) {
+	if max(len(left), len(right)) <= exactDigits && isWhole(left) && isWhole(right) {
+		return cmp.Or(cmp.Compare(len(left), len(right)), strings.Compare(left, right)), true
+	}
 	a, leftOK := parseNumber(left)
 	b, rightOK := parseNumber(right)
 	if !leftOK || !rightOK {
@@ -44,6 +47,17 @@ func compareNumbers(left, right string) (order int, numeric bool) {
 		return 0, true
 	}
 	return x.Cmp(y), true
+}
+
+// isWhole reports whether text is digits with no leading zero. Most numbers in
+// a flow are, and those compare without being parsed.
+func isWhole(text string) bool {
+	for i := range len(text) {
+		if text[i] < '0' || text[i] > '9' {
+			return false
+		}
+	}
+	return text == "0" || text != "" && text[0] != '0'
 }
 
 // orderings says, for each comparison, which orders satisfy it.

@@ -2,10 +2,13 @@ package globals
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
 )
 
 // Mask stands for a secret in all output.
@@ -128,13 +131,27 @@ func (m *masker) add(value string) {
 	case len(value) < shortestSearched:
 		m.quoted = append(m.quoted, string(quoted))
 	default:
-		escaped := string(quoted[1 : len(quoted)-1])
+		escaped, plain := string(quoted[1:len(quoted)-1]), jsonEscaper.Replace(value)
 		m.secrets = append(m.secrets, value, url.QueryEscape(value), url.PathEscape(value), escaped,
-			jsonEscaper.Replace(value), strings.ReplaceAll(jsonEscaper.Replace(value), "/", `\/`))
+			plain, strings.ReplaceAll(plain, "/", `\/`), asciiOnly(plain, `\u%04x`), asciiOnly(plain, `\u%04X`),
+			strings.ReplaceAll(asciiOnly(plain, `\u%04x`), "/", `\/`))
 		if scheme, credential, found := strings.Cut(value, " "); found && (strings.EqualFold(scheme, "Bearer") || strings.EqualFold(scheme, "Basic")) {
 			m.add(credential)
 		}
 	}
+}
+
+// asciiOnly escapes as the JSON encoders do that write only ASCII.
+func asciiOnly(text, format string) string {
+	var escaped []byte
+	for _, unit := range utf16.Encode([]rune(text)) {
+		if unit < utf8.RuneSelf {
+			escaped = append(escaped, byte(unit))
+		} else {
+			escaped = fmt.Appendf(escaped, format, unit)
+		}
+	}
+	return string(escaped)
 }
 
 // jsonEscaper escapes as the many encoders do that leave <, > and & alone.

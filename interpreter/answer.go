@@ -199,7 +199,15 @@ func (s *Session) sortCalls(offers []offer, reply nodes.ModelReply) (tools []pic
 }
 
 func (p pick) same(other pick) bool {
-	return p.Name == other.Name && p.arguments.String() == other.arguments.String()
+	return p.Name == other.Name && sameValue(p.arguments, other.arguments)
+}
+
+// sameValue ignores the order of keys.
+func sameValue(a, b *doc.Node) bool {
+	byKey := func(x, y doc.Field) int { return strings.Compare(x.Key, y.Key) }
+	return a.Kind == b.Kind && a.Text == b.Text && slices.EqualFunc(a.Items, b.Items, sameValue) && slices.EqualFunc(
+		slices.SortedFunc(slices.Values(a.Fields), byKey), slices.SortedFunc(slices.Values(b.Fields), byKey),
+		func(x, y doc.Field) bool { return x.Key == y.Key && sameValue(x.Value, y.Value) })
 }
 
 // refuseChoice tells the model that a call was wrong. No tool failed, so the

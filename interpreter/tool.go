@@ -51,7 +51,7 @@ func (s *Session) toolAt(node *graph.Node, name string) *graph.Tool {
 // act runs the node's own tool, asking the model first for what the author left open.
 func (s *Session) act() {
 	tool := s.node.Action
-	if s.requestListing(tool) {
+	if s.requestListings(tool) {
 		return
 	}
 	switch listed := s.s.Listed[tool.Key]; {
@@ -77,19 +77,20 @@ func needsListing(tool *graph.Tool) bool {
 	return tool.Type == string(nodes.ToolMCP) && tool.Parameters == nil && tool.Arguments == nil && tool.Missing == ""
 }
 
-// requestListing asks an MCP server for a schema that the flow does not give,
-// and reports whether the session must wait for it.
-func (s *Session) requestListing(tool *graph.Tool) bool {
-	if _, listed := s.s.Listed[tool.Key]; listed || !needsListing(tool) {
-		return false
+// requestListings asks MCP servers for the schemas that the flow does not give,
+// all at once, and reports whether the session must wait for any.
+func (s *Session) requestListings(tools ...*graph.Tool) (wait bool) {
+	for _, tool := range tools {
+		if _, listed := s.s.Listed[tool.Key]; listed || !needsListing(tool) {
+			continue
+		}
+		// After an error here, the call itself will fail in the same way.
+		if call, _, err := s.action(tool).Prepare(s.node.ID, nil); err == nil {
+			call.Describe, wait = true, true
+			s.dispatch(s.nextID(), call)
+		}
 	}
-	call, _, err := s.action(tool).Prepare(s.node.ID, nil)
-	if err != nil {
-		return false // the call itself will fail in the same way
-	}
-	call.Describe = true
-	s.dispatch(s.nextID(), call)
-	return true
+	return wait
 }
 
 // schemaOf returns what the model must give a tool, or nil for nothing.

@@ -100,7 +100,7 @@ func (s *Session) decide() {
 		s.listen()
 		return
 	}
-	if slices.ContainsFunc(node.Tools, s.requestListing) {
+	if s.requestListings(node.Tools...) {
 		return
 	}
 	unsaid := node.Talks && node.Instruction.Static && !visit.Spoke
@@ -232,7 +232,9 @@ func (s *Session) take(edge *graph.Edge) {
 	if s.loops(from, to) {
 		return
 	}
-	p.trackGlobals(edge.Kind, from, to)
+	if len(s.flow.Globals) > 0 {
+		p.trackGlobals(edge.Kind, from, to)
+	}
 	p.Node, p.Previous, p.Phase, p.GlobalsOpen, p.Visit = to.ID, from.ID, phaseEnter, false, visit{}
 	if edge.Kind == graph.EdgeBack || edge.Kind == graph.EdgeOutward {
 		// The node has done its work: it only replies, or tries its edges again.
@@ -271,12 +273,12 @@ func (p *place) trackGlobals(kind string, from, to *graph.Node) {
 }
 
 // loops ends a call that keeps coming round without a turn, and names the
-// cycle. Every cycle has an edge that leads backwards in the file, so only
-// those are counted, and a chain of any length is free.
+// cycle. Every cycle has an edge that leads to an earlier rank, so only those
+// are counted, and a chain of any length is free.
 func (s *Session) loops(from, to *graph.Node) bool {
 	p := &s.s.Place
 	returns := 0
-	if to.Index <= from.Index {
+	if to.Rank <= from.Rank {
 		p.Returns = append(slices.Clip(p.Returns), to.ID)
 		for _, id := range p.Returns {
 			if id == to.ID {

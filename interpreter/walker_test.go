@@ -132,10 +132,8 @@ func (w *walker) step(in interpreter.Input) {
 		w.t.Fatal(err)
 	}
 	w.checkTwin(in, out)
-	switch in.Kind {
-	case interpreter.InputUser, interpreter.InputKeypad, interpreter.InputSilence, interpreter.InputInterrupted:
+	if in.Kind == interpreter.InputSilence || in.Kind == interpreter.InputInterrupted || slices.ContainsFunc(out.Events, isTurn) {
 		w.heard, w.playing = append(w.heard, w.playing...), nil
-	default:
 	}
 	w.takeEvents(out.Events)
 	w.takeEffects(out.Effects)
@@ -151,6 +149,10 @@ func (w *walker) step(in interpreter.Input) {
 	if w.session.Ended() == "" && len(pending) == 0 && w.session.Patience() == 0 {
 		w.t.Fatal("the call is stuck: it waits for nothing, and no silence moves it")
 	}
+}
+
+func isTurn(event interpreter.Event) bool {
+	return event.Kind == interpreter.EventUser || event.Kind == interpreter.EventKeypad || event.Kind == interpreter.EventAmended
 }
 
 func (w *walker) checkTwin(in interpreter.Input, out interpreter.Output) {
