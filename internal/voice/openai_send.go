@@ -1,0 +1,151 @@
+package voice
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+)
+
+// The names of the client's tools that act on the line: Vapi's, and the same in snake case.
+var (
+	hangUpTools   = []string{"endCall", "end_call"}
+	transferTools = []string{"transferCall", "transfer_call"}
+	keypadTools   = []string{"dtmf", "press_digit"}
+)
+
+type clientTool struct {
+	Name       string `json:"name"`
+	Parameters struct {
+		Properties map[string]json.RawMessage `json:"properties"`
+	} `json:"parameters"`
+}
+
+func (b *completionRequest) tool(names []string) *clientTool {
+	for i := range b.Tools {
+		if slices.Contains(names, b.Tools[i].Function.Name) {
+			return &b.Tools[i].Function
+		}
+	}
+	return nil
+}
+
+// arguments gives value to the tool's only parameter, or else to the usual one.
+func (t *clientTool) arguments(parameter, value string) object {
+	if len(t.Parameters.Properties) == 1 {
+		for parameter = range t.Parameters.Properties {
+		}
+	}
+	return object{parameter: value}
+}
+
+// A completion writes one reply in OpenAI's format.
+type completion struct {
+	w       http.ResponseWriter
+	request *completionRequest
+	head    object
+}
+
+// A flow is not billed by the token.
+var noUsage = object{"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
+
+func newCompletion(w http.ResponseWriter, request *completionRequest) completion {
+	return completion{w, request, object{"id": "chatcmpl-" + rand.Text(), "created": time.Now().Unix(), "model": request.Model}}
+}
+
+// write returns the reply's outcome, or nil if the client left before it.
+func (c completion) write(ctx context.Context, answer *reply) *outcome {
+	if c.request.Stream {
+		return c.stream(ctx, answer)
+	}
+	end, err := answer.follow(ctx, 0, func(*piece) error { return nil })
+	if err != nil {
+		return nil
+	}
+	said, reason := c.ending(end)
+	choice := object{"index": 0, "message": merge(said, object{"role": "assistant", "content": answer.text()}), "finish_reason": reason}
+	writeJSON(c.w, http.StatusOK, merge(c.head, object{"object": "chat.completion", "choices": []object{choice}, "usage": noUsage, "callflow": end.summary()}))
+	return end
+}
+
+func (c completion) stream(ctx context.Context, answer *reply) *outcome {
+	c.w.Header().Set("Content-Type", "text/event-stream")
+	c.w.Header().Set("Cache-Control", "no-cache")
+	c.w.Header().Set("X-Accel-Buffering", "no")
+	delta := func(delta object, reason any) object {
+		return object{"choices": []object{{"index": 0, "delta": delta, "finish_reason": reason}}}
+	}
+	if c.chunks(delta(object{"role": "assistant", "content": ""}, nil)) != nil {
+		return nil
+	}
+	end, err := answer.follow(ctx, 0, func(p *piece) error {
+		if p.text == "" {
+			return nil
+		}
+		return c.chunks(delta(object{"content": p.text}, nil))
+	})
+	if err != nil {
+		return nil
+	}
+	var last []object
+	calls, reason := c.ending(end)
+	if calls != nil {
+		last = append(last, delta(calls, nil))
+	}
+	last = append(last, merge(delta(object{}, reason), object{"callflow": end.summary()}))
+	if c.request.StreamOptions.IncludeUsage {
+		last = append(last, object{"choices": []object{}, "usage": noUsage})
+	}
+	if c.chunks(last...) == nil {
+		fmt.Fprint(c.w, "data: [DONE]\n\n")
+	}
+	return end
+}
+
+func (c completion) chunks(chunks ...object) error {
+	control := http.NewResponseController(c.w)
+	_ = control.SetWriteDeadline(time.Now().Add(writeTimeout))
+	for _, chunk := range chunks {
+		data, err := json.Marshal(merge(c.head, chunk, object{"object": "chat.completion.chunk"}))
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(c.w, "data: %s\n\n", data)
+	}
+	defer control.SetWriteDeadline(time.Time{}) //nolint:errcheck // Flush reports a broken connection
+	return control.Flush()
+}
+
+// ending returns the calls of the client's tools that the outcome asks for, and the finish reason.
+func (c completion) ending(end *outcome) (object, string) {
+	var calls []object
+	add := func(tool *clientTool, arguments object) {
+		text, _ := json.Marshal(arguments)
+		calls = append(calls, object{"index": len(calls), "id": "call_" + rand.Text(), "type": "function", "function": object{"name": tool.Name, "arguments": string(text)}})
+	}
+	if tool := c.request.tool(keypadTools); tool != nil && end.digits != "" {
+		add(tool, tool.arguments("keys", end.digits))
+	}
+	if tool := c.request.tool(transferTools); tool != nil && end.transfer != "" {
+		add(tool, tool.arguments("destination", end.transfer))
+	}
+	if tool := c.request.tool(hangUpTools); tool != nil && end.hangUp {
+		add(tool, object{})
+	}
+	if calls == nil {
+		return nil, "stop"
+	}
+	return object{"tool_calls": calls}, "tool_calls"
+}
+
+// summary is for a client that has no tools, and wants to know when to hang up.
+func (o *outcome) summary() object {
+	summary := object{"node": o.node, "ended": nil}
+	if o.ended != "" {
+		summary["ended"] = o.ended
+	}
+	return summary
+}

@@ -1,0 +1,167 @@
+package interpreter
+
+import (
+	"context"
+	"slices"
+
+	"github.com/callflow/callflow/nodes"
+)
+
+// run owns the session. Updates leave through an unbuffered channel from the
+// same select that takes inputs, so an input can always withdraw those not read.
+func (c *Call) run() {
+	for c.settle(); c.ctx.Err() == nil && !c.finished(); {
+		var out chan<- Update
+		var next Update
+		if len(c.queue) > 0 {
+			out, next = c.updates, c.queue[0]
+		}
+		select {
+		case out <- next:
+			c.queue[0] = Update{}
+			if c.queue = c.queue[1:]; len(c.queue) == 0 {
+				c.queue = nil
+			}
+		case f := <-c.inbox:
+			f()
+			c.settle()
+		case <-c.ctx.Done():
+		}
+	}
+	c.stopTimer()
+	close(c.done)
+	c.workers.Wait()
+	c.tools.Close()
+	close(c.updates)
+}
+
+func (c *Call) finished() bool {
+	return c.hungUp && len(c.queue) == 0 && len(c.session.s.Running) == 0
+}
+
+func (c *Call) step(in Input) error {
+	in.At = c.host.Clock.Now()
+	out, err := c.session.Step(in)
+	if err != nil {
+		return err
+	}
+	_ = c.recorder.Record(c.session, in, out) // the host has seen its own writer fail
+	c.noteSound(in.Kind)
+	switch in.Kind {
+	case InputInterrupted:
+		c.withdraw(UpdateText, UpdateListen, UpdateEnd)
+		c.owed = !c.hungUp
+	case InputUser, InputKeypad, InputSilence:
+		c.withdraw(UpdateListen)
+		c.owed = true
+	default:
+	}
+	for _, event := range out.Events {
+		c.queue = append(c.queue, Update{Kind: UpdateEvent, Event: event})
+		c.owed = c.owed || event.Kind == EventEnded
+	}
+	for _, effect := range out.Effects {
+		c.carryOut(effect)
+	}
+	if in.Kind == InputHangUp {
+		c.hangUp()
+	}
+	return nil
+}
+
+// answer is step for the call's own inputs, which only the end of the call or a
+// faster answer from the host can make needless.
+func (c *Call) answer(in Input) { _ = c.step(in) }
+
+func (c *Call) carryOut(effect Effect) {
+	switch effect.Kind {
+	case EffectSay:
+		if !effect.FromModel {
+			c.say(Update{ID: effect.ID, Text: effect.Text, Speech: effect.Speech, Last: true})
+		}
+	case EffectAskModel:
+		c.ask(effect)
+	case EffectCancelModel:
+		c.cancelReply(effect.ID)
+	case EffectCallTool:
+		if effect.Call.Kind.OnLine() {
+			c.queue = append(c.queue, Update{Kind: UpdateAction, ID: effect.ID, Action: effect.Call})
+			break
+		}
+		c.work(func(ctx context.Context) {
+			result := c.tools.Call(ctx, effect.Call)
+			c.post(func() { c.answer(Input{Kind: InputTool, ID: effect.ID, Result: result}) })
+		})
+	case EffectHangUp: // settle reports every kind of ending
+	}
+}
+
+func (c *Call) say(piece Update) {
+	piece.Kind = UpdateText
+	c.queue, c.owed, c.quiet = append(c.queue, piece), true, false
+}
+
+// hangUp drops what needs the line. Nothing will answer an action any more.
+func (c *Call) hangUp() {
+	c.hungUp = true
+	c.withdraw(UpdateText, UpdateListen, UpdateAction)
+	for _, running := range slices.Clone(c.session.s.Running) {
+		if running.Call.Kind.OnLine() {
+			c.answer(Input{Kind: InputTool, ID: running.ID, Result: nodes.ToolResult{Failure: "the call ended before the outcome was known"}})
+		}
+	}
+}
+
+func (c *Call) withdraw(kinds ...UpdateKind) {
+	c.queue = slices.DeleteFunc(c.queue, func(u Update) bool { return slices.Contains(kinds, u.Kind) })
+}
+
+func (c *Call) hasTextToGive() bool {
+	return slices.ContainsFunc(c.queue, func(u Update) bool { return u.Kind == UpdateText })
+}
+
+// settle tells the host when the agent has finished, and sets the timer.
+func (c *Call) settle() {
+	switch s := c.session; {
+	case !c.owed:
+	case s.Ended() != "":
+		c.queue, c.owed = append(c.queue, Update{Kind: UpdateEnd, Text: s.Ended()}), false
+	case !s.busy() && (!s.s.Held || s.s.Place.Phase == phaseListen):
+		c.queue, c.owed = append(c.queue, Update{Kind: UpdateListen, Speech: (*Speech)(s.node.Speech)}), false
+	}
+	c.setTimer()
+}
+
+// work runs f in a goroutine, with a context that has the turn's values and ends
+// with the call's.
+func (c *Call) work(f func(context.Context)) context.CancelFunc {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(c.turn))
+	release := context.AfterFunc(c.ctx, cancel)
+	c.workers.Go(func() {
+		defer cancel()
+		defer release()
+		f(ctx)
+	})
+	return cancel
+}
+
+// post hands f to the call's goroutine. After the end of the call's context it is
+// dropped: the failures that the end causes are no part of the conversation.
+func (c *Call) post(f func()) {
+	if c.ctx.Err() != nil {
+		return
+	}
+	select {
+	case c.inbox <- f:
+	case <-c.done:
+	}
+}
+
+type noTools struct{}
+
+func (noTools) Open([]nodes.Endpoint) nodes.Tools { return noTools{} }
+func (noTools) Close()                            {}
+
+func (noTools) Call(context.Context, *nodes.ToolCall) nodes.ToolResult {
+	return nodes.ToolResult{Failure: "the host has given this call no tools"}
+}
