@@ -132,7 +132,7 @@ func (p *player) routeAsRecorded(in interpreter.Input, end int) (restore func())
 		return restore
 	}
 	// Conditions see the variables that the input sets, and only a trial tells those.
-	trial := p.session.Clone()
+	trial := p.Session.Clone()
 	if _, err := trial.Step(in); err != nil {
 		return restore
 	}
@@ -182,7 +182,7 @@ func (p *player) verdict(edge *graph.Edge, was *graph.Node, taken map[string]boo
 		fixed, _ := globals.NewWhen(fmt.Sprint(taken[exits[match].Key])) // true and false compile
 		return fixed
 	}
-	note := fmt.Sprintf("at node %q, %s reads a secret and is not in the record, so it was judged on a placeholder", edge.From, p.session.Redact(edge.Condition))
+	note := fmt.Sprintf("at node %q, %s reads a secret and is not in the record, so it was judged on a placeholder", edge.From, p.Session.Redact(edge.Condition))
 	if scope.noticed && !slices.Contains(p.Notes, note) {
 		p.Notes = append(p.Notes, note)
 	}

@@ -17,6 +17,8 @@ import (
 	"github.com/callflow/callflow/interpreter"
 )
 
+const opening = `{"callflow_record":`
+
 // Errors of [Read] and [Load].
 var (
 	ErrNotRecord = errors.New("not the record of a call")
@@ -112,7 +114,6 @@ type reader struct {
 func (r reader) header() (*Record, error) {
 	var header recordfile.Header
 	err := r.decoder.Decode(&header)
-	const opening = `{"callflow_record":`
 	begun := bytes.HasPrefix(r.data, []byte(opening[:min(len(opening), len(r.data))]))
 	switch {
 	case header.Version > recordfile.Version:

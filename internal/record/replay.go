@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/golden"
 	"github.com/callflow/callflow/internal/graph"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
@@ -15,11 +16,13 @@ import (
 
 // A Result is a call as it ran again, up to the step in which it parted, if it did.
 type Result struct {
-	Inputs    []interpreter.Input
-	Events    []interpreter.Event
-	Node      string
+	Inputs []interpreter.Input
+	Events []interpreter.Event
+	Node   string
+	Ended  string
+	// Variables are masked as the call masked them, which Session's may not be.
 	Variables map[string]string
-	Ended     string
+	Session   *interpreter.Session
 	// Parting is nil if all went as in the call.
 	Parting *Parting
 	// Notes say what the replay could not be sure of.
@@ -48,6 +51,11 @@ func (p *Parting) Place() string {
 	}
 }
 
+// String returns the parting as three lines.
+func (p *Parting) String() string {
+	return fmt.Sprintf("the flow parts from the call %s\n  the call %s\n  the flow %s\n", p.Place(), golden.Text(p.Call), golden.Text(p.Flow))
+}
+
 // Replay runs the call again with no model, tool or network: on its own flow,
 // or on changed if that is not nil. It changes neither, so calls may overlap.
 func (r *Record) Replay(changed *flow.Flow) (*Result, error) {
@@ -72,7 +80,6 @@ type player struct {
 	Result
 	record  *Record
 	flow    *graph.Graph // a copy of its own, which standIns adjusts
-	session *interpreter.Session
 	secrets standIns
 	// original is the run of the record's own flow, if this one is of another.
 	original *player
@@ -96,7 +103,7 @@ func (r *Record) play(f *flow.Flow, original *player) (*player, error) {
 		p.call = append(p.call, step.Events...)
 	}
 	p.secrets = admitPlaceholders(p.flow, r.placeholders, p.call)
-	if p.session, err = interpreter.NewSession(own, r.Options); err != nil {
+	if p.Session, err = interpreter.NewSession(own, r.Options); err != nil {
 		return nil, err
 	}
 	end := 0
@@ -136,7 +143,7 @@ func (p *player) step(i, start, end int) {
 
 func (p *player) deliver(in interpreter.Input, end int) {
 	restore := p.routeAsRecorded(in, end)
-	out, err := p.session.Step(in)
+	out, err := p.Session.Step(in)
 	restore()
 	if err != nil {
 		p.part(len(p.Events), fmt.Sprintf("cannot take the next input, %s: %v", in.Kind, err))
@@ -220,7 +227,7 @@ var wishes = map[nodes.Purpose]string{
 func (p *player) state() string {
 	running := p.find(func(effect interpreter.Effect) bool { return effect.Call != nil }).Call
 	switch request := p.question().Request; {
-	case p.session.Ended() != "":
+	case p.Session.Ended() != "":
 		return "has ended"
 	case request != nil:
 		return "asks the model for " + wishes[request.Purpose] + ", which the record does not hold"
@@ -234,7 +241,7 @@ func (p *player) state() string {
 }
 
 func (p *player) result() *Result {
-	p.Node, p.Ended, p.Variables = p.session.Node(), p.session.Ended(), p.session.Variables()
+	p.Node, p.Ended, p.Variables = p.Session.Node(), p.Session.Ended(), p.Session.Variables()
 	for i, event := range slices.Backward(p.Events) {
 		// Only the call knew that the caller's words in a value held a secret.
 		if event.Kind == interpreter.EventSet && p.Variables[event.Name] == p.texts[i] {

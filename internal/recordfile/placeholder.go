@@ -50,6 +50,11 @@ func (s *Secrets) placeholder(value string) string {
 	return placeholder
 }
 
+var placeholderForm = regexp.MustCompile(`^(redacted_|\+?99900000)\d{4,}$`)
+
+// IsPlaceholder reports whether a value already stands for a secret.
+func IsPlaceholder(value string) bool { return placeholderForm.MatchString(value) }
+
 // Fresh returns the placeholders that were made since it was last called.
 func (s *Secrets) Fresh() []string {
 	fresh := s.fresh
