@@ -101,7 +101,7 @@ func (p *player) failUnmocked(node *graph.Node, tool *graph.Tool, does string) {
 	var names []string
 	for _, mocks := range p.scenario.Tools {
 		if names = append(names, mocks.Name); slices.Contains(mockNames(node, tool), mocks.Name) {
-			p.fail(p.script.turn.Pos, "no-mock", "node %q %s, which has no mock left; its %d are used up, and each call takes one", node.ID, does, len(mocks.Calls))
+			p.fail(p.script.turn.Pos, "no-mock", "node %q %s, which has no mock left; each call takes one, and the scenario gives %d", node.ID, does, len(mocks.Calls))
 			return
 		}
 	}

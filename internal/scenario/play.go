@@ -187,7 +187,11 @@ func (p *player) step(ctx context.Context, input interpreter.Input) {
 			p.asked = nil
 		case interpreter.EffectCallTool:
 			result, delay := p.call(ctx, effect.Call)
-			p.running = append(p.running, running{effect.ID, p.turn + delay, result})
+			place := len(p.running)
+			if effect.Call.Describe { // a listing leaves no trace, so it must not change the order of results
+				place = 0
+			}
+			p.running = slices.Insert(p.running, place, running{effect.ID, p.turn + delay, result})
 		default:
 		}
 	}

@@ -166,10 +166,10 @@ func (p *player) scriptedAnswer(request *nodes.ModelRequest) (interpreter.Input,
 func (p *player) arguments(request *nodes.ModelRequest, function nodes.Function, step *Step, earlier int) *doc.Node {
 	parameters, _ := doc.ParseJSON(function.Parameters)
 	if function.Kind == nodes.FunctionTool {
-		if step.Args != nil {
-			return schema.Convert(parameters, step.Args)
+		if given := cmp.Or(step.Args, p.mockedArguments(request.Node, function.Tool, parameters, earlier)); given != nil {
+			return schema.Convert(parameters, given)
 		}
-		return schema.Convert(parameters, p.mockedArguments(request.Node, function.Tool, parameters, earlier))
+		return nil
 	}
 	for _, name := range propertiesOf(function.Parameters) {
 		p.script.wanted[name] = true

@@ -87,16 +87,17 @@ func (h hider) tree(value *doc.Node) *doc.Node {
 	})
 }
 
-// json keeps text that is JSON valid, and its spelling where it holds no secret.
+// json keeps the layout of text, unless a secret in it is escaped or a bare number.
 func (h hider) json(text string) string {
 	parsed, err := doc.ParseJSON([]byte(text))
 	if err != nil {
 		return h.text(text)
 	}
-	if hidden := h.tree(parsed).JSON(); string(hidden) != string(parsed.JSON()) {
-		return string(hidden)
+	hidden := string(h.tree(parsed).JSON())
+	if inPlace, err := doc.ParseJSON([]byte(h.text(text))); err == nil && string(inPlace.JSON()) == hidden {
+		return h.text(text)
 	}
-	return h.text(text)
+	return hidden
 }
 
 func (h hider) variables(variables map[string]string) map[string]string {

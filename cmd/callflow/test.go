@@ -1,0 +1,161 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/callflow/callflow/internal/junit"
+	"github.com/callflow/callflow/internal/scenario"
+)
+
+func init() { commands = append(commands, newTestCommand) }
+
+const maxRuns = 1000
+
+// A testRun holds the flags of callflow test.
+type testRun struct {
+	options      scenario.Options
+	update       bool
+	junitFile    string
+	runs         int
+	minAgreement float64
+}
+
+type testReport struct {
+	Passed  int              `json:"passed"`
+	Failed  int              `json:"failed"`
+	Choices []scenario.Tally `json:"choices,omitempty"`
+}
+
+func newTestCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "test [PATH...]",
+		Short:   "Run every scenario below PATH against its golden",
+		Example: "  callflow test\n  callflow test flows --update\n  callflow test flows --cover --min-cover 100\n  callflow test flows --model gpt-4.1",
+	}
+	var run testRun
+	asJSON, variables, model, flags := jsonFlag(cmd), varFlag(cmd), modelFlag(cmd), cmd.Flags()
+	flags.BoolVar(&run.update, "update", false, "write the goldens that are missing or differ")
+	flags.StringVar(&run.junitFile, "junit", "", "also write the results to `FILE` as JUnit XML")
+	flags.IntVar(&run.runs, "runs", 5, "with --model, play each scenario `N` times")
+	flags.Float64Var(&run.minAgreement, "min-agreement", 80, "with --model, fail a choice that is made in less than `PERCENT` of the runs")
+	cmd.MarkFlagsMutuallyExclusive("update", "model")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		var varErr, modelErr error
+		run.options.Variables, varErr = variables()
+		run.options.Model, modelErr = model()
+		if err := errors.Join(varErr, modelErr, run.validate()); err != nil {
+			return err
+		}
+		if len(paths) == 0 {
+			paths = []string{"."}
+		}
+		files, err := scenario.Find(paths...)
+		if err != nil {
+			return err
+		}
+		if len(files) == 0 {
+			return fmt.Errorf("there is no *%s below %s", scenario.Suffix, strings.Join(paths, ", "))
+		}
+		details := cmd.OutOrStdout()
+		if *asJSON {
+			details = cmd.ErrOrStderr()
+		}
+		report, err := run.all(cmd, files, details)
+		if err == nil && *asJSON {
+			err = printJSON(cmd.OutOrStdout(), report)
+		}
+		if err == nil && report.Failed > 0 {
+			err = errReported
+		}
+		return err
+	}
+	return cmd
+}
+
+func (r *testRun) validate() error {
+	if r.runs < 1 || r.runs > maxRuns {
+		return usagef("--runs takes 1 to %d", maxRuns)
+	}
+	if !(r.minAgreement >= 0 && r.minAgreement <= 100) {
+		return usagef("--min-agreement takes 0 to 100")
+	}
+	return nil
+}
+
+func (r *testRun) all(cmd *cobra.Command, files []string, details io.Writer) (report testReport, err error) {
+	var suite scenario.Suite
+	var cases []junit.Case
+	for _, file := range files {
+		var outcome scenario.Outcome
+		began := time.Now()
+		if r.options.Model != nil {
+			outcome = suite.Audit(cmd.Context(), file, r.options, r.runs, r.minAgreement)
+		} else {
+			outcome = suite.Verify(cmd.Context(), file, r.options, r.update)
+		}
+		if err := cmd.Context().Err(); err != nil {
+			return report, err
+		}
+		if outcome.Err == nil {
+			report.Passed++
+		} else {
+			report.Failed++
+		}
+		cases = append(cases, junit.Case{Path: file, Took: time.Since(began), Err: outcome.Err})
+		report.Choices = append(report.Choices, outcome.Tallies...)
+		fmt.Fprint(details, paint(details, describeOutcome(file, outcome, len(r.options.Variables) > 0)))
+		if outcome.Result != nil {
+			for _, warning := range outcome.Result.Warnings {
+				fmt.Fprintln(cmd.ErrOrStderr(), warning)
+			}
+		}
+	}
+	fmt.Fprintf(details, "%d passed, %d failed\n", report.Passed, report.Failed)
+	if r.junitFile != "" {
+		err = junit.Write(r.junitFile, cases)
+	}
+	return report, err
+}
+
+func describeOutcome(file string, outcome scenario.Outcome, withVariables bool) string {
+	text := "ok   " + file + "\n"
+	if outcome.Err != nil {
+		text = "FAIL " + file + "\n"
+	} else if outcome.Updated {
+		text = "ok   " + file + " (golden written)\n"
+	}
+	for _, tally := range outcome.Tallies {
+		text += "     " + tally.String() + "\n"
+	}
+	if outcome.Err != nil {
+		text += outcome.Err.Error() + "\n"
+	}
+	if outcome.Stale {
+		text += "If the call is right, run: callflow test --update " + shellWord(file)
+		if withVariables {
+			text += " (with the same --var flags)"
+		}
+		text += "\n"
+	}
+	return text
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:+=@-]+$`)
+
+// shellWord quotes a path for a command that the user may paste.
+func shellWord(path string) string {
+	if strings.HasPrefix(path, "-") {
+		path = "./" + path
+	}
+	if plainWord.MatchString(path) {
+		return path
+	}
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+}
