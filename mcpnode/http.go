@@ -30,10 +30,12 @@ func forMCP(client *http.Client) *http.Client {
 	}
 	adapted.Transport = roundTripper{base}
 	adapted.CheckRedirect = func(req *http.Request, via []*http.Request) error {
-		if err := checkRedirect(req, via); err != nil || client.CheckRedirect == nil {
-			return err
+		if client.CheckRedirect != nil {
+			if err := client.CheckRedirect(req, via); err != nil {
+				return err
+			}
 		}
-		return client.CheckRedirect(req, via)
+		return checkRedirect(req, via)
 	}
 	return &adapted
 }
