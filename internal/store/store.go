@@ -1,0 +1,277 @@
+// Package store keeps threads, their events, their background jobs and API keys
+// in SQLite or PostgreSQL. It does not know what a thread's state means.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
+	"github.com/riverqueue/river/rivermigrate"
+	_ "modernc.org/sqlite" // registers the driver
+)
+
+// Errors that a caller is expected to handle.
+var (
+	ErrNotFound = errors.New("not found")
+	// ErrConflict says that the thread was changed, made or deleted by someone else first.
+	ErrConflict = errors.New("the thread has changed")
+)
+
+const (
+	postgresConnections = 16
+	// migrationLock is an arbitrary number that names the advisory lock.
+	migrationLock = 0x63616c6c666c6f77
+)
+
+//go:embed migrations
+var migrations embed.FS
+
+// A Store is an open database. It is safe for concurrent use.
+type Store struct {
+	// On SQLite, writer is one connection, so that writes queue and never collide.
+	reader, writer *sql.DB
+	postgres       bool
+	// process names this process to River and to PostgreSQL.
+	process string
+	driver  riverdriver.Driver[*sql.Tx]
+	dataKey []byte
+
+	prepared  sync.Map // of *sql.Stmt, by query
+	writes    writes
+	batch     batch
+	watches   watches
+	jobs      *river.Client[*sql.Tx]
+	jobsReady localListener
+
+	stop       context.CancelFunc
+	background sync.WaitGroup
+}
+
+// IsPostgres reports whether an address names a PostgreSQL database, and not a file.
+func IsPostgres(address string) bool {
+	return strings.HasPrefix(address, "postgres://") || strings.HasPrefix(address, "postgresql://")
+}
+
+// Open connects to a PostgreSQL URL, or opens or makes an SQLite file, and brings
+// its schema up to date. Threads need [Store.Unlock] and [Store.Start] as well.
+func Open(ctx context.Context, address string) (*Store, error) {
+	s, err := connect(address)
+	if err != nil {
+		return nil, err
+	}
+	if err = s.migrate(ctx); err == nil {
+		err = s.prepareWrites(ctx)
+	}
+	if err != nil {
+		if !s.postgres {
+			err = fmt.Errorf("%s: %w", address, err)
+		}
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func connect(address string) (*Store, error) {
+	s := &Store{postgres: IsPostgres(address), process: "callflow-" + uuid.NewString(), stop: func() {}}
+	switch {
+	case s.postgres:
+		return s, s.connectPostgres(address)
+	case strings.Contains(address, "://") || strings.Contains(address, "password=") || address == ":memory:":
+		return nil, errors.New("the database must be the path of an SQLite file, or a postgres:// URL")
+	default:
+		return s, s.connectSQLite(address)
+	}
+}
+
+func (s *Store) connectPostgres(address string) error {
+	config, err := pgx.ParseConfig(address)
+	if err != nil { // its text may quote the password
+		return errors.New("the PostgreSQL URL is not valid; check its options, and percent-encode the password")
+	}
+	config.RuntimeParams["application_name"] = s.process
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = 10 * time.Second
+	}
+	s.writer = stdlib.OpenDB(*config)
+	s.writer.SetMaxOpenConns(postgresConnections)
+	s.writer.SetMaxIdleConns(postgresConnections)
+	s.reader, s.driver = s.writer, riverdatabasesql.New(s.writer)
+	return nil
+}
+
+func (s *Store) connectSQLite(path string) error {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
+	// SQLite would make the file readable by all. Closing a file that it has open
+	// would drop its locks, so one that exists is left alone.
+	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		_ = file.Close()
+	} else if !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	name := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(10000)"
+	s.writer, err = sql.Open("sqlite", name+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=cache_size(-16000)")
+	if err != nil {
+		return err
+	}
+	s.writer.SetMaxOpenConns(1)
+	if s.reader, err = sql.Open("sqlite", name+"&_pragma=query_only(1)"); err != nil {
+		return err
+	}
+	readers := min(runtime.GOMAXPROCS(0)+2, 16)
+	s.reader.SetMaxOpenConns(readers)
+	s.reader.SetMaxIdleConns(readers)
+	s.driver = riversqlite.New(s.writer)
+	return nil
+}
+
+func (s *Store) schema() (*goose.Provider, error) {
+	dialect, dir := goose.DialectSQLite3, "migrations/sqlite"
+	if s.postgres {
+		dialect, dir = goose.DialectPostgres, "migrations/postgres"
+	}
+	files, err := fs.Sub(migrations, dir)
+	if err != nil {
+		return nil, err
+	}
+	return goose.NewProvider(dialect, s.writer, files)
+}
+
+func (s *Store) migrate(ctx context.Context) error {
+	if s.postgres { // replicas that start together take turns
+		lock, err := s.writer.BeginTx(ctx, nil)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = lock.Rollback() }()
+		if _, err := lock.ExecContext(ctx, `SELECT pg_advisory_xact_lock($1)`, migrationLock); err != nil {
+			return err
+		}
+	}
+	schema, err := s.schema()
+	if err != nil {
+		return err
+	}
+	current, latest, err := schema.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if current > latest {
+		return fmt.Errorf("the database has schema %d, from a newer callflow; this one knows up to %d", current, latest)
+	}
+	if _, err := schema.Up(ctx); err != nil {
+		return err
+	}
+	jobs, err := rivermigrate.New(s.driver, &rivermigrate.Config{Logger: discard})
+	if err != nil {
+		return err
+	}
+	_, err = jobs.Migrate(ctx, rivermigrate.DirectionUp, nil)
+	return err
+}
+
+// Close ends the background work, and closes the database.
+func (s *Store) Close() error {
+	s.stop()
+	s.background.Wait()
+	return errors.Join(s.reader.Close(), s.writer.Close())
+}
+
+// query runs a read, and calls scan for each row.
+func (s *Store) query(ctx context.Context, query string, args []any, scan func(*sql.Rows) error) error {
+	if !s.postgres { // an interrupted connection would be thrown away, and these reads are short
+		ctx = context.WithoutCancel(ctx)
+	}
+	statement, found := s.prepared.Load(query)
+	if !found {
+		fresh, err := s.reader.PrepareContext(ctx, query)
+		if err != nil {
+			return err
+		}
+		if statement, found = s.prepared.LoadOrStore(query, fresh); found {
+			_ = fresh.Close()
+		}
+	}
+	rows, err := statement.(*sql.Stmt).QueryContext(ctx, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// get reads one row, or returns ErrNotFound.
+func (s *Store) get(ctx context.Context, query string, args []any, into ...any) error {
+	found := false
+	err := s.query(ctx, query, args, func(rows *sql.Rows) error {
+		found = true
+		return rows.Scan(into...)
+	})
+	if err == nil && !found {
+		return ErrNotFound
+	}
+	return err
+}
+
+func (s *Store) transact(ctx context.Context, work func(*sql.Tx) error) error {
+	tx, err := s.writer.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if err := work(tx); err != nil {
+		_ = tx.Rollback()
+		return err
+	}
+	return tx.Commit()
+}
+
+// changedRow turns a statement that touched no row into the error none.
+func changedRow(result sql.Result, err, none error) error {
+	if err != nil {
+		return err
+	}
+	if count, err := result.RowsAffected(); err != nil || count > 0 {
+		return err
+	}
+	return none
+}
+
+// millis scans a stored time. Zero stays the zero time.
+type millis struct{ time *time.Time }
+
+func (m millis) Scan(value any) error {
+	count, ok := value.(int64)
+	if !ok {
+		return fmt.Errorf("a stored time is a %T", value)
+	}
+	if count != 0 {
+		*m.time = time.UnixMilli(count).UTC()
+	}
+	return nil
+}

@@ -1,0 +1,187 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/riverqueue/river"
+)
+
+const writeTimeout = 30 * time.Second
+
+// A Change is the next version of a thread, with all that must be stored together with it.
+type Change struct {
+	// Thread has the Version that was loaded plus one. Version 1 makes the thread.
+	Thread   *Thread
+	Events   []Event
+	Receipts []Receipt
+	Jobs     []Job
+}
+
+type writes struct{ create, update, event, receipt *sql.Stmt }
+
+func (s *Store) prepareWrites(ctx context.Context) (err error) {
+	prepare := func(query string) *sql.Stmt {
+		statement, failure := s.writer.PrepareContext(ctx, query)
+		err = errors.Join(err, failure)
+		return statement
+	}
+	s.writes = writes{
+		create: prepare(`INSERT INTO threads (id, updated_at, status, version, sequence, state, session, tenant, user_id, agent_id, flow_version, created_at)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) ON CONFLICT DO NOTHING`),
+		update: prepare(`UPDATE threads SET updated_at = $2, status = $3, version = $4, sequence = $5, state = $6, session = $7
+			WHERE id = $1 AND version + 1 = $4`),
+		event:   prepare(`INSERT INTO events (thread_id, sequence, run_id, kind, data) VALUES ($1, $2, $3, $4, $5)`),
+		receipt: prepare(`INSERT INTO receipts (thread_id, name, data) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`),
+	}
+	return err
+}
+
+// A save is a change as statements, the first of which claims the thread's version.
+type save struct {
+	statements []statement
+	jobs       []river.InsertManyParams
+	err        error
+	done       chan struct{}
+}
+
+type statement struct {
+	prepared *sql.Stmt
+	args     []any
+}
+
+// Save stores a change durably and as a whole, or returns ErrConflict and stores
+// nothing. It finishes even if ctx ends, so that its outcome is known.
+func (s *Store) Save(ctx context.Context, change Change) error {
+	t := change.Thread
+	sealer, err := s.threadSealer(t.ID)
+	if err != nil {
+		return err
+	}
+	claim := statement{s.writes.update, []any{t.ID, t.Updated.UnixMilli(), t.Status, t.Version, t.Sequence, sealer.seal(t.State), sealer.seal(t.Session)}}
+	if t.Version == 1 {
+		claim = statement{s.writes.create, append(claim.args, t.Tenant, t.User, t.Agent, t.FlowVersion, t.Created.UnixMilli())}
+	}
+	one := &save{statements: []statement{claim}, done: make(chan struct{})}
+	for _, e := range change.Events {
+		one.statements = append(one.statements, statement{s.writes.event, []any{t.ID, e.Sequence, e.Run, e.Kind, sealer.seal(e.Data)}})
+	}
+	for _, r := range change.Receipts {
+		one.statements = append(one.statements, statement{s.writes.receipt, []any{t.ID, r.Name, sealer.seal(r.Data)}})
+	}
+	for _, job := range change.Jobs {
+		one.jobs = append(one.jobs, job.insertion())
+	}
+	if ctx = context.WithoutCancel(ctx); s.postgres {
+		ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+		defer cancel()
+		s.commit(ctx, []*save{one})
+	} else {
+		s.batch.add(one, func(saves []*save) { s.commit(ctx, saves) })
+	}
+	if <-one.done; one.err == nil {
+		s.watches.announce(t.ID, t.Version, t)
+	}
+	return one.err
+}
+
+// commit stores saves in one transaction. A conflict fails only its own save.
+func (s *Store) commit(ctx context.Context, saves []*save) {
+	var jobs []river.InsertManyParams
+	err := s.transact(ctx, func(tx *sql.Tx) error {
+		for _, one := range saves {
+			if one.err = one.run(ctx, tx); one.err == nil {
+				jobs = append(jobs, one.jobs...)
+			} else if !errors.Is(one.err, ErrConflict) {
+				return one.err
+			}
+		}
+		if len(jobs) == 0 {
+			return nil
+		}
+		_, err := s.jobs.InsertManyFastTx(ctx, tx, jobs)
+		return err
+	})
+	if len(jobs) > 0 {
+		s.jobsReady.signal()
+	}
+	for _, one := range saves {
+		if err != nil {
+			one.err = err
+		}
+		close(one.done)
+	}
+}
+
+func (one *save) run(ctx context.Context, tx *sql.Tx) error {
+	for i, statement := range one.statements {
+		result, err := tx.StmtContext(ctx, statement.prepared).ExecContext(ctx, statement.args...)
+		if i == 0 {
+			err = changedRow(result, err, ErrConflict)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A batch gathers the saves that arrive while SQLite's one writer is busy, so
+// that they share a transaction and its wait for the disk.
+type batch struct {
+	writing sync.Mutex
+	mu      sync.Mutex
+	saves   []*save
+}
+
+// add has the first save of a batch commit them all.
+func (b *batch) add(one *save, commit func([]*save)) {
+	b.mu.Lock()
+	b.saves = append(b.saves, one)
+	first := len(b.saves) == 1
+	b.mu.Unlock()
+	if !first {
+		return
+	}
+	b.writing.Lock()
+	defer b.writing.Unlock()
+	b.mu.Lock()
+	saves := b.saves
+	b.saves = nil
+	b.mu.Unlock()
+	commit(saves)
+}
+
+// Delete removes one owner's thread with all that it holds, or returns ErrNotFound.
+func (s *Store) Delete(ctx context.Context, tenant, user, id string) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
+	defer cancel()
+	err := s.transact(ctx, func(tx *sql.Tx) error {
+		result, err := tx.ExecContext(ctx, `DELETE FROM threads WHERE id = $1 AND tenant = $2 AND user_id = $3`, id, tenant, user)
+		if err := changedRow(result, err, ErrNotFound); err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, `DELETE FROM events WHERE thread_id = $1`, id); err != nil {
+			return err
+		}
+		_, err = tx.ExecContext(ctx, `DELETE FROM receipts WHERE thread_id = $1`, id)
+		return err
+	})
+	if err == nil {
+		s.watches.end(id)
+	}
+	return err
+}
+
+// SaveFlow keeps one version of a flow for good.
+func (s *Store) SaveFlow(ctx context.Context, version string, data []byte) error {
+	sealer, err := newSealer(s.dataKey, "flow "+version)
+	if err != nil {
+		return err
+	}
+	_, err = s.writer.ExecContext(ctx, `INSERT INTO flows (version, data) VALUES ($1, $2) ON CONFLICT DO NOTHING`, version, sealer.seal(data))
+	return err
+}
