@@ -127,13 +127,16 @@ func render(parts []part, lookup func(string) (string, bool)) string {
 }
 
 func (p *part) render(lookup func(string) (string, bool)) string {
-	if text, name := p.resolve(lookup); name == "" {
-		return text
-	} else if value, set := lookup(name); set {
-		return value
-	} else {
-		return text
+	text, name := p.text, p.name
+	if p.nested != nil {
+		text, name = p.resolve(lookup)
 	}
+	if name != "" {
+		if value, set := lookup(name); set {
+			return value
+		}
+	}
+	return text
 }
 
 // resolve returns the part's text and, for a placeholder, the name that it reads.

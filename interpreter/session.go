@@ -161,14 +161,24 @@ func (s *Session) nextID() int {
 }
 
 func (s *Session) emit(event Event) {
-	if events := s.out.Events; len(events) == cap(events) {
+	event.Node = cmp.Or(event.Node, s.node.ID)
+	*s.newEvent() = event
+}
+
+// emitEntered is emit for the commonest event, without copying a whole one.
+func (s *Session) emitEntered(way *graph.Way) {
+	event := s.newEvent()
+	event.Kind, event.ID, event.Node, event.Edge = EventEntered, s.nextID(), s.node.ID, (*Edge)(way)
+}
+
+func (s *Session) newEvent() *Event {
+	count := len(s.out.Events)
+	if count == cap(s.out.Events) {
 		// A plain turn has three: words, edge, reply. A longer walk grows in few leaps.
-		s.out.Events = append(make([]Event, 0, max(3, 6*len(events))), events...)
+		s.out.Events = append(make([]Event, 0, max(3, 6*count)), s.out.Events...)
 	}
-	if event.Node == "" {
-		event.Node = s.node.ID
-	}
-	s.out.Events = append(s.out.Events, event)
+	s.out.Events = s.out.Events[:count+1]
+	return &s.out.Events[count]
 }
 
 func (s *Session) require(effect Effect) { s.out.Effects = append(s.out.Effects, effect) }

@@ -17,7 +17,7 @@ const (
 func (s *Session) start() {
 	way := s.flow.Start.Way
 	way.To = s.node.ID
-	s.emit(Event{Kind: EventEntered, ID: s.nextID(), Edge: (*Edge)(&way)})
+	s.emitEntered(&way)
 	s.s.Place.Phase, s.s.MarkDue = phaseEnter, true
 	if s.flow.UserStarts {
 		s.s.Place.Phase, s.s.Place.Visit.Deferred = phaseListen, true
@@ -241,7 +241,7 @@ func (s *Session) take(edge *graph.Edge) {
 		p.Phase, p.Visit.Spoke = phaseDecide, true
 	}
 	s.node = to
-	s.emit(Event{Kind: EventEntered, ID: s.nextID(), Edge: (*Edge)(way)})
+	s.emitEntered(way)
 }
 
 // trackGlobals keeps the way back from global nodes, and their cool-downs.
