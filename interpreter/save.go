@@ -45,12 +45,11 @@ func Restore(f *flow.Flow, saved []byte) (*Session, error) {
 }
 
 func (s *Session) checkRestored() error {
-	err := s.checkPlace(&s.s.Place)
-	for i := range s.s.Marks {
-		err = errors.Join(err, s.checkPlace(&s.s.Marks[i].Place))
-	}
-	if err != nil {
+	if err := errors.Join(s.checkPlace(&s.s.Place), checkOffer(s.s.Offered)); err != nil {
 		return err
+	}
+	if slices.ContainsFunc(s.s.Marks, func(m mark) bool { return s.checkPlace(&m.Place) != nil }) {
+		s.dropMarks() // the call can go on, only not back
 	}
 	for _, running := range s.s.Running {
 		if running.Call == nil || s.flow.ByID[running.Call.Node] == nil {

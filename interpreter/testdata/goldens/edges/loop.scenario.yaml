@@ -1,0 +1,4 @@
+flow: flow.yaml
+turns:
+  - {dtmf: "9"}
+expect: {ended: error_loop}

@@ -1,0 +1,4 @@
+flow: flow.yaml
+turns:
+  - {interrupted: Welcome to, user: Hello}
+expect: {node: ask}

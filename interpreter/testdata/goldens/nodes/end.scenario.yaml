@@ -1,0 +1,3 @@
+flow: flow.yaml
+start_node: end
+expect: {ended: agent_hangup}

@@ -1,0 +1,5 @@
+flow: flow.yaml
+tools:
+  client: [{text: shown}]
+turns:
+  - {user: Show the menu, call: client}
