@@ -54,9 +54,7 @@ func (r *Recorder) Record(s *Session, in Input, out Output) error {
 
 func (r *Recorder) write(vars *globals.Vars, in Input, out Output) error {
 	// The step comes first, since only the session can say what in it was secret.
-	if r.written == 0 || slices.ContainsFunc(out.Events, func(event Event) bool { return event.Kind == EventSet }) {
-		r.learn(vars)
-	}
+	r.learn(vars)
 	var lines bytes.Buffer
 	encoder := json.NewEncoder(&lines)
 	encoder.SetEscapeHTML(false)

@@ -137,7 +137,7 @@ func (p *player) routeAsRecorded(in interpreter.Input, end int) (restore func())
 		return restore
 	}
 	start := min(len(p.Events), end)
-	visited, taken := []string{p.recordedNode(start)}, map[string]bool{}
+	visited, taken := []string{p.places[start]}, map[string]bool{}
 	for _, event := range p.call[start:end] {
 		if visited = append(visited, event.Node); event.Kind == interpreter.EventEntered {
 			taken[event.Edge.Key] = true
@@ -156,16 +156,6 @@ func (p *player) routeAsRecorded(in interpreter.Input, end int) (restore func())
 		}
 	}
 	return restore
-}
-
-// recordedNode returns where the call was before its event at this index.
-func (p *player) recordedNode(at int) string {
-	for _, event := range slices.Backward(p.call[:at]) {
-		if event.Kind == interpreter.EventEntered || event.Kind == interpreter.EventRolledBack {
-			return event.Node
-		}
-	}
-	return ""
 }
 
 // verdict returns the test that an edge is to have in this step. was is its node in

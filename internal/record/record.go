@@ -25,6 +25,8 @@ var (
 	ErrNoSteps   = errors.New("the record is cut off before the call starts, so there is nothing to replay")
 )
 
+var errTooLarge = fmt.Errorf("the record is larger than the limit of %d MiB", recordfile.MaxBytes>>20)
+
 // A Record is one recorded call.
 type Record struct {
 	// Flow is the flow that the call ran on, with placeholders for its secrets.
@@ -66,6 +68,9 @@ func Load(path string) (*Record, error) {
 		return nil, err
 	}
 	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() > recordfile.MaxBytes {
+		return nil, fmt.Errorf("%s: %w", path, errTooLarge)
+	}
 	record, err := Read(file)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -80,7 +85,7 @@ func Read(from io.Reader) (*Record, error) {
 		return nil, err
 	}
 	if len(data) > recordfile.MaxBytes {
-		return nil, fmt.Errorf("the record is larger than the limit of %d MiB", recordfile.MaxBytes>>20)
+		return nil, errTooLarge
 	}
 	if data, err = doc.Decode(data); err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"flag"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -95,6 +96,16 @@ func TestBadRecordsAreRefusedWithTheCause(t *testing.T) {
 		if _, err := record.Read(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestAFileOverTheLimitIsRefusedUnread(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "big.record.jsonl")
+	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, 256<<20+1)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := record.Load(path); err == nil || !strings.Contains(err.Error(), "limit of 256 MiB") {
+		t.Error(err)
 	}
 }
 

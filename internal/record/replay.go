@@ -85,6 +85,7 @@ type player struct {
 	original *player
 
 	call    []interpreter.Event // all that the call did
+	places  []string            // the node that the call was at before each of those, and after the last
 	texts   []string            // of Events, as the session gave them
 	waiting map[int]interpreter.Effect
 	ids     map[int]int // from a tool call's ID in the call to the one here
@@ -99,8 +100,15 @@ func (r *Record) play(f *flow.Flow, original *player) (*player, error) {
 		return nil, err
 	}
 	p := &player{record: r, flow: graph.Of(own), original: original, waiting: map[int]interpreter.Effect{}, ids: map[int]int{}}
+	p.places = []string{""}
 	for _, step := range r.Steps {
-		p.call = append(p.call, step.Events...)
+		for _, event := range step.Events {
+			place := p.places[len(p.call)]
+			if event.Kind == interpreter.EventEntered || event.Kind == interpreter.EventRolledBack {
+				place = event.Node
+			}
+			p.call, p.places = append(p.call, event), append(p.places, place)
+		}
 	}
 	p.secrets = admitPlaceholders(p.flow, r.placeholders, p.call)
 	if p.Session, err = interpreter.NewSession(own, r.Options); err != nil {
@@ -192,7 +200,7 @@ func (p *player) take(event interpreter.Event) {
 // part notes that the flow does something else than the call's event at this index.
 func (p *player) part(at int, instead string) {
 	at = min(at, len(p.call))
-	parting := &Parting{Node: p.recordedNode(at), Call: "has nothing more", Flow: instead}
+	parting := &Parting{Node: p.places[at], Call: "has nothing more", Flow: instead}
 	if at < len(p.call) {
 		parting.Call = describe(p.call[at])
 	}

@@ -72,10 +72,24 @@ func TestSecretsFromToolsStayOut(t *testing.T) {
 
 func TestASecretInAnyEscapesStaysOut(t *testing.T) {
 	c := dial(t, login).result(`{"auth": "cl\u00e9-abcdef", "plan": "gold"}`).result(`{"body": "{\"t\": \"cl\\u00e9-abcdef\"}"}`)
-	c.wantAbsent(t, "abcdef")
+	c.reply(`No JSON, but cl\u00E9-abcdef`).wantAbsent(t, "abcdef")
 	if replay := c.replay(nil); replay.Parting != nil || replay.Node != "gold" {
 		t.Fatalf("the replay is at %s, and parts %+v\n%s", replay.Node, replay.Parting, &c.file)
 	}
+}
+
+func TestASecretInAnOvertakenResultStaysOut(t *testing.T) {
+	c := dial(t, `
+mcps: [{id: crm, url: "https://crm.example.com/mcp"}]
+nodes:
+  - {id: login, type: mcp, mcp_id: crm, mcp_tool_name: login, arguments: {}, response_variables: {token: $.auth}, wait_for_result: false, next: talk}
+  - {id: talk, say: Hello., always: login}
+`)
+	first := c.pending(interpreter.EffectCallTool)
+	c.user("again").result(`{"auth": "newer-token"}`)
+	c.step(interpreter.Input{Kind: interpreter.InputTool, ID: first, Result: nodes.ToolResult{Text: `{"auth": "older-token"}`}})
+	c.wantAbsent(t, "newer-token", "older-token")
+	c.wantSameReplay()
 }
 
 func TestSecretsFromTheHostStayOut(t *testing.T) {

@@ -117,7 +117,7 @@ func (s *Secrets) Hide(text string) string {
 		return text
 	}
 	s.prepare()
-	hidden := s.hider.Replace(text)
+	hidden := replace(s.hider, text)
 	if hidden == text && !strings.Contains(text, `\`) && !s.anyComposite() {
 		return text
 	}
@@ -178,13 +178,24 @@ func (s *Secrets) Mask(text string) string {
 		return text
 	}
 	s.prepare()
-	text = s.masker.Replace(text)
-	decoded := unicodeEscapes.ReplaceAllStringFunc(text, func(escapes string) (chars string) {
+	return replace(s.masker, text)
+}
+
+// replace also finds a secret that is spelt with \u escapes.
+func replace(secrets *strings.Replacer, text string) string {
+	replaced := secrets.Replace(text)
+	if !strings.Contains(text, `\u`) {
+		return replaced
+	}
+	if decoded := secrets.Replace(unescape(text)); decoded != unescape(replaced) {
+		return decoded
+	}
+	return replaced
+}
+
+func unescape(text string) string {
+	return unicodeEscapes.ReplaceAllStringFunc(text, func(escapes string) (chars string) {
 		_ = json.Unmarshal([]byte(`"`+backslashes.ReplaceAllLiteralString(escapes, `\`)+`"`), &chars) // the pattern admits only valid ones
 		return chars
 	})
-	if masked := s.masker.Replace(decoded); masked != decoded {
-		return masked
-	}
-	return text
 }
