@@ -32,6 +32,9 @@ func newSimCommand() *cobra.Command {
 		if err := errors.Join(varErr, modelErr); err != nil {
 			return err
 		}
+		if info, err := os.Stat(*recordFile); err == nil && info.Mode().IsRegular() && info.Size() > 0 && !record.Is(*recordFile) {
+			return usagef("%s exists and is not a record; choose another name", *recordFile)
+		}
 		if *live {
 			box, err := newToolbox(*allowHosts)
 			if err != nil {

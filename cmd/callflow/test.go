@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/callflow/callflow/internal/coverage"
 	"github.com/callflow/callflow/internal/junit"
 	"github.com/callflow/callflow/internal/scenario"
 )
@@ -25,12 +26,15 @@ type testRun struct {
 	junitFile    string
 	runs         int
 	minAgreement float64
+	cover        bool
+	minCover     float64
 }
 
 type testReport struct {
-	Passed  int              `json:"passed"`
-	Failed  int              `json:"failed"`
-	Choices []scenario.Tally `json:"choices,omitempty"`
+	Passed   int              `json:"passed"`
+	Failed   int              `json:"failed"`
+	Choices  []scenario.Tally `json:"choices,omitempty"`
+	Coverage *coverage.Report `json:"coverage,omitempty"`
 }
 
 func newTestCommand() *cobra.Command {
@@ -43,6 +47,8 @@ func newTestCommand() *cobra.Command {
 	asJSON, variables, model, flags := jsonFlag(cmd), varFlag(cmd), modelFlag(cmd), cmd.Flags()
 	flags.BoolVar(&run.update, "update", false, "write the goldens that are missing or differ")
 	flags.StringVar(&run.junitFile, "junit", "", "also write the results to `FILE` as JUnit XML")
+	flags.BoolVar(&run.cover, "cover", false, "report the nodes, edges and tool failures that no passing scenario goes through")
+	flags.Float64Var(&run.minCover, "min-cover", 0, "fail if less than `PERCENT` of the edges are covered; implies --cover")
 	flags.IntVar(&run.runs, "runs", 5, "with --model, play each scenario `N` times")
 	flags.Float64Var(&run.minAgreement, "min-agreement", 80, "with --model, fail a choice that is made in less than `PERCENT` of the runs")
 	cmd.MarkFlagsMutuallyExclusive("update", "model")
@@ -71,10 +77,15 @@ func newTestCommand() *cobra.Command {
 		if err == nil && *asJSON {
 			err = printJSON(cmd.OutOrStdout(), report)
 		}
-		if err == nil && report.Failed > 0 {
-			err = errReported
+		switch {
+		case err != nil:
+			return err
+		case report.Coverage != nil && report.Coverage.Percent() < run.minCover:
+			return fmt.Errorf("%g%% of the edges are covered, and --min-cover asks for %g%%", report.Coverage.Percent(), run.minCover)
+		case report.Failed > 0:
+			return errReported
 		}
-		return err
+		return nil
 	}
 	return cmd
 }
@@ -83,8 +94,10 @@ func (r *testRun) validate() error {
 	if r.runs < 1 || r.runs > maxRuns {
 		return usagef("--runs takes 1 to %d", maxRuns)
 	}
-	if !(r.minAgreement >= 0 && r.minAgreement <= 100) {
-		return usagef("--min-agreement takes 0 to 100")
+	for flag, percent := range map[string]float64{"min-agreement": r.minAgreement, "min-cover": r.minCover} {
+		if valid := percent >= 0 && percent <= 100; !valid {
+			return usagef("--%s takes 0 to 100", flag)
+		}
 	}
 	return nil
 }
@@ -92,6 +105,7 @@ func (r *testRun) validate() error {
 func (r *testRun) all(cmd *cobra.Command, files []string, details io.Writer) (report testReport, err error) {
 	var suite scenario.Suite
 	var cases []junit.Case
+	var covered coverage.Set
 	for _, file := range files {
 		var outcome scenario.Outcome
 		began := time.Now()
@@ -105,8 +119,9 @@ func (r *testRun) all(cmd *cobra.Command, files []string, details io.Writer) (re
 		}
 		if outcome.Err == nil {
 			report.Passed++
-		} else {
-			report.Failed++
+			covered.Add(outcome.Flow, outcome.Result.Events)
+		} else if report.Failed++; outcome.Flow != nil {
+			covered.Add(outcome.Flow, nil)
 		}
 		cases = append(cases, junit.Case{Path: file, Took: time.Since(began), Err: outcome.Err})
 		report.Choices = append(report.Choices, outcome.Tallies...)
@@ -116,6 +131,10 @@ func (r *testRun) all(cmd *cobra.Command, files []string, details io.Writer) (re
 				fmt.Fprintln(cmd.ErrOrStderr(), warning)
 			}
 		}
+	}
+	if r.cover || r.minCover > 0 {
+		report.Coverage = new(covered.Report())
+		fmt.Fprint(details, report.Coverage)
 	}
 	fmt.Fprintf(details, "%d passed, %d failed\n", report.Passed, report.Failed)
 	if r.junitFile != "" {

@@ -30,7 +30,7 @@ func FromInputs(f *flow.Flow, options interpreter.Options, inputs []interpreter.
 		calls: map[int]mockAt{}, listings: map[int]*nodes.ToolCall{},
 	}
 	c.turn = &c.scenario.Start
-	c.secrets.learn(session)
+	c.secrets.learn(c.graph, session)
 	for _, input := range inputs {
 		if err := c.take(input); err != nil {
 			return nil, err
@@ -110,7 +110,7 @@ func (c *capture) take(input interpreter.Input) error {
 		default:
 		}
 	}
-	c.secrets.learn(c.session)
+	c.secrets.learn(c.graph, c.session)
 	c.begun = c.begun || input.Kind == interpreter.InputStart
 	return nil
 }

@@ -170,3 +170,26 @@ func randomAnswer(random *rand.Rand, asked interpreter.Effect) interpreter.Input
 	input.Reply.Calls = []nodes.FunctionCall{{Name: function.Name, Arguments: arguments.String()}}
 	return input
 }
+
+func TestStandInsRouteAsTheSecretsDid(t *testing.T) {
+	f, err := flow.Parse("flow.yaml", []byte(`
+default_dynamic_variables: {api_key: from-the-flow}
+nodes:
+  - {id: a, type: branch, edges: [{when: 'password == "open sesame" && pin_secret > 1000', to: b}]}
+  - {id: b, type: mcp, mcp_id: m, mcp_tool_name: t, arguments: {key: "{{api_key}}"}, next: c}
+  - {id: c, say: Done}
+mcps: [{id: m, url: "https://example.com"}]`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := &scenario.Scenario{Tools: []scenario.Mocks{{Name: "t", Calls: []scenario.Mock{{Result: nodes.ToolResult{Text: "from-the-flow 471112"}}}}}}
+	s.Call.Variables = map[string]string{"password": "open sesame", "pin_secret": "471112"}
+	call := scenario.Play(t.Context(), f, s, scenario.Options{})
+	if s, err = scenario.FromInputs(f, call.Options, call.Inputs); err != nil {
+		t.Fatal(err)
+	}
+	again := scenario.Play(t.Context(), f, s, scenario.Options{})
+	if text := string(s.YAML()); again.Err() != nil || again.Session.Node() != "c" || strings.Contains(text, "471112") || strings.Contains(text, "from-the-flow") {
+		t.Errorf("%v, at %s, from:\n%s", again.Err(), again.Session.Node(), text)
+	}
+}

@@ -2,42 +2,67 @@ package scenario
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/recordfile"
+	"github.com/callflow/callflow/internal/term"
 	"github.com/callflow/callflow/interpreter"
 )
 
 // shortSecret is the length below which a secret is replaced only where it is a whole value.
 const shortSecret = 4
 
-const standInPrefix = "test-secret-"
+const matchesNothing = `$.`
 
 // secrets maps each secret value of a call to its stand-in. One value has one
 // stand-in everywhere, so that the scenario routes as the call did.
 type secrets map[string]string
 
-func (s secrets) learn(session *interpreter.Session) {
+func (s secrets) learn(g *graph.Graph, session *interpreter.Session) {
 	shown := session.Variables()
 	for _, name := range slices.Sorted(maps.Keys(shown)) {
-		if value, _ := session.Variable(name); shown[name] == globals.Mask && value != "" && s[value] == "" {
-			s[value] = standInPrefix + strconv.Itoa(len(s)+1)
+		value, _ := session.Variable(name)
+		switch {
+		case shown[name] != globals.Mask || value == "" || s[value] != "":
+		case recordfile.IsPlaceholder(value) || testedFor(g, value):
+			s[value] = value
+		case value == g.Declared.Defaults[name]: // the scenario does not give it, so it is only masked
+		case strings.Trim(value, "0123456789") == "":
+			s[value] = fmt.Sprintf("9%0*d", max(len(value)-1, 1), len(s)+1)
+		default:
+			s[value] = "test-secret-" + strconv.Itoa(len(s)+1)
 		}
 	}
 }
 
-func (s secrets) hide(scenario *Scenario, session *interpreter.Session) {
-	var pairs []string
-	for _, value := range slices.SortedFunc(maps.Keys(s), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }) {
-		if len(value) >= shortSecret {
-			pairs = append(pairs, value, s[value])
+// testedFor reports whether a condition of the flow spells the value out, so that no other would route the same.
+func testedFor(g *graph.Graph, value string) (found bool) {
+	for _, node := range g.Nodes {
+		for _, edge := range node.Exits() {
+			if edge.Test != nil {
+				edge.Test.Term().Walk(func(t *term.Term) { found = found || t.Op != term.Variable && len(t.Args) == 0 && t.Text == value })
+			}
 		}
 	}
-	h := hider{s, strings.NewReplacer(pairs...), session}
+	return found
+}
+
+func (s secrets) hide(scenario *Scenario, session *interpreter.Session) {
+	var patterns []string
+	for _, value := range slices.SortedFunc(maps.Keys(s), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }) {
+		if len(value) >= shortSecret {
+			patterns = append(patterns, regexp.QuoteMeta(strings.ToValidUTF8(value, "\uFFFD")))
+		}
+	}
+	h := hider{s, regexp.MustCompile(cmp.Or(strings.Join(patterns, "|"), matchesNothing)), session}
 	scenario.Call.Variables = h.variables(scenario.Call.Variables)
 	scenario.Call.Metadata = []byte(h.json(string(scenario.Call.Metadata)))
 	for _, tool := range scenario.Tools {
@@ -59,7 +84,7 @@ func (s secrets) hide(scenario *Scenario, session *interpreter.Session) {
 
 type hider struct {
 	whole   secrets
-	inside  *strings.Replacer
+	inside  *regexp.Regexp
 	session *interpreter.Session
 }
 
@@ -67,12 +92,14 @@ func (h hider) text(text string) string {
 	if standIn, secret := h.whole[text]; secret {
 		return standIn
 	}
-	// Mask what is left, but not the stand-ins, which may hold a secret such as "test".
-	parts := strings.Split(h.inside.Replace(text), standInPrefix)
-	for i := range parts {
-		parts[i] = h.session.Redact(parts[i])
+	// What lies between the secrets may hold them in another spelling, which is masked.
+	var hidden strings.Builder
+	end := 0
+	for _, match := range h.inside.FindAllStringIndex(text, -1) {
+		hidden.WriteString(h.session.Redact(text[end:match[0]]) + h.whole[text[match[0]:match[1]]])
+		end = match[1]
 	}
-	return strings.Join(parts, standInPrefix)
+	return hidden.String() + h.session.Redact(text[end:])
 }
 
 func (h hider) tree(value *doc.Node) *doc.Node {
@@ -80,7 +107,9 @@ func (h hider) tree(value *doc.Node) *doc.Node {
 		return nil
 	}
 	return value.Transform(func(scalar *doc.Node) *doc.Node {
-		if hidden := h.text(scalar.Text); hidden != scalar.Text {
+		if hidden := h.text(scalar.Text); hidden != scalar.Text && scalar.Kind == doc.Number {
+			return doc.Scalar(hidden)
+		} else if hidden != scalar.Text {
 			return doc.Text(hidden)
 		}
 		return scalar
