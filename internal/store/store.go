@@ -71,6 +71,11 @@ func IsPostgres(address string) bool {
 	return strings.HasPrefix(address, "postgres://") || strings.HasPrefix(address, "postgresql://")
 }
 
+// IsFile reports whether an address can be a path. Any other may hold a password.
+func IsFile(address string) bool {
+	return !strings.Contains(address, "://") && !strings.Contains(address, "password=") && address != ":memory:"
+}
+
 // Open connects to a PostgreSQL URL, or opens or makes an SQLite file, and brings
 // its schema up to date. Threads need [Store.Unlock] and [Store.Start] as well.
 func Open(ctx context.Context, address string) (*Store, error) {
@@ -95,7 +100,7 @@ func connect(address string) (*Store, error) {
 	switch {
 	case s.postgres:
 		return s, s.connectPostgres(address)
-	case strings.Contains(address, "://") || strings.Contains(address, "password=") || address == ":memory:":
+	case !IsFile(address):
 		return nil, errors.New("the database must be the path of an SQLite file, or a postgres:// URL")
 	default:
 		return s, s.connectSQLite(address)
