@@ -1,0 +1,308 @@
+package search
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/term"
+)
+
+// maxCases bounds the ways in which one condition is taken apart. Past it, a
+// proof ignores the condition and a search for an example tries only the first.
+const maxCases = 256
+
+// A Guard is a condition and how it must turn out.
+type Guard struct {
+	// Edge is the edge that the condition is on, if any.
+	Edge    *graph.Edge
+	Holds   bool
+	formula *formula
+}
+
+// When returns the guard that a condition of the flow or the options turns out one way.
+func (s *Space) When(condition *globals.Condition, holds bool) Guard {
+	return Guard{Holds: holds, formula: s.formulas[condition]}
+}
+
+// Unset returns the guard that a variable which the flow reads has no value.
+func (s *Space) Unset(name string) Guard { return Guard{formula: s.compile(existence(name))} }
+
+// A formula is a condition, taken apart down to its single tests.
+type formula struct {
+	op    string // term.All, term.Any, term.Not, or "" for an atom
+	parts []*formula
+	atom  *atom
+	// known holds the results of cases.
+	known map[[2]bool][]filters
+}
+
+// An atom is a single test, which the interpreter's own code evaluates.
+type atom struct {
+	test      *globals.Condition
+	variables []*variable
+	// exact says that the samples give every outcome. Otherwise outcome remembers
+	// the last one, unless the test may read anything or change at any time.
+	exact   bool
+	outcome *variable
+}
+
+// A filter keeps some of a variable's values.
+type filter struct {
+	variable *variable
+	keeps    []bool
+}
+
+// filters is one case in which a formula turns out as wanted: all must pass.
+type filters []*filter
+
+func (vs *variables) learn(condition *globals.Condition) {
+	if condition != nil {
+		vs.formulas[condition] = vs.compile(condition.Term())
+	}
+}
+
+func (vs *variables) compile(t *term.Term) *formula {
+	if t.Op == term.All || t.Op == term.Any || t.Op == term.Not {
+		return &formula{op: t.Op, parts: each(t.Args, vs.compile)}
+	}
+	key := spell(t)
+	if vs.atoms[key] == nil {
+		vs.atoms[key] = vs.newAtom(t)
+	}
+	return &formula{atom: vs.atoms[key]}
+}
+
+func (vs *variables) newAtom(t *term.Term) *atom {
+	names := namesIn(t)
+	a := &atom{test: conditionOf(t), variables: each(names, vs.named)}
+	if a.test == nil {
+		return a
+	}
+	looked := &recorder{}
+	a.test.Holds(looked)
+	unsteady := slices.ContainsFunc(looked.names, func(name string) bool { return !slices.Contains(names, name) })
+	for _, v := range a.variables {
+		v.tested = true
+		unsteady = unsteady || slices.Contains(placeNames, v.name) || System(v.name) && (v.written || vs.defaults[v.name] != "")
+	}
+	exact := len(names) == 0 || len(names) == 1 && a.variables[0].clues.compared(t)
+	if !exact {
+		for _, v := range a.variables {
+			v.clues.guess(t)
+			for _, other := range a.variables {
+				v.clues.guesses = slices.Concat(v.clues.guesses, other.clues.pinned[:min(len(other.clues.pinned), 4)])
+			}
+		}
+	}
+	if a.exact = exact && !unsteady; !exact && !unsteady {
+		a.outcome = vs.add(spell(t))
+		a.outcome.values, a.outcome.starts = []value{{text: "true", set: true}, {}}, []int{0, 1}
+		for _, v := range a.variables {
+			v.outcomes = append(v.outcomes, a.outcome)
+		}
+	}
+	return a
+}
+
+// compared notes the constant that a test compares its one variable with, and
+// reports false for any other kind of test.
+func (c *clues) compared(t *term.Term) bool {
+	op := t.Op
+	if op == term.Equation {
+		op = t.Text
+	}
+	switch op {
+	case term.Variable:
+		c.pin("true")
+		return true
+	case "exists", "not_exist":
+		return t.Args[0].Op == term.Variable
+	case "==", "!=", "<", "<=", ">", ">=":
+	default:
+		return false
+	}
+	subject, constant := t.Args[0], t.Args[1]
+	if subject.Op != term.Variable {
+		subject, constant = constant, subject
+	}
+	equality, number := op == "==" || op == "!=", decimal(constant.Text)
+	switch {
+	case subject.Op != term.Variable:
+		return false
+	case equality && (constant.Op == term.Text || constant.Op == term.Truth):
+		c.pin(constant.Text)
+	case number != nil && (constant.Op == term.Number || constant.Op == term.Text && t.Op == term.Equation):
+		c.numbers = append(c.numbers, number)
+	default:
+		return constant.Op == term.Nil
+	}
+	return true
+}
+
+// conditionOf compiles a single test again, or returns nil.
+func conditionOf(t *term.Term) (test *globals.Condition) {
+	if t.Op != term.Equation {
+		test, _ = globals.NewWhen(spell(t)) // it may be too long, spelt out
+		return test
+	}
+	sides := append(each(t.Args, func(side *term.Term) string {
+		if side.Op == term.Variable {
+			return side.Args[0].Text
+		}
+		return side.Text
+	}), "")
+	test, _ = globals.NewEquation(sides[0], t.Text, sides[1])
+	return test
+}
+
+// spell writes a term as `when` would; an equation gets a spelling of its own.
+func spell(t *term.Term) string {
+	args := each(t.Args, spell)
+	switch {
+	case t.Op == term.Equation:
+		return "equation " + conditionOf(t).String()
+	case t.Op == term.Variable:
+		return "vars[" + strconv.Quote(t.Text) + "]"
+	case t.Op == term.Text:
+		return strconv.Quote(t.Text)
+	case t.Op == term.Number || t.Op == term.Truth:
+		return t.Text
+	case t.Op == term.Nil:
+		return "nil"
+	case t.Op == "?:":
+		return "(" + args[0] + " ? " + args[1] + " : " + args[2] + ")"
+	case t.Op == term.Any && len(args) < 2:
+		return "(" + strings.Join(append(args, "false"), " || ") + ")"
+	case len(args) == 1:
+		return "(" + t.Op + "(" + args[0] + "))"
+	default:
+		return "(" + strings.Join(args, " "+t.Op+" ") + ")"
+	}
+}
+
+// cases returns the ways in which the formula turns out as wanted. For a proof
+// they leave none out; for an example each one is certain.
+func (f *formula) cases(holds, proving bool) []filters {
+	key := [2]bool{holds, proving}
+	if known, ok := f.known[key]; ok {
+		return known
+	}
+	var cases []filters
+	switch {
+	case f.atom != nil:
+		cases = f.atom.cases(holds, proving)
+	case f.op == term.Not:
+		cases = f.parts[0].cases(!holds, proving)
+	case (f.op == term.All) == holds:
+		cases = []filters{nil}
+		for _, part := range f.parts {
+			cases = bounded(product(cases, part.cases(holds, proving)), proving)
+		}
+	default:
+		for _, part := range f.parts {
+			cases = union(cases, part.cases(holds, proving))
+		}
+	}
+	if f.known == nil {
+		f.known = map[[2]bool][]filters{}
+	}
+	f.known[key] = bounded(cases, proving)
+	return f.known[key]
+}
+
+func bounded(cases []filters, proving bool) []filters {
+	switch {
+	case len(cases) <= maxCases:
+		return cases
+	case proving:
+		return []filters{nil}
+	default:
+		return cases[:maxCases]
+	}
+}
+
+func product(left, right []filters) (cases []filters) {
+	for _, a := range left {
+		for _, b := range right {
+			cases = append(cases, slices.Concat(a, b))
+		}
+	}
+	return cases
+}
+
+// union joins cases that filter only the same variable, so that a list of values is one case.
+func union(cases, more []filters) []filters {
+	for _, added := range more {
+		index := slices.IndexFunc(cases, func(c filters) bool { return len(c) == 1 && len(added) == 1 && c[0].variable == added[0].variable })
+		if index < 0 {
+			cases = append(cases, added)
+			continue
+		}
+		old := cases[index][0]
+		cases[index] = filters{newFilter(old.variable, func(i int) bool { return old.keeps[i] || added[0].keeps[i] })}
+	}
+	return cases
+}
+
+func newFilter(v *variable, keep func(index int) bool) *filter {
+	f := &filter{v, make([]bool, len(v.values))}
+	for i := range f.keeps {
+		f.keeps[i] = keep(i)
+	}
+	return f
+}
+
+// An assignment is a scope that gives an atom's variables one value each.
+type assignment map[string]value
+
+func (a assignment) Lookup(name string) (string, bool) { return a[name].text, a[name].set }
+
+func (a *atom) cases(holds, proving bool) []filters {
+	switch {
+	case a.test == nil && !proving:
+		return nil
+	case a.exact || !proving:
+		tries := 40 * maxCases
+		return a.enumerate(holds, assignment{}, nil, &tries)
+	case a.outcome == nil:
+		return []filters{nil}
+	}
+	remembered := filters{newFilter(a.outcome, func(i int) bool { return a.outcome.values[i].set == holds })}
+	if v := a.variables[0]; len(a.variables) == 1 {
+		remembered = append(remembered, newFilter(v, func(i int) bool {
+			return !v.values[i].pinned || a.test.Holds(assignment{v.name: v.values[i]}) == holds
+		}))
+	}
+	return []filters{remembered}
+}
+
+// enumerate fixes each variable but the last to one value in turn, and filters the last.
+func (a *atom) enumerate(holds bool, scope assignment, fixed filters, tries *int) (cases []filters) {
+	if len(a.variables) == 0 {
+		if a.test.Holds(scope) == holds {
+			return []filters{nil}
+		}
+		return nil
+	}
+	v := a.variables[len(fixed)]
+	if len(fixed) == len(a.variables)-1 {
+		*tries -= len(v.values)
+		last := newFilter(v, func(i int) bool {
+			scope[v.name] = v.values[i]
+			return a.test.Holds(scope) == holds
+		})
+		if !slices.Contains(last.keeps, true) {
+			return nil
+		}
+		return []filters{append(slices.Clip(fixed), last)}
+	}
+	for index := 0; index < len(v.values) && *tries > 0; index++ {
+		scope[v.name] = v.values[index]
+		only := newFilter(v, func(i int) bool { return i == index })
+		cases = append(cases, a.enumerate(holds, scope, append(slices.Clip(fixed), only), tries)...)
+	}
+	return cases
+}

@@ -1,0 +1,113 @@
+package search
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/doc"
+)
+
+const maxIndex = 100
+
+// A wish is a value that a response path should find, or that it should find none.
+type wish struct {
+	path *globals.Path
+	pick
+}
+
+// resultFor builds a tool's result. ok is false if a tested value cannot be had.
+func resultFor(wishes []wish) (result *doc.Node, ok bool) {
+	met := func(w wish, in *doc.Node) bool {
+		found := w.path.Find(in)
+		return (found != nil) == w.set && found.String() == w.text
+	}
+	result = doc.Object()
+	var granted []wish
+	for _, tested := range []bool{true, false} {
+		for _, w := range wishes {
+			if w.tested != tested {
+				continue
+			}
+			changed := result
+			if w.set && (tested || w.path.Find(result) == nil) {
+				changed = withValue(result, w.path, w.text)
+			}
+			intact := !slices.ContainsFunc(granted, func(earlier wish) bool { return !met(earlier, changed) })
+			if intact && met(w, changed) {
+				result = changed
+				if tested {
+					granted = append(granted, w)
+				}
+			} else if tested {
+				return nil, false
+			}
+		}
+	}
+	return result, true
+}
+
+var (
+	pathFilter = regexp.MustCompile(`\[\?\(?\s*@\.([\w.-]+)\s*(?:([=<>]=?)\s*['"]?([^'")\]]*)['"]?)?[^\]]*\]`)
+	manySteps  = strings.NewReplacer("[*]", "[0]", ".*", "[0]", "..", ".")
+	pathSlice  = regexp.MustCompile(`\[(-?\d*)[:,][^\]]*\]`)
+)
+
+// withValue returns root with a value at the path. For a wildcard or a simple
+// filter, it makes one item that matches.
+func withValue(root *doc.Node, path *globals.Path, text string) *doc.Node {
+	steps, plain := path.Steps()
+	if plain {
+		return put(root, steps, scalar(text))
+	}
+	stepsOf := func(source string) []string {
+		simple, err := globals.NewPath(manySteps.Replace(pathSlice.ReplaceAllString(pathFilter.ReplaceAllString(source, "[0]"), "[0$1]")))
+		if err != nil {
+			return nil
+		}
+		steps, _ := simple.Steps()
+		return steps
+	}
+	source := path.String()
+	for _, at := range pathFilter.FindAllStringIndex(source, -1) {
+		test := pathFilter.FindStringSubmatch(source[at[0]:])
+		wanted := test[3]
+		if number := decimal(wanted); number != nil {
+			wanted = spelt(around(number)[map[string]int{">": 1, "<": 2}[test[2]]])
+		}
+		root = put(root, stepsOf(source[:at[1]]+"."+test[1]), scalar(wanted))
+	}
+	return put(root, stepsOf(source), scalar(text))
+}
+
+// scalar types a value as a tool would, keeping its spelling.
+func scalar(text string) *doc.Node {
+	if node := doc.Scalar(text); node.Kind != doc.Null {
+		return node
+	}
+	return doc.Text(text)
+}
+
+func put(into *doc.Node, steps []string, value *doc.Node) *doc.Node {
+	if len(steps) == 0 {
+		return value
+	}
+	index, err := strconv.Atoi(steps[0])
+	if err != nil || index > maxIndex || index < -maxIndex || into != nil && len(into.Fields) > 0 {
+		return into.With(steps[0], put(into.Get(steps[0]), steps[1:], value))
+	}
+	list := &doc.Node{Kind: doc.List}
+	if into != nil {
+		list.Items = slices.Clone(into.Items)
+	}
+	for len(list.Items) < max(index+1, -index) {
+		list.Items = append(list.Items, doc.Object())
+	}
+	if index < 0 {
+		index += len(list.Items)
+	}
+	list.Items[index] = put(list.Items[index], steps[1:], value)
+	return list
+}
