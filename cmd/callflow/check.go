@@ -1,50 +1,130 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/analysis"
+	"github.com/callflow/callflow/internal/analysis/search"
 	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/scenario"
 )
 
 func init() { commands = append(commands, newCheckCommand) }
+
+// checked is what check --json prints.
+type checked struct {
+	Problems flow.Problems      `json:"problems"`
+	Inputs   []flowInputs       `json:"inputs,omitempty"`
+	Rules    []analysis.Verdict `json:"rules,omitempty"`
+}
+
+type flowInputs struct {
+	File  string   `json:"file"`
+	Names []string `json:"names"`
+}
 
 func newCheckCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check FLOW...",
 		Short: "Report a flow's problems, and prove its rules",
-		Args:  cobra.MinimumNArgs(1),
+		Long: `Report what cannot run and what can go wrong on some path, and prove each rule or
+show the shortest call that breaks it. It needs no model and no network.`,
+		Example: "  callflow check flow.yaml\n  callflow check export.json --rules rules.yaml --save broken.scenario.yaml",
+		Args:    cobra.MinimumNArgs(1),
 	}
-	asJSON := jsonFlag(cmd)
+	asJSON, searchOptions := jsonFlag(cmd), searchFlags(cmd)
 	strict := cmd.Flags().Bool("strict", false, "fail on warnings too")
+	ignore := cmd.Flags().StringSlice("ignore", nil, "leave out the warnings with this `CODE` (repeatable)")
+	save := cmd.Flags().String("save", "", "write the call that breaks a rule to the scenario `FILE`; further ones are numbered")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		problems := flow.Problems{}
+		all, saver := checked{Problems: flow.Problems{}}, breachSaver{path: *save, log: cmd.ErrOrStderr()}
+		options, err := searchOptions()
+		if _, misused := errors.AsType[usageError](err); misused {
+			return err
+		} else if err != nil {
+			all.Problems = problemsOf(cmd.Flag("rules").Value.String(), err)
+		}
+		options.Ignore = *ignore
 		for _, path := range paths {
 			f, err := flow.Load(path)
 			if err != nil {
-				problems = append(problems, problemsOf(path, err)...)
-			} else {
-				problems = append(problems, analysis.Check(f)...)
+				all.Problems = append(all.Problems, problemsOf(path, err)...)
+				continue
 			}
+			report := analysis.Run(f, options)
+			all.Problems, all.Rules = append(all.Problems, report.Problems...), append(all.Rules, report.Rules...)
+			if len(report.Inputs) > 0 {
+				all.Inputs = append(all.Inputs, flowInputs{path, report.Inputs})
+			}
+			saver.save(cmd.Context(), f, report.Rules)
 		}
 		if !*asJSON {
-			printProblems(cmd.OutOrStdout(), problems)
-		} else if err := printJSON(cmd.OutOrStdout(), map[string]any{"problems": problems}); err != nil {
+			all.print(cmd.OutOrStdout())
+		} else if err := printJSON(cmd.OutOrStdout(), all); err != nil {
 			return err
 		}
-		if problems.Error() != "" || *strict && len(problems) > 0 {
+		if saver.err == nil && (all.Problems.Error() != "" || *strict && len(all.Problems) > 0) {
 			return errReported
 		}
-		return nil
+		return saver.err
 	}
 	return cmd
+}
+
+// searchFlags adds --rules and --budget. The function that it returns gives the options.
+func searchFlags(cmd *cobra.Command) func() (analysis.Options, error) {
+	rules := cmd.Flags().String("rules", "", "read more rules, inputs and findings to ignore from `FILE`")
+	budget := cmd.Flags().Int("budget", search.DefaultBudget, "stop each search after `N` states")
+	return func() (options analysis.Options, err error) {
+		if options.Budget = *budget; *budget < 1 {
+			return options, usagef("--budget must be at least 1")
+		}
+		if cmd.Flags().Changed("rules") {
+			options.Rules, err = analysis.LoadRules(*rules)
+		}
+		return options, err
+	}
+}
+
+// A breachSaver writes the calls that break rules.
+type breachSaver struct {
+	path  string
+	log   io.Writer
+	count int
+	err   error
+}
+
+func (s *breachSaver) save(ctx context.Context, f *flow.Flow, verdicts []analysis.Verdict) {
+	for _, verdict := range verdicts {
+		if s.path == "" || verdict.Result != analysis.Broken {
+			continue
+		}
+		path := s.path
+		if extension := filepath.Ext(path); extension == ".yaml" || extension == ".yml" {
+			path = strings.TrimSuffix(strings.TrimSuffix(path, extension), ".scenario")
+		}
+		if s.count++; s.count > 1 {
+			path = fmt.Sprintf("%s-%d", path, s.count)
+		}
+		if path += scenario.Suffix; s.count == 1 && filepath.Ext(s.path) != "" {
+			path = s.path
+		}
+		if err := verdict.Save(ctx, f, path); err != nil {
+			s.err = errors.Join(s.err, err)
+		} else {
+			fmt.Fprintln(s.log, "saved", path)
+		}
+	}
 }
 
 // problemsOf gives a file that cannot be read a place too, so that the other files are still checked.
@@ -58,11 +138,11 @@ func problemsOf(path string, err error) flow.Problems {
 	return flow.Problems{{File: path, Line: 1, Column: 1, Severity: doc.Error, Code: "unreadable", Message: "cannot read the file: " + err.Error()}}
 }
 
-func printProblems(w io.Writer, problems flow.Problems) {
+func (all checked) print(w io.Writer) {
 	sources := map[string]analysis.Source{}
-	for _, problem := range problems {
+	for _, problem := range all.Problems {
 		fmt.Fprintf(w, "%s [%s]\n", problem, problem.Code)
-		if !isTerminal(w) || problem.Code == "literal-credential" {
+		if !isTerminal(w) || problem.Code == analysis.CodeCredential {
 			continue
 		}
 		if _, read := sources[problem.File]; !read {
@@ -70,5 +150,16 @@ func printProblems(w io.Writer, problems flow.Problems) {
 			sources[problem.File] = analysis.NewSource(data)
 		}
 		fmt.Fprint(w, sources[problem.File].Excerpt(problem.Line, problem.Column))
+	}
+	for _, inputs := range all.Inputs {
+		fmt.Fprintf(w, "%s: inputs from the host: %s\n", inputs.File, strings.Join(inputs.Names, ", "))
+	}
+	for _, verdict := range all.Rules {
+		if verdict.Result == analysis.Holds {
+			fmt.Fprintf(w, "%s: holds: %s\n", verdict.File, verdict.Rule)
+		}
+	}
+	if isTerminal(w) && len(all.Problems) == 0 {
+		fmt.Fprintln(w, "no problems")
 	}
 }

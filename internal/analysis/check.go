@@ -1,55 +1,172 @@
-// Package analysis finds a flow's faults, proves its rules and finds the calls
-// that cover it.
+// Package analysis finds a flow's faults, proves its rules and writes the
+// scenarios that cover it. It puts its questions to package search.
 package analysis
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/analysis/search"
+	"github.com/callflow/callflow/internal/doc"
 	"github.com/callflow/callflow/internal/graph"
 )
 
-// Check returns the loader's warnings, the findings and the rules in the file
-// that do not hold, in the file's order.
-func Check(f *flow.Flow) flow.Problems { return f.Warnings() }
+// The codes of findings. docs/checks.md explains each.
+const (
+	codeUnset        = "unset-variable"
+	codeUndeclared   = "undeclared-input"
+	codeMisspelt     = "misspelt-variable"
+	codeDeadEdge     = "dead-edge"
+	codeShadowed     = "shadowed-edge"
+	codeNeverRuns    = "tool-never-runs"
+	codeSilentFail   = "silent-failure"
+	codeDeadAir      = "dead-air"
+	codeSilentCycle  = "silent-cycle"
+	codeNoEnd        = "no-end"
+	codeOverBudget   = "over-budget"
+	codeRuleBroken   = "rule-broken"
+	codeRuleDoubtful = "rule-undecided"
+	// CodeCredential marks a line that must not be quoted.
+	CodeCredential = "literal-credential"
+)
 
-// Reach is what a call can reach, in the file's order.
-type Reach struct {
-	Nodes []*graph.Node
-	// Edges are those that the author drew, and the jumps to global nodes.
-	Edges    []*graph.Edge
-	Failures []Failure
+var findingCodes = []string{
+	codeUnset, codeUndeclared, codeMisspelt, codeDeadEdge, codeShadowed, codeNeverRuns,
+	codeSilentFail, codeDeadAir, codeSilentCycle, codeNoEnd, codeOverBudget, CodeCredential,
 }
 
-// A Failure is a tool giving an Error: result at a node.
-type Failure struct{ Node, Tool string }
+// Options add to what a flow's file says.
+type Options struct {
+	// Rules is a file of rules, inputs and findings to ignore.
+	Rules *RulesFile
+	// Ignore lists the codes of warnings to leave out.
+	Ignore []string
+	// Budget bounds each search; zero is the default.
+	Budget int
+	// More are problems found elsewhere, to be sorted and silenced with the rest.
+	More flow.Problems
+}
 
-// Reachable returns what a call can reach.
-func Reachable(f *flow.Flow) Reach {
+// A Report is all that a check found.
+type Report struct {
+	Problems flow.Problems
+	// Inputs are the variables that the flow reads, that no node sets and that have no default.
+	Inputs []string
+	Rules  []Verdict
+}
+
+// Check returns the loader's warnings, the findings and the rules in the file
+// that do not hold, in the file's order.
+func Check(f *flow.Flow) flow.Problems { return Run(f, Options{}).Problems }
+
+// A checker is one check of one flow.
+type checker struct {
+	*settings
+	flow  *flow.Flow
+	graph *graph.Graph
+	space *search.Space
+	reads []search.Read
+	// setters are the nodes that can set each variable.
+	setters map[string][]*graph.Node
+
+	found doc.Reader
+	spent bool
+}
+
+func newChecker(f *flow.Flow, options Options) *checker {
 	g := graph.Of(f)
-	reached := map[*graph.Node]bool{}
-	queue := []*graph.Edge{g.Start}
-	for _, global := range g.Globals {
-		queue = append(queue, global.Global.Jump)
-	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		if edge := queue[0]; edge != nil && edge.Target != nil && !reached[edge.Target] {
-			reached[edge.Target] = true
-			queue = append(append(queue, edge.Target.Exits()...), edge.Target.Inward)
+	c := &checker{settings: readSettings(g, options), flow: f, graph: g, reads: search.Reads(g), setters: map[string][]*graph.Node{}}
+	var conditions []*globals.Condition
+	for _, r := range c.rules {
+		if r.condition != nil {
+			conditions = append(conditions, r.condition)
 		}
 	}
-	var reach Reach
+	c.space = search.New(f, search.Options{Inputs: c.inputs, Conditions: conditions, Budget: options.Budget})
 	for _, node := range g.Nodes {
-		if !reached[node] {
-			continue
-		}
-		reach.Nodes, reach.Edges = append(reach.Nodes, node), append(reach.Edges, node.Exits()...)
-		if node.Global != nil {
-			reach.Edges = append(reach.Edges, node.Global.Jump)
-		}
-		for _, tool := range append([]*graph.Tool{node.Action}, node.Tools...) {
-			if tool != nil && tool.Type != graph.ToolEndCall && tool.Type != graph.ToolExtract {
-				reach.Failures = append(reach.Failures, Failure{node.ID, tool.Name})
+		for _, name := range search.Writes(node) {
+			if !slices.Contains(c.setters[name], node) {
+				c.setters[name] = append(c.setters[name], node)
 			}
 		}
 	}
-	return reach
+	return c
+}
+
+// Run is Check with options, and with the inputs and the rules that hold.
+func Run(f *flow.Flow, options Options) Report {
+	c := newChecker(f, options)
+	report := Report{Inputs: c.checkInputs()}
+	c.checkCredentials()
+	never := c.space.Unreachable()
+	for _, check := range []func(){
+		func() { c.checkEdges(never) }, func() { c.checkShape(never) }, c.checkSilences, c.checkUnset,
+	} {
+		check()
+		c.spent = c.spent || c.space.Spent()
+		c.space.Renew()
+	}
+	if c.spent {
+		c.warn(nil, c.graph.Source.Pos, codeOverBudget, "some findings may be missing: %s", c.space.OverBudget())
+	}
+
+	problems := slices.Concat(f.Warnings(), options.More, export(c.problems), export(c.found.Problems()))
+	for _, r := range c.rules {
+		verdict := c.prove(r)
+		if report.Rules = append(report.Rules, verdict); verdict.Result != Holds {
+			problems = append(problems, r.problem(verdict))
+		}
+	}
+	report.Problems = slices.DeleteFunc(problems, func(p flow.Problem) bool { return p.Severity == doc.Warning && c.ignores(p.Code, c.graph.ByID[p.Node]) })
+	slices.SortStableFunc(report.Problems, func(a, b flow.Problem) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+	})
+	return report
+}
+
+// warn reports a finding at a node, or with nil in the flow as a whole.
+func (c *checker) warn(node *graph.Node, pos doc.Pos, code, format string, args ...any) {
+	if c.ignores(code, node) {
+		return // before it counts against the limit on warnings
+	}
+	c.found.File, c.found.Node = c.graph.File, ""
+	if node != nil {
+		c.found.File, c.found.Node = node.File, node.ID
+		if pos.Line == 0 {
+			pos = node.Source.Pos
+		}
+	}
+	c.found.Warnf(pos, code, format, args...)
+}
+
+func export(found []doc.Problem) (problems flow.Problems) {
+	for _, problem := range found {
+		problems = append(problems, flow.Problem(problem))
+	}
+	return problems
+}
+
+// listed names the first few of several things.
+func listed(names []string) string {
+	const most = 3
+	switch len(names) {
+	case 1:
+		return fmt.Sprintf("%q", names[0])
+	case 2:
+		return fmt.Sprintf("%q and %q", names[0], names[1])
+	case most:
+		return fmt.Sprintf("%q, %q and %q", names[0], names[1], names[2])
+	default:
+		return fmt.Sprintf("%q, %q and %d more", names[0], names[1], len(names)-2)
+	}
+}
+
+func idsOf(nodes []*graph.Node) (ids []string) {
+	for _, node := range nodes {
+		ids = append(ids, node.ID)
+	}
+	return ids
 }

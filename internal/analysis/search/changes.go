@@ -145,12 +145,22 @@ func (vs *variables) output(tool *graph.Tool, output graph.Output, failed bool) 
 		if _, asked := known[owner]; !asked {
 			vars := &globals.Vars{Collected: map[string]globals.Value{v.name: {Text: "old", Tool: v.owners[owner]}}}
 			vars.Bind(&globals.Declared{}, assignment{})
-			nodes.Action{Tool: &alone, Vars: vars}.Finish(nodes.ToolResult{IsError: failed})
+			nodes.Action{Tool: &alone, Vars: vars}.Finish(nodes.ToolResult{IsError: failed}, false)
 			known[owner] = len(vars.Collected) == 0
 		}
 		return known[owner]
 	}
 	return c
+}
+
+// startOf returns what a tool does as it starts in the background: it forgets its last result.
+func (vs *variables) startOf(tool *graph.Tool) []*change {
+	return vs.cached(changeKey{of: &tool.Background}, func() []*change {
+		return each(nodes.Action{Tool: tool}.Outputs(), func(name string) *change {
+			v := vs.byName[name]
+			return &change{variable: v, drops: func(owner int32) bool { return v.owners[owner] == tool.Key }}
+		})
+	})
 }
 
 // extractionBy returns what an extract node does.

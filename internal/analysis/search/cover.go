@@ -227,7 +227,14 @@ func (t *tour) onward(path []*Step, rank int, wanted func(*Step) bool) []*Step {
 	return nil
 }
 
-func lengthOf(path []*Step) int { return len((&Walk{Steps: path}).Nodes()) }
+func lengthOf(path []*Step) (entered int) {
+	for _, step := range path {
+		if step.Edge != nil {
+			entered++
+		}
+	}
+	return entered
+}
 
 func (t *tour) extend(path []*Step) []*Step {
 	longest, rank, taken := max(readableLength, 2*lengthOf(path)), rankOf(path), map[Goal]bool{}

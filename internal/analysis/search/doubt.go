@@ -20,13 +20,7 @@ func (s *Space) doubt(path []*Step, spent bool) string {
 	} else if path == nil {
 		return "the conditions have too many cases"
 	}
-	var entered []*graph.Node
-	for _, step := range path {
-		if step.Edge != nil {
-			entered = append(entered, step.To.Node)
-		}
-	}
-	suspect := "the path " + Route(entered)
+	suspect := "the path " + Route(path)
 	if _, blocked := s.wholeView(mode{}).follow(path, false); blocked != nil {
 		names := each(withVariablesOf(nil, *blocked, false), func(v *variable) string { return v.name })
 		drifts := slices.ContainsFunc(names, func(name string) bool { return s.byName[name].drifts })
@@ -47,12 +41,26 @@ func (s *Space) doubt(path []*Step, spent bool) string {
 
 func isOdd(step *Step) bool { return step.move.odd }
 
-// Route writes a path of nodes, leaving out the middle of a very long one.
-func Route(nodes []*graph.Node) string {
+// Route writes the nodes that a path enters and its turns for the worse,
+// leaving out the middle of a very long one.
+func Route(path []*Step) string {
 	const ends = 12
-	ids := each(nodes, func(node *graph.Node) string { return node.ID })
-	if len(ids) > 2*ends+1 {
-		ids = slices.Concat(ids[:ends], []string{fmt.Sprintf("(%d more)", len(ids)-2*ends)}, ids[len(ids)-ends:])
+	var stops []string
+	for _, step := range path {
+		if step.Failed {
+			stops[len(stops)-1] += " (" + step.Tool.Name + " fails)"
+		}
+		if step.Edge == nil {
+			continue
+		}
+		stop := step.To.Node.ID
+		if kind := step.Edge.Kind; kind == graph.EdgeGlobal || kind == graph.EdgeBack {
+			stop += " (" + kind + ")"
+		}
+		stops = append(stops, stop)
 	}
-	return strings.Join(ids, " -> ")
+	if len(stops) > 2*ends+1 {
+		stops = slices.Concat(stops[:ends], []string{fmt.Sprintf("(%d more)", len(stops)-2*ends)}, stops[len(stops)-ends:])
+	}
+	return strings.Join(stops, " -> ")
 }

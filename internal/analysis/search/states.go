@@ -111,7 +111,7 @@ func modelSays(text, function, arguments string) interpreter.Input {
 	return in
 }
 
-// ordinaryMoves answers what was asked for first, as a scenario does.
+// ordinaryMoves answers the model before a tool, as a scenario does.
 func (s *Space) ordinaryMoves(state *State) []move {
 	status := state.probe.Status()
 	switch {
@@ -126,7 +126,11 @@ func (s *Space) ordinaryMoves(state *State) []move {
 	case state.Listening:
 		return []move{{input: userTurn}}
 	}
-	pending := state.probe.Pending()[0]
+	waiting := state.probe.Pending()
+	pending := waiting[0]
+	if status.Asking {
+		pending = waiting[len(waiting)-1]
+	}
 	if pending.Kind == interpreter.EffectCallTool {
 		return []move{
 			{input: interpreter.Input{Kind: interpreter.InputTool, ID: pending.ID}},
@@ -153,7 +157,7 @@ func (s *Space) oddSteps(state *State) (steps []*Step) {
 	inputs := []interpreter.Input{userTurn}
 	for _, step := range state.steps {
 		switch function := step.move.function; {
-		case step.move.input.Kind == interpreter.InputTool && step.Tool.Background:
+		case step.move.input.Kind == interpreter.InputTool && inBackground(step.Tool):
 			// The result is still to come; its variables drift.
 			steps = append(steps, &Step{From: state, To: step.To, move: move{odd: true}})
 		case function != nil && function.Tool != "":
@@ -241,6 +245,11 @@ func (s *Space) describe(step *Step, events []interpreter.Event) {
 		switch event.Kind {
 		case interpreter.EventAgent:
 			step.Spoke = true
+		case interpreter.EventToolCall:
+			// A tool that cannot start has its result in the same step.
+			if action := step.From.Node.Action; action != nil && inBackground(action) && events[len(events)-1] == event {
+				add(s.startOf(action))
+			}
 		case interpreter.EventEntered:
 			step.Edge = s.outline.edges[event.Edge.Key]
 			add(s.parametersOf(step.Edge))
@@ -253,6 +262,10 @@ func (s *Space) describe(step *Step, events []interpreter.Event) {
 		default:
 		}
 	}
+}
+
+func inBackground(tool *graph.Tool) bool {
+	return tool.Background && nodes.Action{Tool: tool}.Ends() == ""
 }
 
 // ToolsOf returns a node's action, or the tools that the model may call there.

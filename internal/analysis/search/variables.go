@@ -128,7 +128,7 @@ func (vs *variables) add(name string) *variable {
 func (vs *variables) named(name string) *variable {
 	if vs.byName[name] == nil {
 		vs.byName[name] = vs.add(name)
-		vs.byName[name].drifts = name == lastUserMessage || name == toolError || tellsTime(name)
+		vs.byName[name].drifts = name == lastUserMessage || tellsTime(name)
 	}
 	return vs.byName[name]
 }
@@ -145,6 +145,9 @@ func (vs *variables) study(node *graph.Node) {
 				v.owners = append(v.owners, tool.Key)
 			}
 			return v
+		}
+		if tool.Background {
+			vs.named(toolError).drifts = true
 		}
 		for _, output := range tool.Outputs {
 			own(output.Name)
@@ -203,7 +206,7 @@ func (vs *variables) needsOf(tool *graph.Tool) *formula {
 			needs.Args = append(needs.Args, existence(read.Name))
 		}
 	}
-	if neverStarts(tool) {
+	if Refusal(tool) != nil {
 		needs = &term.Term{Op: term.Any}
 	}
 	vs.needs[tool] = vs.compile(needs)
@@ -214,15 +217,18 @@ func existence(name string) *term.Term {
 	return &term.Term{Op: "exists", Args: []*term.Term{{Op: term.Variable, Text: name}}}
 }
 
-// neverStarts reports whether a tool's fixed arguments are refused, whatever the variables hold.
-func neverStarts(tool *graph.Tool) bool {
+// Refusal returns why a tool's fixed arguments are refused whatever the variables hold, or nil.
+func Refusal(tool *graph.Tool) error {
 	if tool.Arguments == nil {
-		return false
+		return nil
 	}
 	scope, vars := &recorder{}, &globals.Vars{}
 	vars.Bind(&globals.Declared{}, scope)
-	_, _, err := nodes.Action{Tool: tool, Vars: vars, Conversation: func() map[string]any { return nil }}.Prepare("", doc.Object())
-	return err != nil && len(scope.names) == 0
+	action := nodes.Action{Tool: tool, Vars: vars, Conversation: func() map[string]any { return nil }}
+	if _, _, err := action.Prepare("", doc.Object()); len(scope.names) == 0 {
+		return err
+	}
+	return nil
 }
 
 // A recorder is a scope in which everything is set.

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/callflow/callflow/internal/doc"
-	"github.com/callflow/callflow/internal/graph"
 	"github.com/callflow/callflow/internal/schema"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
@@ -24,16 +23,6 @@ type Walk struct {
 	Events  []interpreter.Event
 	// Steps lead as far as the goal. The call goes on from there until it waits for the caller.
 	Steps []*Step
-}
-
-// Nodes returns the nodes that the call entered on its way to the goal.
-func (w *Walk) Nodes() (entered []*graph.Node) {
-	for _, step := range w.Steps {
-		if step.Edge != nil {
-			entered = append(entered, step.To.Node)
-		}
-	}
-	return entered
 }
 
 // A walker gives a real session the inputs that take it along a path.
@@ -100,7 +89,9 @@ func (w *walker) send(in interpreter.Input) {
 	w.Inputs, w.Events = append(w.Inputs, in), append(w.Events, out.Events...)
 	for _, effect := range out.Effects {
 		switch effect.Kind {
-		case interpreter.EffectAskModel, interpreter.EffectCallTool:
+		case interpreter.EffectAskModel:
+			w.pending = slices.Insert(w.pending, 0, effect)
+		case interpreter.EffectCallTool:
 			w.pending = append(w.pending, effect)
 		case interpreter.EffectCancelModel:
 			w.pending = slices.DeleteFunc(w.pending, func(asked interpreter.Effect) bool { return asked.ID == effect.ID })

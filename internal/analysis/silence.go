@@ -1,0 +1,61 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/callflow/callflow/internal/analysis/search"
+	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/graph"
+)
+
+// stranded reports whether a step leaves the call waiting at a node that never
+// speaks, and where the model has no edge of the node's own to choose.
+func stranded(step *search.Step) bool {
+	node := step.To.Node
+	return step.To.Listening && !step.From.Listening && step.Edge == nil && !node.Talks && node.Type != graph.PressDigit &&
+		!slices.ContainsFunc(node.Edges, func(edge *graph.Edge) bool { return edge.Test == nil })
+}
+
+// checkSilences looks for calls that come to rest with nothing said, at a node
+// that cannot say anything.
+func (c *checker) checkSilences() {
+	count := len(c.graph.Nodes)
+	// A goal is a node whose tool fails, or count more than a node that strands the call by itself.
+	q := search.Question{Trusting: true}
+	for _, node := range c.graph.Nodes {
+		if node.Action != nil && search.CanFail(node.Action) {
+			q.Goals = append(q.Goals, node.Index)
+		}
+		if !node.Talks && node.Type != graph.End {
+			q.Goals = append(q.Goals, count+node.Index)
+		}
+	}
+	// The memory is 1 more than the node whose failure the caller has heard nothing about.
+	q.Watch = func(failed int, step *search.Step, hit func(int, ...search.Guard)) int {
+		switch {
+		case step.Failed && step.At == step.To.Node && step.At.Action != nil:
+			return step.At.Index + 1
+		case step.Spoke || step.Turn || step.To.Node.Talks:
+			return 0
+		case stranded(step) && failed > 0:
+			hit(failed - 1)
+		case stranded(step) && step.To.Node.Always == nil:
+			hit(count + step.To.Node.Index)
+		}
+		return failed
+	}
+	walks := c.space.Examples(q)
+	for _, node := range c.graph.Nodes {
+		if walk := walks[node.Index]; walk != nil {
+			c.warn(node, doc.Pos{}, codeSilentFail, "when %s fails, the caller is left in silence, on the path %s; add an on_error edge to a node that says what happened",
+				node.Action.Name, search.Route(walk.Steps))
+		}
+		if walk := walks[count+node.Index]; walk != nil {
+			remedy := "add an else edge"
+			if len(node.Edges) == 0 {
+				remedy = "add a next edge"
+			}
+			c.warn(node, doc.Pos{}, codeDeadAir, "the call can stop here in silence, with no edge to take, on the path %s; %s", search.Route(walk.Steps), remedy)
+		}
+	}
+}
