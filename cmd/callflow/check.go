@@ -45,7 +45,7 @@ show the shortest call that breaks it. It needs no model and no network.`,
 	asJSON, searchOptions := jsonFlag(cmd), searchFlags(cmd)
 	strict := cmd.Flags().Bool("strict", false, "fail on warnings too")
 	ignore := cmd.Flags().StringSlice("ignore", nil, "leave out the warnings with this `CODE` (repeatable)")
-	save := cmd.Flags().String("save", "", "write the call that breaks a rule to the scenario `FILE`; further ones are numbered")
+	save := cmd.Flags().String("save", "", "write the calls that break rules as scenarios, to a .yaml file or a folder at `PATH`")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		all, saver := checked{Problems: flow.Problems{}}, breachSaver{path: *save, log: cmd.ErrOrStderr()}
 		options, err := searchOptions()
@@ -109,22 +109,26 @@ func (s *breachSaver) save(ctx context.Context, f *flow.Flow, verdicts []analysi
 		if s.path == "" || verdict.Result != analysis.Broken {
 			continue
 		}
-		path := s.path
-		if extension := filepath.Ext(path); extension == ".yaml" || extension == ".yml" {
-			path = strings.TrimSuffix(strings.TrimSuffix(path, extension), ".scenario")
-		}
-		if s.count++; s.count > 1 {
-			path = fmt.Sprintf("%s-%d", path, s.count)
-		}
-		if path += scenario.Suffix; s.count == 1 && filepath.Ext(s.path) != "" {
-			path = s.path
-		}
+		path := s.nextPath()
 		if err := verdict.Save(ctx, f, path); err != nil {
 			s.err = errors.Join(s.err, err)
 		} else {
 			fmt.Fprintln(s.log, "saved", path)
 		}
 	}
+}
+
+// nextPath takes any path but a YAML file's for a folder.
+func (s *breachSaver) nextPath() string {
+	s.count++
+	extension := filepath.Ext(s.path)
+	if extension != ".yaml" && extension != ".yml" {
+		return filepath.Join(s.path, fmt.Sprintf("broken-rule-%d%s", s.count, scenario.Suffix))
+	}
+	if s.count == 1 {
+		return s.path
+	}
+	return fmt.Sprintf("%s-%d%s", strings.TrimSuffix(strings.TrimSuffix(s.path, extension), ".scenario"), s.count, scenario.Suffix)
 }
 
 // problemsOf gives a file that cannot be read a place too, so that the other files are still checked.

@@ -96,6 +96,13 @@ func printSuite(w io.Writer, suite *analysis.Suite, changes analysis.Changes) {
 		}
 		fmt.Fprintf(w, "%s: node %q: %s: %s\n", verdict, miss.Node, miss.What, miss.Reason)
 	}
-	fmt.Fprintf(w, "%s for %s, %s and %s\n", counted(len(suite.Tests), "scenario"),
-		counted(len(suite.Reach.Nodes), "node"), counted(len(suite.Reach.Edges), "edge"), counted(len(suite.Reach.Failures), "tool failure"))
+	fmt.Fprintf(w, "%s for %s, %s and %s\n", howMany(len(suite.Tests), "scenario"),
+		howMany(len(suite.Reach.Nodes), "node"), howMany(len(suite.Reach.Edges), "edge"), howMany(len(suite.Reach.Failures), "tool failure"))
+}
+
+func howMany(count int, thing string) string {
+	if count != 1 {
+		thing += "s"
+	}
+	return fmt.Sprintf("%d %s", count, thing)
 }

@@ -60,7 +60,7 @@ func (s *Space) walk(path []*Step, m mode) *Walk {
 	return w.Walk
 }
 
-const sampleCallID = "call_sim"
+const sampleCallID = "call_test"
 
 // hostVariables gives what the path depends on, and a sample for each other input that it reads.
 func (w *walker) hostVariables() map[string]string {
