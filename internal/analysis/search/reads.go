@@ -54,7 +54,7 @@ func Reads(g *graph.Graph) []Read {
 // EdgesOf returns the edges that the author drew from a node, and the jump to it if it is global.
 func EdgesOf(node *graph.Node) []*graph.Edge {
 	if node.Global != nil {
-		return append([]*graph.Edge{node.Global.Jump}, node.Exits()...)
+		return append(node.Exits(), node.Global.Jump)
 	}
 	return node.Exits()
 }
