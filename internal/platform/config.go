@@ -2,6 +2,7 @@ package platform
 
 import (
 	"cmp"
+	"errors"
 	"io/fs"
 	"net/url"
 	"os"
@@ -169,7 +170,14 @@ func (r *configReader) server(source *doc.Node) *server {
 
 // tryAddress forms a request for a made-up caller, and notes the credentials in it.
 func (r *configReader) tryAddress(s *server, place doc.Pos) {
-	endpoint, err := nodes.EndpointOf(s.address, s.variables(Caller{Tenant: "tenant", User: "user"}))
+	vars := s.variables(Caller{Tenant: "tenant", User: "user"})
+	_, untrusted := vars.URL(s.address.URL)
+	vars.Override(userVariable, "user")
+	vars.Override(tenantVariable, "tenant")
+	endpoint, err := nodes.EndpointOf(s.address, vars)
+	if err == nil && untrusted != nil {
+		err = errors.New("only {{env.NAME}} may form the URL's host")
+	}
 	var target *url.URL
 	if err == nil {
 		target, err = guard.ParseURL(endpoint.URL)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -86,13 +87,11 @@ func (p *Platform) Discover(ctx context.Context, caller Caller, serverIDs, taken
 func (p *Platform) list(ctx context.Context, caller Caller, s *server) ([]Tool, error) {
 	ctx, cancel := context.WithTimeout(ctx, min(s.timeout, discoveryTimeout))
 	defer cancel()
-	endpoint, vars, err := p.endpoint(ctx, caller, s)
-	if err != nil {
-		return nil, err
+	listed, vars, err := p.ask(ctx, caller, s)
+	if err != nil && p.dropRefusedToken(s, err.Error()) {
+		listed, vars, err = p.ask(ctx, caller, s)
 	}
-	listed, err := p.mcp.ListTools(ctx, endpoint)
 	if err != nil {
-		p.noteFailure(s, err.Error())
 		return nil, err
 	}
 	var tools []Tool
@@ -114,6 +113,18 @@ func (p *Platform) list(ctx context.Context, caller Caller, s *server) ([]Tool, 
 		}
 	}
 	return tools, nil
+}
+
+func (p *Platform) ask(ctx context.Context, caller Caller, s *server) ([]mcpnode.Tool, *globals.Vars, error) {
+	endpoint, vars, err := p.endpoint(ctx, caller, s)
+	if err != nil {
+		return nil, nil, err
+	}
+	listed, err := p.mcp.ListTools(ctx, endpoint)
+	if err != nil {
+		return nil, nil, errors.New(vars.Redact(err.Error()))
+	}
+	return listed, vars, nil
 }
 
 func readOnly(tool mcpnode.Tool) bool {
@@ -176,7 +187,7 @@ func (p *Platform) Call(ctx context.Context, tools nodes.Tools, caller Caller, s
 		Kind: nodes.ToolMCP, Name: name, Remote: name, Arguments: arguments, Timeout: s.timeout, Endpoint: &endpoint,
 	})
 	if result.Failure != "" {
-		p.noteFailure(s, result.Failure)
+		p.dropRefusedToken(s, result.Failure)
 		return nodes.ToolResult{Failure: failed + vars.Redact(result.Failure)}
 	}
 	return nodes.ToolResult{Text: vars.Redact(result.Text), Structured: endpoints.MaskJSON(result.Structured, vars), IsError: result.IsError}
@@ -200,9 +211,11 @@ func (p *Platform) endpoint(ctx context.Context, caller Caller, s *server) (node
 	return endpoint, vars, err
 }
 
-// noteFailure lets the next request recover from a token that was revoked early.
-func (p *Platform) noteFailure(s *server, failure string) {
-	if s.app != "" && strings.HasPrefix(failure, "HTTP 401") {
+// dropRefusedToken lets the next request recover from a token that was revoked early.
+func (p *Platform) dropRefusedToken(s *server, failure string) bool {
+	refused := s.app != "" && strings.HasPrefix(failure, "HTTP 401")
+	if refused {
 		p.pipedream.ForgetToken()
 	}
+	return refused
 }
