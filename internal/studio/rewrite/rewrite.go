@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -115,7 +116,7 @@ func (f *File) Set(path Path, value *doc.Node) error {
 func (f *File) setItems(path Path, old, items []*doc.Node) error {
 	for i, item := range items {
 		at := path.Child(strconv.Itoa(i))
-		for ; len(old) > len(items)-i && !equal(old[0], item); old = old[1:] {
+		for ; len(old) > len(items)-i && likeness(old[1], item) > likeness(old[0], item); old = old[1:] {
 			if err := f.step(at, nil); err != nil {
 				return err
 			}
@@ -182,6 +183,19 @@ func with(node *doc.Node, path Path, value *doc.Node) (changed *doc.Node, ok boo
 		items = append(items, child)
 	}
 	return &doc.Node{Kind: doc.List, Items: append(items, node.Items[min(index+1, len(node.Items)):]...)}, true
+}
+
+// likeness tells an item that was edited from one that was removed.
+func likeness(old, item *doc.Node) (shared int) {
+	if equal(old, item) {
+		return math.MaxInt
+	}
+	for _, field := range old.Fields {
+		if equal(field.Value, item.Get(field.Key)) {
+			shared++
+		}
+	}
+	return shared
 }
 
 func size(node *doc.Node) int { return len(node.Items) + len(node.Fields) }

@@ -55,6 +55,7 @@ func TestOnlyTheEditChanges(t *testing.T) {
 		"drop only item":   {"l: # list\n  - a\nb: 1\n", "l.0", "", "l: [] # list\nb: 1\n"},
 		"drop in braces":   {"m: {a: 1, b: 2, c: 3}\n", "m", `{"b":2}`, "m: {b: 2}\n"},
 		"shorter list":     {"l:\n  - a # 1\n  - b # 2\n  - c # 3\n", "l", `["a","c"]`, "l:\n  - a # 1\n  - c # 3\n"},
+		"edit and drop":    {"l:\n  - {a: 1, to: x} # 1\n  - {a: 2, to: z} # 2\n", "l", `[{"a":3,"to":"x"}]`, "l:\n  - {a: 3, to: x} # 1\n"},
 		"whole map":        {"m:\n  z: 1 # z\n  odd: x\n", "m", `{"odd":"x","z":2}`, "m:\n  z: 2 # z\n  odd: x\n"},
 		"under an alias":   {"a: &h {x: 1}\nb: *h\n", "b.x", "2", "a: &h {x: 1}\nb:\n  x: 2\n"},
 		"over a merge":     {"a: &h {x: 1}\nb:\n  <<: *h\n", "b.x", "2", "a: &h {x: 1}\nb:\n  <<: *h\n  x: 2\n"},

@@ -1,0 +1,34 @@
+package main
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/callflow/callflow/internal/server"
+	"github.com/callflow/callflow/internal/studio"
+)
+
+func init() { serveParts = append(serveParts, newStudioPart) }
+
+func newStudioPart() server.Part {
+	var flags *pflag.FlagSet
+	return server.Part{
+		Name: "studio",
+		// Last, so that the link is printed only by a server that has started.
+		Order: 100,
+		Flags: func(all *pflag.FlagSet) { flags = all },
+		Start: func(_ context.Context, env *server.Env) (server.Stop, error) {
+			if env.Keys.Empty() {
+				return server.Stop{}, nil
+			}
+			options := studio.Options{RecordDir: flags.Lookup("record").Value.String()}
+			if isTerminal(env.Out) { // anywhere else the key would land in a log
+				options.LinkKey = strings.TrimSpace(os.Getenv("CALLFLOW_API_KEY"))
+			}
+			return studio.Start(env, options), nil
+		},
+	}
+}

@@ -1,0 +1,177 @@
+package studio
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/studio/rewrite"
+	"github.com/callflow/callflow/interpreter"
+)
+
+const longestSummary = 400 // characters
+
+// A drawing is what the page needs to lay a flow out.
+type drawing struct {
+	PromptAgent bool `json:"promptAgent"`
+	// Engine leads to the flow inside its export; it is nil if there is none.
+	Engine rewrite.Path `json:"engine,omitzero"`
+	Nodes  []nodeView   `json:"nodes"`
+	Edges  []edgeView   `json:"edges"`
+}
+
+type nodeView struct {
+	ID       string   `json:"id"`
+	Name     string   `json:"name"`
+	Type     string   `json:"type"`
+	Parent   string   `json:"parent,omitempty"`
+	Summary  string   `json:"summary"`
+	Static   bool     `json:"static,omitempty"`
+	Start    bool     `json:"start,omitempty"`
+	Global   string   `json:"global,omitempty"`
+	Tools    []string `json:"tools,omitempty"`
+	Position *point   `json:"position,omitempty"`
+	// Path is nil for a node in another file.
+	Path rewrite.Path `json:"path,omitzero"`
+}
+
+type point struct {
+	X float64 `json:"x"`
+	Y float64 `json:"y"`
+}
+
+type edgeView struct {
+	Key   string `json:"key"`
+	Kind  string `json:"kind"`
+	From  string `json:"from"`
+	To    string `json:"to"`
+	Label string `json:"label"`
+}
+
+// draw works from the masked files, so that no text of it can hold a secret.
+func (d *drawing) draw(now *snapshot, m *mask) {
+	root, _ := doc.ParseJSON(m.files[now.main]) // it was written from a tree
+	var g *graph.Graph
+	if masked, err := load(now.main, m.files); err == nil {
+		g = graph.Of(masked)
+	} else if g = sketch(now.main, root); g == nil {
+		return
+	}
+	paths := map[doc.Pos]rewrite.Path{}
+	indexPaths(root, rewrite.Path{}, paths)
+	d.PromptAgent, d.Engine = g.PromptAgent, paths[g.Source.Pos]
+	brief := func(text string) string {
+		line := []rune(strings.Join(strings.Fields(m.marks.Replace(text)), " "))
+		return string(line[:min(len(line), longestSummary)])
+	}
+	for _, node := range g.Nodes {
+		view := nodeView{ID: node.ID, Name: node.Name, Type: string(node.Type), Start: node.ID == g.Start.To, Position: positionOf(node.Source)}
+		if node.File == now.main {
+			view.Path = paths[node.Source.Pos]
+		}
+		if parent := node.Parent; parent != nil {
+			view.Parent, view.Start = parent.ID, parent.Inward != nil && parent.Inward.Target == node
+		}
+		if node.Global != nil {
+			view.Global = brief(node.Global.Jump.Prompt.Source())
+		}
+		summary, static := summaryOf(g, node)
+		view.Summary, view.Static = brief(summary), static
+		if node.Talks {
+			for _, tool := range node.Tools {
+				view.Tools = append(view.Tools, tool.Name)
+			}
+		}
+		d.Nodes = append(d.Nodes, view)
+		for _, edge := range node.Exits() {
+			if edge.Kind != graph.EdgeBack {
+				d.Edges = append(d.Edges, edgeView{edge.Key, edge.Kind, node.ID, edge.To, brief(cmp.Or(edge.Condition, edge.Prompt.Source()))})
+			}
+		}
+	}
+}
+
+// indexPaths notes the path of each map by its place in the text.
+func indexPaths(node *doc.Node, path rewrite.Path, paths map[doc.Pos]rewrite.Path) {
+	if node.Kind == doc.Map {
+		paths[node.Pos] = path
+	}
+	for i, item := range node.Items {
+		indexPaths(item, path.Child(strconv.Itoa(i)), paths)
+	}
+	for _, field := range node.Fields {
+		indexPaths(field.Value, path.Child(field.Key), paths)
+	}
+}
+
+func positionOf(node *doc.Node) *point {
+	x, errX := strconv.ParseFloat(node.Get("display_position").Get("x").String(), 64)
+	y, errY := strconv.ParseFloat(node.Get("display_position").Get("y").String(), 64)
+	if errX != nil || errY != nil || !(math.Abs(x)+math.Abs(y) < 1e7) { // NaN too
+		return nil
+	}
+	return &point{x, y}
+}
+
+// summaryOf returns what a node does, and whether that is a sentence that it says.
+func summaryOf(g *graph.Graph, node *graph.Node) (summary string, static bool) {
+	line, tool := node.Instruction, node.Action
+	switch {
+	case g.PromptAgent && line.Text == nil:
+		return g.Prompt.Source(), false
+	case tool == nil:
+	case node.Type == graph.MCP && tool.Server != nil:
+		return tool.Server.Name + " › " + tool.Remote, false
+	case node.Type == graph.MCP, node.Type == graph.Function:
+		return tool.Name, false
+	case node.Type == graph.Extract:
+		var names []string
+		for _, variable := range tool.Variables {
+			names = append(names, variable.Name)
+		}
+		return strings.Join(names, ", "), false
+	default:
+		line = tool.Announce
+	}
+	if line == nil {
+		return "", false
+	}
+	return line.Text.Source(), line.Static
+}
+
+// inputsOf returns the variables that a flow's templates read and that nothing gives a value.
+func inputsOf(f *flow.Flow, given map[string]string) (names []string) {
+	g := graph.Of(f)
+	set := map[string]bool{"last_user_message": true, "tool_error": true}
+	for _, node := range g.Nodes {
+		for _, tool := range append([]*graph.Tool{cmp.Or(node.Action, &graph.Tool{})}, node.Tools...) {
+			set[tool.StatusVariable] = true
+			for _, output := range tool.Outputs {
+				set[output.Name] = true
+			}
+			for _, variable := range tool.Variables {
+				set[variable.Name] = true
+			}
+		}
+	}
+	session, err := interpreter.NewSession(f, interpreter.Options{Variables: given, CallID: testCallID})
+	if err != nil {
+		return nil
+	}
+	g.Source.Transform(func(scalar *doc.Node) *doc.Node {
+		for _, name := range globals.NewTemplate(scalar.Text).Names() {
+			if _, known := session.Variable(name); !known && !set[name] {
+				names, set[name] = append(names, name), true
+			}
+		}
+		return scalar
+	})
+	slices.Sort(names)
+	return names
+}

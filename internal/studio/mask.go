@@ -1,0 +1,136 @@
+package studio
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/recordfile"
+)
+
+// A mask shows each secret of a flow's files as ***(N). The number lets an edit
+// move or keep a secret that the page never had.
+type mask struct {
+	secrets *recordfile.Secrets
+	// files have the placeholders of a record, with which the flow still compiles.
+	files map[string]json.RawMessage
+	marks *strings.Replacer
+	// stored is the main file, and shown the same as the page gets it.
+	stored, shown *doc.Node
+}
+
+var mark = regexp.MustCompile(`\*\*\*\(\d+\)`)
+
+// newMask returns nil for a file that cannot be parsed.
+func newMask(now *snapshot, given map[string]string) *mask {
+	m := &mask{secrets: recordfile.NewSecrets(), stored: (&doc.Reader{File: now.main}).Parse(now.files[now.main])}
+	if m.stored == nil {
+		return nil
+	}
+	declared := &globals.Declared{}
+	if known := cmp.Or(now.flow, now.agent.Flow); known != nil {
+		declared = &graph.Of(known).Declared
+	}
+	vars := &globals.Vars{}
+	vars.Bind(declared, nil)
+	sent := credentialVariables(m.stored, false)
+	isSecret := func(name string) bool { return vars.Secret(name) || slices.Contains(sent, name) }
+	for _, credential := range declared.Credentials {
+		m.secrets.Add(credential)
+	}
+	for _, values := range []map[string]string{declared.Defaults, given} {
+		for _, name := range slices.Sorted(maps.Keys(values)) {
+			if isSecret(name) {
+				m.secrets.Add(values[name])
+			}
+		}
+	}
+	m.files = m.secrets.Files(&graph.Graph{Files: now.files}, isSecret)
+
+	var pairs []string
+	for i, placeholder := range m.secrets.Fresh() {
+		pairs = append(pairs, placeholder, fmt.Sprintf("%s(%d)", globals.Mask, i+1))
+	}
+	m.marks = strings.NewReplacer(pairs...)
+	hidden, _ := doc.ParseJSON(m.files[now.main]) // it was written from a tree
+	m.shown = hidden.Transform(func(scalar *doc.Node) *doc.Node {
+		if marked := m.marks.Replace(scalar.Text); marked != scalar.Text {
+			return doc.Text(marked)
+		}
+		return scalar
+	})
+	return m
+}
+
+// credentialVariables finds the variables that authenticating headers use,
+// which nothing else tells of a flow that does not compile.
+func credentialVariables(node *doc.Node, sent bool) (names []string) {
+	for _, item := range node.Items {
+		names = append(names, credentialVariables(item, false)...)
+	}
+	for _, field := range node.Fields {
+		if sent && globals.Authenticates(field.Key) {
+			names = append(names, globals.NewTemplate(field.Value.Text).Names()...)
+		}
+		names = append(names, credentialVariables(field.Value, field.Key == "headers" || field.Key == "query_params")...)
+	}
+	return names
+}
+
+// restore puts the secrets back into a value from the page.
+func (m *mask) restore(value *doc.Node) (*doc.Node, error) {
+	whole, parts := map[string]*doc.Node{}, map[string]string{}
+	eachPair(m.shown, m.stored, func(shown, stored *doc.Node) {
+		marks := mark.FindAllString(shown.Text, -1)
+		if len(marks) == 0 {
+			return
+		}
+		whole[shown.Text] = stored
+		around := mark.Split(shown.Text, -1)
+		for i := range around {
+			around[i] = regexp.QuoteMeta(around[i])
+		}
+		pattern, err := regexp.Compile(`(?s)^` + strings.Join(around, `(.+?)`) + `$`)
+		if err != nil || stored.Text == shown.Text {
+			return
+		}
+		if found := pattern.FindStringSubmatch(stored.Text); found != nil {
+			for i, each := range marks {
+				parts[each] = cmp.Or(parts[each], found[i+1])
+			}
+		}
+	})
+	var err error
+	restored := value.Transform(func(scalar *doc.Node) *doc.Node {
+		if stored := whole[scalar.Text]; stored != nil || !mark.MatchString(scalar.Text) {
+			return cmp.Or(stored, scalar)
+		}
+		return doc.Text(mark.ReplaceAllStringFunc(scalar.Text, func(each string) string {
+			if parts[each] == "" {
+				err = refused("%s stands for no secret of this file; type the value again", each)
+			}
+			return parts[each]
+		}))
+	})
+	return restored, err
+}
+
+// eachPair visits the scalars at the same place in two trees of one shape.
+func eachPair(a, b *doc.Node, visit func(a, b *doc.Node)) {
+	for i := range a.Items {
+		eachPair(a.Items[i], b.Items[i], visit)
+	}
+	for i := range a.Fields {
+		eachPair(a.Fields[i].Value, b.Fields[i].Value, visit)
+	}
+	if a.Kind < doc.List {
+		visit(a, b)
+	}
+}

@@ -1,0 +1,71 @@
+package studio
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/graph"
+)
+
+// singleEdges gives the kind of each edge that has a field of its own.
+var singleEdges = map[string]string{
+	"else": graph.EdgeElse, "else_edge": graph.EdgeElse, "next": graph.EdgeNext, "skip_response_edge": graph.EdgeNext,
+	"always": graph.EdgeAlways, "always_edge": graph.EdgeAlways, "success_edge": graph.EdgeSuccess,
+	"on_error": graph.EdgeError, "edge": graph.EdgeError, "failed_edge": graph.EdgeError,
+}
+
+// sketch makes out what it can of a flow that does not compile, so that its
+// errors can be seen on their nodes and mended there. It is fit only to be drawn.
+func sketch(file string, root *doc.Node) *graph.Graph {
+	engine := cmp.Or(root.Get("conversationFlow"), root.Get("retellLlmData"), root)
+	list := cmp.Or(engine.Get("nodes"), engine.Get("states"))
+	if list == nil {
+		return nil
+	}
+	g := &graph.Graph{Source: engine, PromptAgent: engine.Get("nodes") == nil, ByID: map[string]*graph.Node{}, Start: &graph.Edge{}}
+	g.Start.To = firstText(engine, "start_node_id", "starting_state")
+	for _, source := range list.Items {
+		id := firstText(source, "id", "name")
+		if id == "" || g.ByID[id] != nil {
+			continue
+		}
+		text := cmp.Or(firstText(source, "say", "prompt", "state_prompt", "instruction"), firstText(source.Get("instruction"), "text"))
+		g.ByID[id] = &graph.Node{
+			ID: id, Name: firstText(source, "name", "id"), File: file, Source: source,
+			Type:        cmp.Or(graph.NodeType(firstText(source, "type")), graph.Conversation),
+			Instruction: &graph.Line{Text: globals.NewTemplate(text)},
+		}
+		g.Nodes = append(g.Nodes, g.ByID[id])
+	}
+	for _, node := range g.Nodes {
+		link := func(kind string, source *doc.Node, label string) {
+			to := cmp.Or(source.Text, firstText(source, "to", "destination_node_id", "destination_state_name"))
+			if g.ByID[to] != nil {
+				key := node.ID + "#" + strconv.Itoa(len(node.Edges))
+				node.Edges = append(node.Edges, &graph.Edge{Way: graph.Way{Kind: kind, Key: key, To: to, Condition: label}})
+			}
+		}
+		for _, edge := range cmp.Or(node.Source.Get("edges"), &doc.Node{}).Items {
+			long := firstText(edge.Get("transition_condition"), "prompt", "type")
+			link(graph.EdgePrompt, edge, cmp.Or(firstText(edge, "when", "prompt", "description"), long))
+		}
+		for _, field := range node.Source.Fields {
+			if kind, single := singleEdges[field.Key]; single {
+				link(kind, field.Value, "")
+			}
+		}
+	}
+	return g
+}
+
+// firstText returns the first scalar under any of the keys.
+func firstText(node *doc.Node, keys ...string) string {
+	for _, key := range keys {
+		if value := node.Get(key); value != nil && value.Text != "" {
+			return value.Text
+		}
+	}
+	return ""
+}

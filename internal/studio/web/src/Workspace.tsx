@@ -1,0 +1,91 @@
+import { ReactFlowProvider } from "@xyflow/react";
+import { type KeyboardEvent, type ReactNode, useState } from "react";
+import { CallPanel } from "./call/CallPanel";
+import { Recordings } from "./call/Recordings";
+import { Scenarios } from "./call/Scenarios";
+import { NodePanel } from "./edit/NodePanel";
+import { Settings } from "./edit/Settings";
+import { Canvas } from "./graph/Canvas";
+import { type Highlight, unlit } from "./graph/highlight";
+import type { Agent } from "./types";
+import type { Save } from "./useAgent";
+
+const tabs = ["Test call", "Node", "Scenarios", "Recorded", "Global settings"] as const;
+type Tab = (typeof tabs)[number];
+
+/** The chosen node. A new object with reveal set brings it into view, even if it was chosen before. */
+export interface Selection {
+  id?: string;
+  reveal?: boolean;
+}
+
+export interface PanelProps {
+  agent: Agent;
+  active: boolean;
+  onHighlight: (highlight: Highlight) => void;
+}
+
+export function Workspace({ agent, save, hasModel }: { agent: Agent; save: Save; hasModel: boolean }) {
+  const [tab, setTab] = useState<Tab>(agent.broken ? "Node" : "Test call");
+  const [selection, setSelection] = useState<Selection>({});
+  const [call, setCall] = useState(unlit);
+  const [scenario, setScenario] = useState(unlit);
+  const [recording, setRecording] = useState(unlit);
+
+  function select(next: Selection) {
+    setSelection(next);
+    if (next.id || next.reveal) setTab("Node");
+  }
+
+  // Every panel stays mounted, so that a call or a half-filled form outlasts a look at another.
+  const panels: Record<Tab, ReactNode> = {
+    "Test call": <CallPanel agent={agent} hasModel={hasModel} onHighlight={setCall} />,
+    Node: <NodePanel agent={agent} id={selection.id} save={save} onSelect={select} />,
+    Scenarios: <Scenarios agent={agent} active={tab === "Scenarios"} onHighlight={setScenario} />,
+    Recorded: <Recordings agent={agent} active={tab === "Recorded"} onHighlight={setRecording} />,
+    "Global settings": <Settings agent={agent} save={save} />,
+  };
+
+  function moveBetweenTabs(key: KeyboardEvent) {
+    const step = { ArrowRight: 1, ArrowLeft: tabs.length - 1 }[key.key];
+    if (!step) return;
+    const index = (tabs.indexOf(tab) + step) % tabs.length;
+    setTab(tabs[index] ?? tab);
+    (key.currentTarget.children[index] as HTMLElement).focus();
+  }
+
+  return (
+    <main className="workspace">
+      <aside className="side">
+        <div role="tablist" aria-label="Panels" onKeyDown={moveBetweenTabs}>
+          {tabs.map((name) => (
+            <button
+              key={name}
+              type="button"
+              role="tab"
+              aria-selected={name === tab}
+              tabIndex={name === tab ? 0 : -1}
+              onClick={() => setTab(name)}
+            >
+              {name}
+            </button>
+          ))}
+        </div>
+        {tabs.map((name) => (
+          <section key={name} role="tabpanel" aria-label={name} hidden={name !== tab}>
+            {panels[name]}
+          </section>
+        ))}
+      </aside>
+      <ReactFlowProvider>
+        <Canvas
+          agent={agent}
+          save={save}
+          selection={selection}
+          onSelect={select}
+          highlight={tab === "Scenarios" ? scenario : tab === "Recorded" ? recording : call}
+        />
+      </ReactFlowProvider>
+    </main>
+  );
+}

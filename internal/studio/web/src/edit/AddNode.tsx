@@ -1,0 +1,113 @@
+import { useState } from "react";
+import { kindOf } from "../graph/kinds";
+import { type Fields, mapsOf } from "../json";
+import type { Agent, Edit, FlowNode } from "../types";
+import { Dialog, Field } from "../ui";
+import type { Save } from "../useAgent";
+import { append, SaveForm } from "./fields";
+import { engineOf, formOf, idOf, localId, scopeOf } from "./forms";
+import { NodeFields } from "./NodeFields";
+
+const types = [
+  "conversation",
+  "extract_dynamic_variables",
+  "branch",
+  "mcp",
+  "function",
+  "code",
+  "transfer_call",
+  "end",
+];
+
+interface AddNodeProps {
+  agent: Agent;
+  /** The nodes of the flow or component on show. */
+  siblings: FlowNode[];
+  after?: FlowNode;
+  save: Save;
+  onClose: (added?: string) => void;
+}
+
+export function AddNode({ agent, siblings, after, save, onClose }: AddNodeProps) {
+  const form = formOf(agent);
+  const [type, setType] = useState("conversation");
+  const [name, setName] = useState("");
+  const [value, onChange] = useState<Fields>({});
+  const [tried, setTried] = useState(false);
+  const first = siblings[0];
+  const scope = first?.parent ? scopeOf(first) : (agent.engine ?? []);
+
+  const stem = name
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, "_")
+    .replace(/^_|_$/g, "");
+  let id = stem;
+  for (let n = 2; siblings.some((node) => localId(node) === id); n++) id = `${stem}_${n}`;
+
+  function edits(): Edit[] | undefined {
+    setTried(true);
+    if (!stem) return;
+    if (form === "state") {
+      const start =
+        mapsOf(engineOf(agent).states).length === 0 ? [{ path: [...scope, "starting_state"], value: id }] : [];
+      return [append(agent, [...scope, "states"], { name: id, ...value }), ...start];
+    }
+    const long = form === "long";
+    const node = {
+      id,
+      type: type === "conversation" && !long ? undefined : type,
+      name: name.trim() === id && !long ? undefined : name.trim(),
+      ...value,
+      ...(long && type === "function" && { tool_type: "local" }),
+      ...(long && ["function", "mcp", "code"].includes(type) && { wait_for_result: true }),
+      display_position: positionBeside(after, siblings),
+    };
+    return [append(agent, [...scope, "nodes"], node)];
+  }
+
+  function changeType(next: string) {
+    const [server, ...others] = mapsOf(engineOf(agent).mcps);
+    setType(next);
+    onChange(next === "mcp" && server && others.length === 0 ? { mcp_id: idOf(server) } : {});
+  }
+
+  return (
+    <Dialog title={form === "state" ? "Add a state" : "Add a node"} onClose={() => onClose()}>
+      <SaveForm
+        label="New node"
+        action="Add"
+        save={save}
+        edits={edits}
+        onSaved={() => onClose(first?.parent ? `${first.parent}/${id}` : id)}
+        onCancel={() => onClose()}
+      >
+        <Field
+          label="Name"
+          hint={id && `Its id will be ${id}.`}
+          error={tried && !stem ? "Give a name with a letter or a digit." : ""}
+        >
+          <input value={name} autoComplete="off" onChange={(change) => setName(change.target.value)} />
+        </Field>
+        {form !== "state" && (
+          <Field label="Type">
+            <select value={type} onChange={(change) => changeType(change.target.value)}>
+              {types.map((option) => (
+                <option key={option} value={option}>
+                  {kindOf(option).label}
+                </option>
+              ))}
+            </select>
+          </Field>
+        )}
+        <NodeFields key={type} agent={agent} type={type} scope={scope} value={value} onChange={onChange} />
+      </SaveForm>
+    </Dialog>
+  );
+}
+
+/** To the right of the chosen node, or else below all others. */
+function positionBeside(after: FlowNode | undefined, siblings: FlowNode[]): Fields | undefined {
+  if (after?.position) return { x: Math.round(after.position.x + 550), y: Math.round(after.position.y) };
+  const lowest = siblings.flatMap((node) => node.position ?? []).sort((a, b) => b.y - a.y)[0];
+  return lowest && { x: Math.round(lowest.x), y: Math.round(lowest.y + 500) };
+}

@@ -1,0 +1,128 @@
+import { useState } from "react";
+import { useLoaded } from "../api";
+import { type Fields, textOf } from "../json";
+import type { Agent, RemoteTool } from "../types";
+import { Field } from "../ui";
+import { type Editing, MapField, Text } from "./fields";
+import { idOf, put } from "./forms";
+
+interface McpProps extends Editing {
+  agent: Agent;
+  servers: Fields[];
+  /** What a tool brings with it when it is picked. */
+  onPick: (value: Fields, tool: RemoteTool) => Fields;
+  /** The tool's name where none is given. */
+  fallback?: string;
+  serverError?: string;
+  toolError?: string;
+}
+
+/** The server and the tool on it, for an MCP function or an MCP node. */
+export function McpFields({ agent, servers, value, onChange, onPick, fallback, serverError, toolError }: McpProps) {
+  const [typing, setTyping] = useState(false);
+  const [tries, setTries] = useState(0);
+  const id = textOf(value.mcp_id);
+  const name = textOf(value.mcp_tool_name);
+  const server = servers.find((other) => idOf(other) === id) ?? servers.find((other) => other.name === id);
+  const url = server && `/get-mcp-tools/${encodeURIComponent(agent.id)}?mcp_id=${encodeURIComponent(idOf(server))}`;
+  const { data: tools, error } = useLoaded<RemoteTool[]>(url, `${JSON.stringify(server)} ${tries}`);
+  const listed = tools?.find((tool) => tool.name === name);
+  const typed = typing || !server || error !== undefined;
+
+  return (
+    <>
+      <Field
+        label="MCP server"
+        error={serverError}
+        hint={value.url && !id ? `It calls ${textOf(value.url)}.` : undefined}
+      >
+        <select
+          value={server ? idOf(server) : id}
+          onChange={(change) => onChange(put(value, "mcp_id", change.target.value))}
+        >
+          {!server && (
+            <option value={id}>
+              {servers.length === 0
+                ? "Add a server under MCP Servers first."
+                : id
+                  ? `${id} (not configured)`
+                  : "Pick a server"}
+            </option>
+          )}
+          {servers.map((other) => (
+            <option key={idOf(other)} value={idOf(other)}>
+              {textOf(other.name ?? other.id)}
+            </option>
+          ))}
+        </select>
+      </Field>
+      <div className="stack tight">
+        {typed ? (
+          <Text
+            value={value}
+            onChange={onChange}
+            name="mcp_tool_name"
+            label="Tool name on the server"
+            placeholder={fallback}
+            error={toolError}
+            hint={fallback === undefined ? undefined : "It defaults to the function's name."}
+          />
+        ) : (
+          <Field label="Tool name on the server" hint={listed?.description} error={toolError}>
+            <select
+              value={listed ? `tool:${name}` : ""}
+              onChange={(change) => {
+                const tool = tools?.find((other) => `tool:${other.name}` === change.target.value);
+                if (tool) onChange(onPick({ ...value, mcp_tool_name: tool.name }, tool));
+                else setTyping(change.target.value === "type");
+              }}
+            >
+              {!listed && (
+                <option value="">
+                  {!tools ? name || "Listing the tools…" : name ? `${name} (not listed)` : "Pick a tool"}
+                </option>
+              )}
+              {tools?.map((tool) => (
+                <option key={tool.name} value={`tool:${tool.name}`}>
+                  {tool.name}
+                </option>
+              ))}
+              <option value="type">Type a name</option>
+            </select>
+          </Field>
+        )}
+        {error && (
+          <div className="alert" role="alert">
+            <strong>Couldn't list this server's tools</strong>
+            <small>{error.replace(/^Couldn.t list this server.s tools: /, "")}</small>
+            <button type="button" onClick={() => setTries(tries + 1)}>
+              Try again
+            </button>
+          </div>
+        )}
+        {typing && tools && (
+          <button type="button" className="quiet" onClick={() => setTyping(false)}>
+            Pick from the list
+          </button>
+        )}
+      </div>
+    </>
+  );
+}
+
+export function ResponseVariables(editing: Editing) {
+  const example: [string, string] = ["order_status", "$.status"];
+  return (
+    <MapField
+      {...editing}
+      name="response_variables"
+      label="Response variables"
+      noun="response variable"
+      example={example}
+    />
+  );
+}
+
+/** A schema has two names in Retell's files; a change goes under the one in use. */
+export const schemaKey = (value: Fields): string =>
+  value.input_schema && !value.parameters ? "input_schema" : "parameters";

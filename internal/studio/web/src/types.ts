@@ -1,0 +1,143 @@
+// What the Go handlers send.
+import type { Fields, Json, Path } from "./json";
+
+export interface Overview {
+  agents: {
+    id: string;
+    file: string;
+    version: string;
+    kind: string;
+    nodes: number;
+    errors: number;
+    warnings: number;
+  }[];
+  model: boolean;
+}
+
+export interface Problem {
+  file: string;
+  line: number;
+  column: number;
+  severity: "error" | "warning";
+  node: string;
+  message: string;
+}
+
+export interface FlowNode {
+  id: string;
+  name: string;
+  type: string;
+  parent?: string;
+  summary: string;
+  static?: boolean;
+  start?: boolean;
+  global?: string;
+  tools?: string[];
+  position?: { x: number; y: number };
+  /** Absent for a node that another file holds. */
+  path?: Path;
+}
+
+export interface FlowEdge {
+  key: string;
+  kind: string;
+  from: string;
+  to: string;
+  label: string;
+}
+
+export interface Agent {
+  id: string;
+  file: string;
+  version: string;
+  promptAgent: boolean;
+  broken: boolean;
+  source: Json;
+  /** Where the flow is inside its export. Absent if the file cannot be read. */
+  engine?: Path;
+  nodes: FlowNode[];
+  edges: FlowEdge[];
+  problems: Problem[];
+  /** Variables that the flow reads and nothing in it sets. */
+  inputs: string[];
+}
+
+/** Sets a value in the flow's file, or removes it if there is none. */
+export interface Edit {
+  path: Path;
+  value?: Json;
+}
+
+export interface Step {
+  kind: string;
+  id?: number;
+  node: string;
+  name?: string;
+  text?: string;
+  edge?: { kind: string; key: string };
+  why?: string;
+  ms?: number;
+  /** The place to go back to, to answer again. */
+  back?: number;
+}
+
+export interface Trace {
+  steps: Step[];
+  /** The variables before the first step. */
+  variables: Record<string, string>;
+}
+
+export interface Choice {
+  name: string;
+  description?: string;
+  parameters: Fields;
+  kind: "edge" | "global" | "back" | "none" | "tool" | "extract";
+  to?: string;
+  tool?: string;
+}
+
+export interface ModelQuestion {
+  id: number;
+  purpose: string;
+  standIn: string;
+  choices: Choice[];
+}
+
+export interface ToolQuestion {
+  id: number;
+  name: string;
+  onLine: boolean;
+  suggestion: string;
+}
+
+export interface Call extends Trace {
+  id: string;
+  version: string;
+  ended: string;
+  /** The server has a model to ask or a tool to run. */
+  busy: boolean;
+  model?: ModelQuestion;
+  tool?: ToolQuestion;
+}
+
+export interface Scenario extends Trace {
+  file: string;
+  passed: boolean;
+  failure?: string;
+}
+
+export interface Coverage {
+  covered: string[];
+  missing: string[];
+}
+
+export interface Recording {
+  name: string;
+  time: string;
+}
+
+export interface RemoteTool {
+  name: string;
+  description?: string;
+  inputSchema?: Fields;
+}
