@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -81,9 +82,7 @@ func (c *compiler) unwrap(root *doc.Node) bool {
 	case len(agents) == 1 && engineOf(agents[0]) != nil:
 		c.g.Agent, c.g.Source = agents[0], engineOf(agents[0])
 		c.g.PromptAgent = c.g.Source.Get("nodes") == nil && c.g.Source != c.g.Agent.Get("conversationFlow")
-		if nested := c.Map(c.g.Agent, "agent"); nested != nil {
-			c.g.Agent = &doc.Node{Kind: doc.Map, Pos: c.g.Agent.Pos, Fields: slices.Concat(nested.Fields, c.g.Agent.Fields)}
-		}
+		c.gatherAgent()
 		return true
 	case len(agents) == 1 && agents[0].Get("response_engine") != nil:
 		c.Errorf(agents[0].Field("response_engine").Pos, "not-a-flow", "this agent only points to its response engine; export it from the dashboard, or fetch the conversation flow or LLM itself")
@@ -101,6 +100,20 @@ func (c *compiler) unwrap(root *doc.Node) bool {
 		}
 	}
 	return false
+}
+
+// gatherAgent puts the agent's fields in one map. Those of the export beat those
+// under "agent", which beat any that stand in the flow itself.
+func (c *compiler) gatherAgent() {
+	g := c.g
+	outer, nested := g.Agent.Fields, c.Map(g.Agent, "agent")
+	if g.Agent == g.Source {
+		if outer = nil; nested == nil {
+			return
+		}
+	}
+	fields := slices.Concat(only(g.Source, graph.AgentFields).Fields, cmp.Or(nested, doc.Object()).Fields, outer)
+	g.Agent = (&doc.Node{Pos: g.Agent.Pos, Fields: fields}).Filter(func(field doc.Field) bool { return field.Value != g.Source && field.Value != nested })
 }
 
 func engineOf(agent *doc.Node) *doc.Node {

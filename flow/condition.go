@@ -53,6 +53,7 @@ func (c *compiler) conditionalEdge(node *graph.Node, source *doc.Node, list stri
 	case edge.Prompt == nil && (wired(source) || list != ""):
 		c.Warnf(source.Pos, "empty-condition", "an edge has an empty prompt, so the model has only its destination's name to go on")
 	}
+	asWritten(edge)
 	return edge
 }
 

@@ -26,7 +26,7 @@ func (c *compiler) edges(node *graph.Node, in *scope) {
 		if edge == nil || target == nil {
 			continue
 		}
-		if line, repeated := firstUse[edge.ID]; repeated && edge.ID != "" {
+		if line, repeated := firstUse[edge.ID]; repeated && edge.ID != "" && source.Get(graph.WhenField) == nil {
 			c.Warnf(source.Pos, "duplicate-edge", "edge id %q is also used on line %d", edge.ID, line)
 		}
 		firstUse[edge.ID] = source.Pos.Line
@@ -100,6 +100,7 @@ func (c *compiler) singleEdge(node *graph.Node, in *scope, kind string, keys ...
 		} else if target != nil {
 			edge, firstKey = fixedEdge(kind, node, target), key
 			edge.Source, edge.ID = source, c.Text(source, "id")
+			asWritten(edge)
 		}
 	}
 	return edge

@@ -27,8 +27,8 @@ type Graph struct {
 	// Files holds every file that was read, by base name. flow.LoadFS on them
 	// and the base of File gives the same flow again.
 	Files map[string][]byte
-	// Source is the flow or Retell LLM object; Agent is the export round it, or
-	// the same object when there is none, with the fields under "agent" added.
+	// Source is the flow or Retell LLM object; Agent holds the fields of the export
+	// round it and those under "agent", or is the same object when there are none.
 	Source, Agent *doc.Node
 	// Siblings are the shared components that the file lists beside the flow.
 	Siblings []*doc.Node
