@@ -16,7 +16,9 @@ const maxKnowledgeBases = 100
 // arguments, or to a schema for the model to fill, and to settings that pass through.
 
 func settingsOf(tool *graph.Tool, keys ...string) *graph.JSON {
-	return graph.NewJSON(only(tool.Source, keys))
+	return graph.NewJSON(only(tool.Source, keys).Filter(func(field doc.Field) bool {
+		return !slices.Contains([]string{"null", "{}", "[]"}, string(field.Value.JSON()))
+	}))
 }
 
 func only(source *doc.Node, keys []string) *doc.Node {

@@ -228,7 +228,7 @@ func (s *shortener) singles(node *doc.Node, of graph.NodeType) *doc.Node {
 			}
 		}
 		for _, short := range []string{"next", "else"} {
-			if strings.HasPrefix(id, graph.MadeUpID) && strings.HasSuffix(id, "-"+short) && standsFor(node, short, single) {
+			if strings.HasPrefix(id, graph.MadeUpID) && strings.HasSuffix(id, "-"+short) && (standsFor(node, short, single) || bothWays(node, single)) {
 				key = short
 			}
 		}
@@ -248,6 +248,15 @@ func (s *shortener) singles(node *doc.Node, of graph.NodeType) *doc.Node {
 		}
 	}
 	return node
+}
+
+// bothWays reports whether a slot of an sms node can be its next, which a
+// failure takes too unless on_error leads elsewhere.
+func bothWays(node *doc.Node, single slot) bool {
+	if single == sentSlot {
+		return wiredAt(node, unsentSlot)
+	}
+	return single == unsentSlot && node.Get("next").String() == node.Get(single.long).Get("destination_node_id").String()
 }
 
 // standsFor reports whether a slot does all that a short key would on this node,

@@ -19,7 +19,7 @@ func (c Comparison) String() string {
 	return c.Left + " " + c.Operator + " " + strconv.Quote(c.Right)
 }
 
-var comparison = regexp.MustCompile(`^\s*(.+?)(?:\s+(exists|not_exist)|(?:\s*(==|!=|>=|<=|>|<)|\s+(contains|not_contains)\s)\s*("(?:[^"\\]|\\.)*"|[^"\s=&|][^"]*?))\s*(&&|\|\||$)`)
+var comparison = regexp.MustCompile(`^\s*(.*?[^\s=!<>])(?:\s+(exists|not_exist)|(?:\s*(==|!=|>=|<=|>|<)|\s+(contains|not_contains)\s)\s*("(?:[^"\\]|\\.)*"|[^"\s=&|][^"]*?))\s*(&&|\|\||$)`)
 
 // ParseEquations reads equations written on one line, such as
 // {{status}} == "paid" && {{total}} > 100. joiner is All or Any.
