@@ -29,7 +29,7 @@ var serveParts []func() server.Part
 type serveOptions struct {
 	flows, listen, db   string
 	logFormat, logLevel string
-	allowHosts          []string
+	allowHosts          *[]string
 	drain               time.Duration
 	variables           func() (map[string]string, error)
 	model               func() (nodes.Model, error)
@@ -45,7 +45,8 @@ func newServeCommand() *cobra.Command {
 extension; NAME/flow.yaml is the agent NAME. A changed file serves new calls.
 
 The first API key comes from CALLFLOW_API_KEY. CALLFLOW_SIGNING_KEY, if set,
-signs the requests of custom functions.`,
+signs the requests of custom functions. With OTEL_EXPORTER_OTLP_ENDPOINT, spans
+are sent there over HTTP.`,
 		Example: "  CALLFLOW_API_KEY=$(openssl rand -hex 24) callflow serve --flows examples --model gpt-4.1",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
@@ -53,12 +54,11 @@ signs the requests of custom functions.`,
 	flags := cmd.Flags()
 	flags.StringVar(&o.flows, "flows", "", "serve the flows in `DIR` and below it")
 	flags.StringVar(&o.listen, "listen", "127.0.0.1:8080", "listen on `ADDR`")
-	flags.StringVar(&o.db, "db", "", "keep threads and keys in the SQLite file or PostgreSQL database at `PATH-or-URL`")
-	flags.StringArrayVar(&o.allowHosts, "allow-host", nil, "let tools reach the private `HOST` or range (repeatable)")
+	flags.StringVar(&o.db, "db", "", "keep threads and keys in the SQLite file or PostgreSQL database at `PATH-or-URL` (default callflow.db)")
 	flags.DurationVar(&o.drain, "drain", 30*time.Second, "at shutdown, wait this long for calls to end")
-	flags.StringVar(&o.logFormat, "log-format", "text", "write logs as `text or json`")
+	flags.StringVar(&o.logFormat, "log-format", "text", "write logs in this `FORMAT`: text or json")
 	flags.StringVar(&o.logLevel, "log-level", "info", "log from this `LEVEL` up: debug, info, warn or error")
-	o.variables, o.model = varFlag(cmd), modelFlag(cmd)
+	o.variables, o.model, o.allowHosts = varFlag(cmd), modelFlag(cmd), allowHostFlag(cmd)
 	for _, newPart := range serveParts {
 		part := newPart()
 		if o.parts = append(o.parts, part); part.Flags != nil {
@@ -73,7 +73,7 @@ func (o *serveOptions) run(cmd *cobra.Command) error {
 	log, logErr := o.logger(cmd.ErrOrStderr())
 	variables, varErr := o.variables()
 	model, modelErr := o.model()
-	box, boxErr := tools.New(tools.Options{AllowHosts: o.allowHosts, SigningKey: os.Getenv("CALLFLOW_SIGNING_KEY"), Logger: log})
+	box, boxErr := tools.New(tools.Options{AllowHosts: *o.allowHosts, SigningKey: os.Getenv("CALLFLOW_SIGNING_KEY"), Logger: log})
 	if err := errors.Join(logErr, varErr, modelErr, boxErr); err != nil {
 		return usageError{err}
 	}
@@ -82,9 +82,14 @@ func (o *serveOptions) run(cmd *cobra.Command) error {
 	if err != nil {
 		return usagef("--flows: %w", err)
 	}
-	measures := telemetry.New(nil)
+	spans, flush, err := telemetry.Exporter(cmd.Context(), log)
+	if err != nil {
+		return usageError{err}
+	}
+	defer flush()
+	measures := telemetry.New(spans)
 	env := &server.Env{
-		Agents: catalog, Keys: &auth.Ring{}, Model: measures.Model(model), Tools: measures.Toolbox(box), AllowHosts: o.allowHosts,
+		Agents: catalog, Keys: &auth.Ring{}, Model: measures.Model(model), Tools: measures.Toolbox(box), AllowHosts: *o.allowHosts,
 		Variables: variables, Log: log, Telemetry: measures, DB: o.db, Out: cmd.OutOrStdout(),
 	}
 	if secret := strings.TrimSpace(os.Getenv("CALLFLOW_API_KEY")); secret != "" {
