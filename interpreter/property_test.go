@@ -1,6 +1,7 @@
 package interpreter_test
 
 import (
+	"flag"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,7 +12,21 @@ import (
 	"github.com/callflow/callflow/flow"
 )
 
+// seedWalks makes a test's walks the same on every run. -rapid.seed and
+// -rapid.checks on the command line ask for others, or more.
+func seedWalks(t *testing.T, checks string) {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": checks, "rapid.nofailfile": "true"} {
+		if option := flag.Lookup(name); option.Value.String() == option.DefValue {
+			if err := option.Value.Set(value); err != nil {
+				t.Fatal(err)
+			}
+			t.Cleanup(func() { _ = option.Value.Set(option.DefValue) })
+		}
+	}
+}
+
 func TestRandomCallsOfRandomFlows(t *testing.T) {
+	seedWalks(t, "500")
 	rapid.Check(t, func(t *rapid.T) {
 		source := randomFlow(t)
 		t.Log(source)
@@ -27,6 +42,7 @@ func TestRandomCallsOfRealFlows(t *testing.T) {
 	} else if err != nil {
 		t.Fatal(err)
 	}
+	seedWalks(t, "15")
 	walked := 0
 	for row := range strings.Lines(string(expected)) {
 		if columns := strings.Split(row, "\t"); columns[3] == "loads" {

@@ -36,7 +36,7 @@ func (scope *systemScope) Lookup(name string) (string, bool) {
 	case "session_type", "call_type", "call_id", "chat_id":
 		value = s.identity(name)
 	default:
-		if !strings.HasPrefix(name, "current_") {
+		if !strings.HasPrefix(name, "current_") || s.s.Now == 0 { // no input has told the time
 			return "", false
 		}
 		zone := s.flow.Zone

@@ -1,6 +1,7 @@
 package interpreter
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/callflow/callflow/flow"
@@ -66,8 +67,13 @@ func Transcript(f *flow.Flow, events []Event) []Entry {
 			} else if i >= 0 {
 				entries[i].Content = event.Text
 			}
-		case EventRolledBack:
-			entries = slices.DeleteFunc(entries, func(e Entry) bool { return e.id >= event.ID && e.Role != roleUser })
+		case EventRolledBack: // which never reaches past the caller's words
+			turnStart := len(entries)
+			for turnStart > 0 && entries[turnStart-1].Role != roleUser {
+				turnStart--
+			}
+			kept := slices.DeleteFunc(entries[turnStart:], func(e Entry) bool { return e.id >= event.ID })
+			entries = entries[:turnStart+len(kept)]
 		default:
 		}
 		if entry.Role != "" {
@@ -84,7 +90,7 @@ func transition(g *graph.Graph, event Event) Entry {
 		}
 		return id
 	}
-	edge := event.Edge
+	edge := cmp.Or(event.Edge, &Edge{To: event.Node})
 	entry := Entry{
 		id: event.ID, Role: roleTransition, TransitionType: "normal",
 		FormerNodeID: edge.From, FormerNodeName: name(edge.From), NewNodeID: edge.To, NewNodeName: name(edge.To),

@@ -65,6 +65,12 @@ func TestSystemVariables(t *testing.T) {
 	check(map[string]string{"session_type": "chat", "chat_id": "c2", "call_type": ""})
 }
 
+func TestWithNoTimeGivenTheClockIsUnset(t *testing.T) {
+	if now, set := afterTurns(t, parseFlow(t, echoFlow), 1).Variable("current_time"); set {
+		t.Errorf("got %q", now)
+	}
+}
+
 func TestAnOverrideBeatsALaterResult(t *testing.T) {
 	startRig(t, lookupFlow).step(interpreter.Input{Kind: interpreter.InputVariables, Variables: map[string]string{"status": "forced"}}).skip().
 		result(`{"status":"found"}`).want(`tool_result get {"status":"found"}`, "set status forced", "-> tell (next)", "agent forced; {{tool_error}}")

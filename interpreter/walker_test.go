@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/graph"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
 )
@@ -137,11 +137,15 @@ func (w *walker) step(in interpreter.Input) {
 	}
 	w.takeEvents(out.Events)
 	w.takeEffects(out.Effects)
-	w.checkTranscript()
+	transcript := interpreter.Transcript(w.flow, w.events)
+	w.checkTranscript(transcript)
+	w.checkVisits(transcript)
 
 	var pending []int
 	for _, effect := range w.session.Pending() {
-		pending = append(pending, effect.ID)
+		if pending = append(pending, effect.ID); effect.Request != nil {
+			w.checkConversation(effect.Request, transcript)
+		}
 	}
 	if slices.Sort(pending); !slices.Equal(pending, slices.Sorted(maps.Keys(w.waiting))) {
 		w.t.Fatalf("the session waits for %v, but its effects leave %v open", pending, w.waiting)
@@ -227,76 +231,26 @@ func (w *walker) takeEffects(effects []interpreter.Effect) {
 	}
 }
 
-var validFunctionName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
-
-func (w *walker) checkRequest(request *nodes.ModelRequest) {
-	if text := w.encode(request); strings.Contains(text, walkSecret) {
-		w.t.Fatalf("a request shows the secret: %s", text)
-	}
-	names := map[string]bool{}
-	for _, function := range request.Functions {
-		if names[function.Name] || !validFunctionName.MatchString(function.Name) {
-			w.t.Fatalf("a provider would refuse the function name %q", function.Name)
-		}
-		names[function.Name] = true
-	}
-	for i, message := range request.Messages {
-		for j, call := range message.Calls {
-			if next := i + 1 + j; next >= len(request.Messages) || request.Messages[next].CallID != call.ID {
-				w.t.Fatalf("call %s is not followed by its result", call.ID)
-			}
-		}
-	}
-}
-
-func (w *walker) checkTranscript() {
-	var said []string
-	node, calls := "", map[string]bool{}
-	for _, entry := range interpreter.Transcript(w.flow, w.events) {
-		switch entry.Role {
-		case "agent":
-			said = append(said, entry.Content)
-		case "node_transition":
-			node = entry.NewNodeID
-		case "tool_call_invocation":
-			calls[entry.ToolCallID] = false
-		case "tool_call_result":
-			if answered, called := calls[entry.ToolCallID]; answered || !called {
-				w.t.Fatalf("%s has a result too many", entry.ToolCallID)
-			}
-			calls[entry.ToolCallID] = true
-		}
-	}
-	if got, want := lettersOf(said), lettersOf(slices.Concat(w.heard, w.playing)); got != want {
-		w.t.Fatalf("the transcript has\n%s\nbut the caller heard\n%s", got, want)
-	}
-	if node != w.session.Node() {
-		w.t.Fatalf("the transcript ends at %s, but the call is at %s", node, w.session.Node())
-	}
-	for id := range w.sent {
-		_, running := w.waiting[id]
-		if answered, called := calls[fmt.Sprint("call_", id)]; !called || answered == running {
-			w.t.Fatalf("call %d was sent, but the transcript has call %t and result %t", id, called, answered)
-		}
-	}
-}
-
-var notLetters = regexp.MustCompile(`[^\pL\p{Nd}]+`)
-
-func lettersOf(words []string) string {
-	return notLetters.ReplaceAllString(strings.Join(words, ""), "")
-}
-
-// finish answers all that is open, which must come to an end, and hangs up.
+// finish shows that the call is not stuck: it comes to rest, answers one more
+// turn if it is at a node that talks, and can be hung up.
 func (w *walker) finish() {
+	if w.drain(); w.session.Ended() == "" {
+		w.step(interpreter.Input{Kind: interpreter.InputUser, Text: "anyone there"})
+		if w.drain(); w.session.Ended() == "" && graph.Of(w.flow).ByID[w.session.Node()].Talks && len(w.playing) == 0 {
+			w.t.Fatal("the caller's turn got no answer")
+		}
+	}
+	w.step(interpreter.Input{Kind: interpreter.InputHangUp})
+	if w.session.Ended() == "" {
+		w.t.Fatal("the call outlived its hang-up")
+	}
+}
+
+func (w *walker) drain() {
 	for answers := 0; len(w.waiting) > 0; answers++ {
 		if answers == 1000 {
 			w.t.Fatal("the call never waits for the caller")
 		}
 		w.answer(true)
-	}
-	w.step(interpreter.Input{Kind: interpreter.InputHangUp})
-	if w.session.Ended() == "" {
-		w.t.Fatal("the call outlived its hang-up")
 	}
 }
