@@ -127,7 +127,7 @@ func (s *Session) settledEdge() *graph.Edge {
 	switch {
 	case visit.Failed && node.OnError != nil:
 		return node.OnError
-	case !visit.Failed && node.OnSuccess != nil:
+	case visit.Used && !visit.Failed && node.OnSuccess != nil:
 		return node.OnSuccess
 	case node.Next != nil && (!node.Talks || visit.Spoke || visit.Mute):
 		return node.Next

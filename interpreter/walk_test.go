@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/callflow/callflow/interpreter"
+	"github.com/callflow/callflow/nodes"
 )
 
 const edgeOrderFlow = `
@@ -107,6 +108,16 @@ nodes:
   - {id: help, say: Help., global_node_setting: {condition: Wants help, go_back_conditions: [{when: "true"}]}}`).
 		result("done").user("help").choose("help").skip().
 		user("ok").want("user ok", "-> book (back)")
+}
+
+func TestGoingBackDoesNotTurnAFailureIntoASuccess(t *testing.T) {
+	startRig(t, `
+nodes:
+  - {id: text, type: sms, say: Hello., success_edge: {destination_node_id: sent}}
+  - {id: sent, say: Sent.}
+  - {id: help, say: Help., global_node_setting: {condition: Wants help, go_back_conditions: [{when: "true"}]}}`).
+		tool(nodes.ToolResult{Failure: "down"}).user("help").choose("help").skip().
+		user("ok").want("user ok", "-> text (back)")
 }
 
 func TestALoopEndsTheCallAndIsNamed(t *testing.T) {
