@@ -210,3 +210,15 @@ func FuzzConvert(f *testing.F) {
 		}
 	})
 }
+
+func TestManualShowsWhatConvertWrites(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/retell.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, shown, _ := strings.Cut(string(manual), "```yaml\n")
+	shown, _, _ = strings.Cut(shown, "```")
+	if diff := cmp.Diff(shown, string(ToYAML(viaJSON(t, parse(t, "flow.yaml", []byte(shown)))))); diff != "" {
+		t.Error(diff)
+	}
+}

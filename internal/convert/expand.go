@@ -180,6 +180,17 @@ func (e *expander) action(in *doc.Node, kind string) *doc.Node {
 			in = in.With("transfer_destination", typed(fill(number, "type", doc.Text(kind))))
 		}
 		return fill(in, "transfer_option", texts("type", "cold_transfer"))
+	case "send_sms":
+		if content := in.Get("sms_content"); isMap(content) {
+			kind := "predefined"
+			if content.Get("template") != nil {
+				kind = "template"
+			} else if content.Get("prompt") != nil && content.Get("text") == nil && content.Get("content") == nil {
+				kind = "inferred"
+			}
+			in = in.With("sms_content", typed(fill(content, "type", doc.Text(kind))))
+		}
+		return in
 	case string(graph.AgentSwap):
 		return fill(in, "post_call_analysis_setting", doc.Text("both_agents"))
 	default:

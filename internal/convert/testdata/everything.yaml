@@ -34,7 +34,7 @@ nodes:
       - {type: client, name: show}
       - {type: code, name: sum, code: return 2}
       - {type: extract_dynamic_variable, name: save, description: Save the tier, variables: [{name: tier}]}
-      - {type: send_sms, name: link, sms_content: {type: inferred, prompt: A link}}
+      - {type: send_sms, name: link, sms_content: {prompt: A link}}
       - {type: press_digit, name: press}
       - {type: transfer_call, name: human, transfer_destination: {prompt: Sales is on +14155550100.}}
       - {type: agent_swap, name: swap, agent_id: other}
