@@ -56,6 +56,9 @@ func TestARecordReplaysUpToACutAtAnyByte(t *testing.T) {
 		if err != nil || len(r.Steps) != steps || r.Cut != (whole[size] != '\n' && whole[size-1] != '\n') {
 			t.Fatalf("cut at %d: want %d steps, got %+v, %v", size, steps, r, err)
 		}
+		if bytes.IndexByte(whole[size-2:size+1], '\n') < 0 {
+			continue // the same steps as at the start of this line
+		}
 		result, err := r.Replay(nil)
 		if err != nil || result.Parting != nil || len(result.Inputs) != steps || !cmp.Equal(result.Events, c.events[:len(result.Events)]) {
 			t.Fatalf("cut at %d: %+v, %v", size, result, err)
