@@ -320,6 +320,38 @@ func TestCallStopsWithItsContextAndResumes(t *testing.T) {
 	})
 }
 
+func TestCallAsksTheModelAgainWhenResumed(t *testing.T) {
+	live(t, "nodes: [{id: a, prompt: Greet.}]", []string{"Hello."}, func(h *liveHost) {
+		saved, err := h.Session().Save()
+		if err == nil {
+			h.Call, err = interpreter.Resume(h.Context(), h.flow, saved, interpreter.Host{Model: h})
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		h.after(time.Second, "Hello.|¶|<listen>")
+	})
+}
+
+func TestCallEntersANodeOnceUnderOverlappingInputs(t *testing.T) {
+	live(t, liveBooking, nil, func(h *liveHost) {
+		h.after(0, "Which day?¶|<listen>")
+		var callers sync.WaitGroup
+		for range 50 {
+			callers.Go(func() {
+				h.Quiet()
+				if err := h.Send(h.Context(), interpreter.Input{Kind: interpreter.InputUser, Text: "Monday"}); err != nil || h.Session().Node() != "book" {
+					t.Errorf("Send gave %v at node %s", err, h.Session().Node())
+				}
+			})
+		}
+		callers.Wait()
+		if h.after(5*time.Second, "One moment.¶|Booked.¶|<listen>"); h.runs.Load() != 1 {
+			t.Errorf("the tool ran %d times", h.runs.Load())
+		}
+	})
+}
+
 // A handClock moves only when it is told to.
 type handClock struct {
 	now  time.Time

@@ -135,9 +135,9 @@ func (c *Catalog) refresh(force bool) error {
 		}
 		agent := load(f, before[f.id])
 		switch {
-		case agent == nil:
+		case agent.notAFlow() && (before[f.id] == nil || before[f.id].Path != f.path):
 			if skipped[f.path] = true; !c.skipped[f.path] {
-				c.log.Info("file skipped: it is not a flow", "file", f.path)
+				c.log.Info("file skipped", "file", f.path, "reason", agent.Problems.Error())
 			}
 		case holder != nil:
 			if skipped[f.path] = true; !c.skipped[f.path] {
@@ -158,11 +158,9 @@ func (c *Catalog) refresh(force bool) error {
 	return nil
 }
 
-// load returns nil for a file that is no flow and never was one.
 func load(f file, before *Agent) *Agent {
 	agent := &Agent{ID: f.id, Path: f.path, stamp: f.stamp}
-	known := before != nil && before.Path == f.path
-	if known {
+	if before != nil && before.Path == f.path {
 		agent.Flow, agent.Version = before.Flow, before.Version
 	}
 	loaded, err := flow.Load(f.path)
@@ -176,10 +174,12 @@ func load(f file, before *Agent) *Agent {
 	if agent.Broken = true; !errors.As(err, &agent.Problems) {
 		agent.Problems = flow.Problems{{File: f.path, Line: 1, Column: 1, Severity: doc.Error, Code: "unreadable", Message: err.Error()}}
 	}
-	if !known && slices.ContainsFunc(agent.Problems, func(p flow.Problem) bool { return p.Code == "not-a-flow" }) {
-		return nil
-	}
 	return agent
+}
+
+// notAFlow is true of rules, shared components and other files that may lie beside flows.
+func (a *Agent) notAFlow() bool {
+	return slices.ContainsFunc(a.Problems, func(p flow.Problem) bool { return p.Code == "not-a-flow" })
 }
 
 func (c *Catalog) report(before, now *Agent) {

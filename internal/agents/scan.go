@@ -35,11 +35,14 @@ func scan(root string) ([]file, error) {
 	var files []file
 	entries := 0
 	err = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch entries++; {
+		if name != "." && (entry.IsDir() || mayBeFlow(entry.Name())) {
+			entries++
+		}
+		switch {
 		case name == ".":
 			return err
 		case entries > maxEntries:
-			return fmt.Errorf("%s holds more than %d files; name the directory of the flows itself", root, maxEntries)
+			return fmt.Errorf("%s holds more than %d directories, YAML and JSON files; name the directory of the flows itself", root, maxEntries)
 		case entry.IsDir() && (err != nil || hidden(entry.Name()) || entry.Name() == "node_modules" || strings.Count(name, "/") >= maxDepth):
 			return fs.SkipDir
 		case mayBeFlow(entry.Name()):

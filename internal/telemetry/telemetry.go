@@ -51,7 +51,7 @@ func New(provider trace.TracerProvider) *Telemetry {
 	}
 	return &Telemetry{
 		Registry: registry, tracer: provider.Tracer("github.com/callflow/callflow"),
-		active:     with.NewGaugeVec(prometheus.GaugeOpts{Name: "callflow_calls_active", Help: "Calls under way."}, []string{"channel", "agent"}),
+		active:     with.NewGaugeVec(prometheus.GaugeOpts{Name: "callflow_calls_active", Help: "Calls held, with those that wait for a reconnect or a resend."}, []string{"channel", "agent"}),
 		ended:      with.NewCounterVec(prometheus.CounterOpts{Name: "callflow_calls_ended_total", Help: "Calls that have ended."}, []string{"channel", "agent", "reason"}),
 		tokens:     with.NewCounterVec(prometheus.CounterOpts{Name: "callflow_model_tokens_total", Help: "Tokens that the model reported."}, []string{"type"}),
 		turns:      seconds("callflow_turn_seconds", "Time from a turn to the end of its reply.", "channel", "agent", "outcome"),

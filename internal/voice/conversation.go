@@ -229,6 +229,9 @@ func (c *conversation) finish(superseded bool) {
 		return
 	}
 	end, result := c.outcome, telemetry.OK
+	if end.troubled {
+		result = telemetry.Failed
+	}
 	if end.superseded = superseded; superseded {
 		result = telemetry.Cancelled
 	} else if c.anonymous {
@@ -287,6 +290,7 @@ func (c *conversation) note(event interpreter.Event) {
 	case interpreter.EventRolledBack:
 		c.log.Debug("turn rolled back", "node", event.Node)
 	case interpreter.EventProblem:
+		c.outcome.troubled = true
 		c.log.Warn("problem in a call", "node", event.Node, "problem", event.Text)
 	case interpreter.EventToolError:
 		c.log.Warn("tool failed", "node", event.Node, "tool", event.Name, "error", event.Text[:min(len(event.Text), 300)])

@@ -4,11 +4,15 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
 	"time"
 )
+
+// keepAliveEvery keeps a client's read timeout from ending a reply that waits for a tool.
+const keepAliveEvery = 3 * time.Second
 
 // The names of the client's tools that act on the line: Vapi's, and the same in snake case.
 var (
@@ -81,14 +85,23 @@ func (c completion) stream(ctx context.Context, answer *reply) *outcome {
 	if c.chunks(delta(object{"role": "assistant", "content": ""}, nil)) != nil {
 		return nil
 	}
-	end, err := answer.follow(ctx, 0, func(p *piece) error {
-		if p.text == "" {
+	var end *outcome
+	for sent := 0; end == nil; {
+		var err error
+		awhile, cancel := context.WithTimeout(ctx, keepAliveEvery)
+		end, err = answer.follow(awhile, sent, func(p *piece) error {
+			if sent++; p.text == "" {
+				return nil
+			}
+			return c.chunks(delta(object{"content": p.text}, nil))
+		})
+		if cancel(); errors.Is(err, context.DeadlineExceeded) {
+			fmt.Fprint(c.w, ": working\n\n")
+			err = c.chunks()
+		}
+		if err != nil {
 			return nil
 		}
-		return c.chunks(delta(object{"content": p.text}, nil))
-	})
-	if err != nil {
-		return nil
 	}
 	var last []object
 	calls, reason := c.ending(end)

@@ -3,6 +3,7 @@ package voice_test
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/callflow/callflow/internal/voice"
 	"github.com/callflow/callflow/nodes"
@@ -77,6 +78,18 @@ func TestAnOldRequestChangesNothing(t *testing.T) {
 			r.wantRuns(bookMonday)
 		})
 	}
+}
+
+func TestAStreamStaysAliveThroughASlowTool(t *testing.T) {
+	serve(t, booking, voice.Options{}, func(r *rig) {
+		r.work = func(*nodes.ToolCall) nodes.ToolResult {
+			time.Sleep(7 * time.Second)
+			return nodes.ToolResult{Text: `{"day": "Monday"}`}
+		}
+		r.wantIn(r.fetch("POST /v1/chat/completions", apiKey,
+			`{"model": "agent", "stream": true, "messages": [{"role": "assistant", "content": "Hi"}, {"role": "user", "content": "Monday"}]}`),
+			": working\n\n: working\n\n"+`data: {"choices":[{"delta":{"content":" Booked Monday. More?"}`, "data: [DONE]\n\n")
+	})
 }
 
 func TestChatVariables(t *testing.T) {

@@ -32,7 +32,9 @@ type piece struct {
 type outcome struct {
 	// superseded: a newer request cut the reply short.
 	superseded bool
-	node       string
+	// troubled: the call reported a problem, such as a model that failed.
+	troubled bool
+	node     string
 	// ended is the reason for which the call is over, and hangUp asks the client to end it.
 	ended  string
 	hangUp bool

@@ -97,7 +97,7 @@ func (s *socket) admit() (err error) {
 
 func (s *socket) serve() {
 	defer s.leave()
-	s.write(object{"response_type": "config", "config": object{"auto_reconnect": true, "call_details": true}})
+	_ = s.write(object{"response_type": "config", "config": object{"auto_reconnect": true, "call_details": true}})
 	if !s.rejoin() {
 		impatience := time.AfterFunc(detailsWait, func() { s.handle(frame{Type: "call_details"}) })
 		defer impatience.Stop()
@@ -174,7 +174,7 @@ func (s *socket) handle(f frame) {
 	var err error
 	switch f.Type {
 	case "ping_pong":
-		s.write(object{"response_type": "ping_pong", "timestamp": f.Timestamp})
+		_ = s.write(object{"response_type": "ping_pong", "timestamp": f.Timestamp})
 	case "call_details":
 		err = s.greet(f.Call)
 	case "update_only":

@@ -3,7 +3,6 @@ package voice
 import (
 	"context"
 	"encoding/json"
-	"reflect"
 	"strconv"
 
 	"github.com/coder/websocket"
@@ -135,12 +134,12 @@ func (s *socket) tune(speech *interpreter.Speech) {
 	}
 	changes := object{}
 	for name, had := range merge(retellDefaults, s.settings) {
-		if !reflect.DeepEqual(had, wanted[name]) {
+		if had != wanted[name] {
 			changes[name] = wanted[name]
 		}
 	}
 	if len(changes) > 0 {
 		s.settings = wanted
-		s.write(object{"response_type": "update_agent", "agent_config": changes})
+		_ = s.write(object{"response_type": "update_agent", "agent_config": changes})
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/callflow/callflow/internal/record"
 	"github.com/callflow/callflow/internal/voice"
 	"github.com/callflow/callflow/interpreter"
+	"github.com/callflow/callflow/nodes"
 )
 
 const (
@@ -195,6 +196,15 @@ func TestTelemetry(t *testing.T) {
 		if strings.Contains(r.logged(), "Monday") {
 			t.Errorf("the log holds the caller's words:\n%s", r.logged())
 		}
+	})
+}
+
+func TestATurnWithAProblemCountsAsAnError(t *testing.T) {
+	serve(t, "nodes: [{id: a, prompt: Greet.}]", voice.Options{}, func(r *rig) {
+		r.think = func(*nodes.ModelRequest) nodes.ModelReply { return nodes.ModelReply{} }
+		r.call(protocols[0], "c1").want("Sorry, I'm having trouble right now. Could you say that again?").drop()
+		r.wantIn(r.fetch("GET /metrics", apiKey, ""), `callflow_turn_seconds_count{agent="agent",channel="retell",outcome="error"} 1`)
+		r.wantLogged("the model gave no words")
 	})
 }
 
