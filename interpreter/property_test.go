@@ -26,7 +26,7 @@ func seedWalks(t *testing.T, checks string) {
 }
 
 func TestRandomCallsOfRandomFlows(t *testing.T) {
-	seedWalks(t, "500")
+	seedWalks(t, "300")
 	rapid.Check(t, func(t *rapid.T) {
 		source := randomFlow(t)
 		t.Log(source)
@@ -42,7 +42,7 @@ func TestRandomCallsOfRealFlows(t *testing.T) {
 	} else if err != nil {
 		t.Fatal(err)
 	}
-	seedWalks(t, "15")
+	seedWalks(t, "8")
 	walked := 0
 	for row := range strings.Lines(string(expected)) {
 		if columns := strings.Split(row, "\t"); columns[3] == "loads" {

@@ -1,3 +1,4 @@
+#!/bin/bash
 # bench/ is a module of its own, which the root's checks do not reach.
 set -eu
 cd bench
