@@ -16,6 +16,8 @@ import (
 	"github.com/callflow/callflow/internal/analysis"
 	"github.com/callflow/callflow/internal/analysis/search"
 	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/guard"
+	"github.com/callflow/callflow/internal/livecheck"
 	"github.com/callflow/callflow/internal/scenario"
 )
 
@@ -46,7 +48,12 @@ show the shortest call that breaks it. It needs no model and no network.`,
 	strict := cmd.Flags().Bool("strict", false, "fail on warnings too")
 	ignore := cmd.Flags().StringSlice("ignore", nil, "leave out the warnings with this `CODE` (repeatable)")
 	save := cmd.Flags().String("save", "", "write the calls that break rules as scenarios, to a .yaml file or a folder at `PATH`")
+	compare := liveToolsFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		live, err := compare()
+		if err != nil {
+			return err
+		}
 		all, saver := checked{Problems: flow.Problems{}}, breachSaver{path: *save, log: cmd.ErrOrStderr()}
 		options, err := searchOptions()
 		if _, misused := errors.AsType[usageError](err); misused {
@@ -61,6 +68,7 @@ show the shortest call that breaks it. It needs no model and no network.`,
 				all.Problems = append(all.Problems, problemsOf(path, err)...)
 				continue
 			}
+			options.More = live(f)
 			report := analysis.Run(f, options)
 			all.Problems, all.Rules = append(all.Problems, report.Problems...), append(all.Rules, report.Rules...)
 			if len(report.Inputs) > 0 {
@@ -93,6 +101,28 @@ func searchFlags(cmd *cobra.Command) func() (analysis.Options, error) {
 			options.Rules, err = analysis.LoadRules(*rules)
 		}
 		return options, err
+	}
+}
+
+// liveToolsFlags adds --live-tools and the flags that serve it. The function
+// that it returns gives the comparison, which does nothing without the flag.
+func liveToolsFlags(cmd *cobra.Command) func() (func(*flow.Flow) flow.Problems, error) {
+	live := cmd.Flags().Bool("live-tools", false, "compare the MCP tools with what their servers list; no tool is called")
+	variables, allowHosts := varFlag(cmd), allowHostFlag(cmd)
+	return func() (func(*flow.Flow) flow.Problems, error) {
+		values, err := variables()
+		if err != nil {
+			return nil, err
+		}
+		if _, err := guard.NewClient(*allowHosts); err != nil {
+			return nil, usageError{err}
+		}
+		return func(f *flow.Flow) flow.Problems {
+			if !*live {
+				return nil
+			}
+			return livecheck.Check(cmd.Context(), f, values, *allowHosts)
+		}, nil
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 var (
 	scheme = regexp.MustCompile(`(?i)^\s*(bearer|basic|token)(\s+|$)`)
 	// placeholder matches what people write where a credential is to go.
-	placeholder = regexp.MustCompile(`(?i)^(|true|false|none|null|<.*>|\[.*\]|\$\{.*\}|\$[A-Z_]+|[x*.…_-]+)$|your[_ -]|redacted|placeholder|replace[_ -]|change[_ -]?me|xxxx`)
+	placeholder = regexp.MustCompile(`(?i)^(|true|false|none|null|<.*>|__.*__|\[.*\]|\$\{.*\}|\$[A-Z_]+|[x*.…_-]+)$|your[_ -]|redacted|placeholder|replace[_ -]|change[_ -]?me|xxxx`)
 )
 
 func isCredential(text string) bool {

@@ -7,6 +7,7 @@ import (
 	"github.com/callflow/callflow/internal/analysis/search"
 	"github.com/callflow/callflow/internal/doc"
 	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/term"
 )
 
 // entered returns the nodes that have a way in which is not ruled out.
@@ -36,7 +37,7 @@ func (c *checker) checkEdges(never map[search.Goal]bool) {
 		}
 		for _, edge := range node.Exits() {
 			// A way out for when all else fails is good practice, even where nothing else can.
-			spare := edge.Kind == graph.EdgeElse && node.Next == nil && node.Always == nil
+			spare := edge.Kind == graph.EdgeElse && node.Next == nil && node.Always == nil && emptinessTest(node) == ""
 			if code, why := c.whyNever(node, edge, never); why != "" && !spare && code != "" {
 				c.warn(node, edge.Source.Pos, code, "%s is never taken: %s", describe(edge), why)
 			}
@@ -94,10 +95,30 @@ func (c *checker) whyNever(node *graph.Node, edge *graph.Edge, never map[search.
 	if why := c.shadow(node, edge); why != "" {
 		return codeShadowed, why
 	}
+	if name := emptinessTest(node); name != "" && edge.Test == nil {
+		return codeShadowed, fmt.Sprintf(`%s != "" is tried first, and also holds when %[1]s is not set; use exists there`, name)
+	}
 	if edge.Test != nil {
 		return codeDeadEdge, fmt.Sprintf("on no path here can %s be the first condition to hold; see what sets its variables, or list them under inputs if the host does", edge.Condition)
 	}
 	return codeDeadEdge, "on every path here, another edge is taken first or the call ends; remove the edge"
+}
+
+// emptinessTest returns a variable that one of the node's edges compares with
+// nothing, which authors take for a test that it is set.
+func emptinessTest(node *graph.Node) (name string) {
+	for _, edge := range node.Edges {
+		if edge.Test == nil {
+			continue
+		}
+		edge.Test.Term().Walk(func(t *term.Term) {
+			unequal := t.Op == "!=" || t.Op == term.Equation && t.Text == "!="
+			if name == "" && unequal && t.Args[0].Op == term.Variable && t.Args[1].Op == term.Text && t.Args[1].Text == "" {
+				name = t.Args[0].Text
+			}
+		})
+	}
+	return name
 }
 
 // shadow names the conditions that are tried before an edge, if they leave it nothing.

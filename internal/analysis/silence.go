@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/callflow/callflow/internal/analysis/search"
@@ -8,12 +9,29 @@ import (
 	"github.com/callflow/callflow/internal/graph"
 )
 
-// stranded reports whether a step leaves the call waiting at a node that never
-// speaks, and where the model has no edge of the node's own to choose.
+// stranded reports whether a step leaves the call waiting at a node that never speaks.
 func stranded(step *search.Step) bool {
 	node := step.To.Node
-	return step.To.Listening && !step.From.Listening && step.Edge == nil && !node.Talks && node.Type != graph.PressDigit &&
-		!slices.ContainsFunc(node.Edges, func(edge *graph.Edge) bool { return edge.Test == nil })
+	return step.To.Listening && !step.From.Listening && step.Edge == nil && !node.Talks && node.Type != graph.PressDigit
+}
+
+func promptsOf(node *graph.Node) []*graph.Edge {
+	return slices.DeleteFunc(slices.Clone(node.Edges), func(edge *graph.Edge) bool { return edge.Test != nil })
+}
+
+var failureWords = regexp.MustCompile(`(?i)fail|error|fehl|erreur|any case|regardless|always`)
+
+// promptsCoverFailure trusts the model to find a failure's way among several
+// prompt edges, or along one that speaks of failing.
+func promptsCoverFailure(node *graph.Node) bool {
+	prompts := promptsOf(node)
+	return len(prompts) > 1 || len(prompts) == 1 && failureWords.MatchString(prompts[0].Prompt.Source())
+}
+
+// meantToGoOn reports whether a silent node's edges are the author's whole plan.
+// An extraction with one edge is how Retell's flows set a constant.
+func meantToGoOn(node *graph.Node) bool {
+	return node.Always != nil || len(promptsOf(node)) > 0 || node.Type == graph.Extract && len(node.Edges) == 1
 }
 
 // checkSilences looks for calls that come to rest with nothing said, at a node
@@ -37,12 +55,17 @@ func (c *checker) checkSilences() {
 			return step.At.Index + 1
 		case step.Spoke || step.Turn || step.To.Node.Talks:
 			return 0
-		case stranded(step) && failed > 0:
+		case !stranded(step):
+			return failed
+		case failed > 0 && !promptsCoverFailure(step.To.Node):
 			hit(failed - 1)
-		case stranded(step) && step.To.Node.Always == nil:
+		case failed == 0 && !meantToGoOn(step.To.Node):
 			hit(count + step.To.Node.Index)
 		}
-		return failed
+		if step.To.Node.Always != nil {
+			return 0
+		}
+		return -1 // what follows a silence is not a new finding
 	}
 	walks := c.space.Examples(q)
 	for _, node := range c.graph.Nodes {

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -42,7 +43,6 @@ func (c *checker) checkInputs() (inputs []string) {
 	slices.Sort(inputs)
 	return inputs
 }
-
 
 // slipOf reports whether two names differ by one letter, a swap of two, or only
 // in case and punctuation. Names that differ in a digit are a series.
@@ -98,13 +98,13 @@ func (c *checker) checkUnset() {
 		reads := suspects[name]
 		walks := c.space.Examples(c.whileUnset(name, reads))
 		var first *search.Read
-		var route string
+		var path []*search.Step
 		var others []string
 		for i, read := range reads {
 			switch {
 			case walks[i] == nil:
 			case first == nil:
-				first, route = &read, search.Route(walks[i].Steps)
+				first, path = &read, walks[i].Steps
 			case read.Node != first.Node && !slices.Contains(others, read.Node.ID):
 				others = append(others, read.Node.ID)
 			}
@@ -112,16 +112,26 @@ func (c *checker) checkUnset() {
 		if first == nil {
 			continue
 		}
-		also, remedy := "", "declare it without optional"
+		also := ""
 		if others != nil {
 			also = " (also at " + listed(others) + ")"
 		}
-		if setters := c.setters[name]; setters != nil {
-			remedy = "it is set at " + listed(idsOf(setters)) + ", so go through there first"
-		}
 		c.warn(first.Node, placeOf(*first), codeUnset, "%q %s where it may not be set yet%s, on the path %s; %s, test exists(%s) or give it a default",
-			name, consequences[first.Use], also, route, remedy, name)
+			name, consequences[first.Use], also, search.Route(path), c.remedyForUnset(name, path), name)
 	}
+}
+
+func (c *checker) remedyForUnset(name string, path []*search.Step) string {
+	setters := c.setters[name]
+	for _, step := range slices.Backward(path) {
+		if step.Failed && slices.Contains(setters, step.At) {
+			return fmt.Sprintf("lead the failure elsewhere with on_error at %q", step.At.ID)
+		}
+	}
+	if setters == nil {
+		return "declare it without optional"
+	}
+	return fmt.Sprintf("go first through %q, which sets it", setters[0].ID)
 }
 
 func (c *checker) mayComeEarly(read search.Read) bool {

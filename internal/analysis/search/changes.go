@@ -87,6 +87,10 @@ func (vs *variables) addSystemChanges() {
 		}
 	}
 	vs.drifts = withOutcomes(vs.drifts)
+	if v := vs.byName[toolError]; v != nil && !v.written {
+		// No scenario can choose the message, so it gets one that no test looks for.
+		vs.refusal = []*change{{variable: v, owner: byModel, stores: []int{v.find(errorPrefix + sampleFailure)}, anyOf: v.where(isSet)}}
+	}
 	if v := vs.byName[lastUserMessage]; v != nil && !v.written {
 		said := v.where(func(sample value) bool { return sample.text != "" && sample.text == strings.TrimSpace(sample.text) })
 		vs.turn = []*change{{variable: v, owner: byModel, stores: said, anyOf: driftOf(v).anyOf}}
@@ -124,7 +128,9 @@ func (vs *variables) changesOf(tool *graph.Tool, failed bool) []*change {
 			c := &change{variable: v, owner: byModel, drops: func(int32) bool { return true }}
 			if failed {
 				c.anyOf = v.where(isSet)
-				c.stores = v.where(func(sample value) bool { return len(sample.text) > len(errorPrefix) && strings.HasPrefix(sample.text, errorPrefix) })
+				c.stores = v.where(func(sample value) bool {
+					return len(sample.text) > len(errorPrefix) && strings.HasPrefix(sample.text, errorPrefix)
+				})
 			}
 			changes = append(changes, c)
 		}

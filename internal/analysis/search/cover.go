@@ -72,7 +72,7 @@ type survey struct {
 	numbers map[Goal]int
 	whole   *view
 	// first holds a quick way to most goals, which no session has tried yet.
-	first map[int]arrival
+	first map[int]*visit
 }
 
 func (s *Space) survey() *survey {
@@ -109,7 +109,7 @@ func (v *survey) decide(open func(number int) bool) map[int]Answer {
 // Unreachable returns the goals that no call can reach.
 func (s *Space) Unreachable() map[Goal]bool {
 	v, never := s.survey(), map[Goal]bool{}
-	for number, answer := range v.decide(func(number int) bool { return v.first[number].step == nil }) {
+	for number, answer := range v.decide(func(number int) bool { return v.first[number] == nil }) {
 		if answer.Never {
 			never[v.goals[number]] = true
 		}

@@ -18,35 +18,26 @@ type wish struct {
 	pick
 }
 
-// resultFor builds a tool's result. ok is false if a tested value cannot be had.
+func (w wish) metBy(result *doc.Node) bool {
+	found := w.path.Find(result)
+	return w.matters == notAtAll || (found != nil) == w.set && (w.matters == beingSet || found.String() == w.text)
+}
+
+// resultFor builds a tool's result. Paths may overlap, so the wishes that
+// matter most go first. ok is false if one that matters cannot be met.
 func resultFor(wishes []wish) (result *doc.Node, ok bool) {
-	met := func(w wish, in *doc.Node) bool {
-		found := w.path.Find(in)
-		return (found != nil) == w.set && found.String() == w.text
-	}
+	slices.SortStableFunc(wishes, func(a, b wish) int { return int(b.matters - a.matters) })
 	result = doc.Object()
-	var granted []wish
-	for _, tested := range []bool{true, false} {
-		for _, w := range wishes {
-			if w.tested != tested {
-				continue
-			}
-			changed := result
-			if w.set && (tested || w.path.Find(result) == nil) {
-				changed = withValue(result, w.path, w.text)
-			}
-			intact := !slices.ContainsFunc(granted, func(earlier wish) bool { return !met(earlier, changed) })
-			if intact && met(w, changed) {
-				result = changed
-				if tested {
-					granted = append(granted, w)
-				}
-			} else if tested {
-				return nil, false
-			}
+	for i, w := range wishes {
+		if !w.set || w.matters < beingThis && w.path.Find(result) != nil {
+			continue
+		}
+		changed := withValue(result, w.path, w.text)
+		if !slices.ContainsFunc(wishes[:i], func(earlier wish) bool { return !earlier.metBy(changed) }) {
+			result = changed
 		}
 	}
-	return result, true
+	return result, !slices.ContainsFunc(wishes, func(w wish) bool { return !w.metBy(result) })
 }
 
 var (

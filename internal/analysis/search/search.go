@@ -3,6 +3,8 @@ package search
 import (
 	"container/heap"
 	"slices"
+
+	"github.com/callflow/callflow/interpreter"
 )
 
 // A Watch looks at each step of a call. It carries a number from step to step,
@@ -36,6 +38,13 @@ type visit struct {
 	cost, order int
 	step        *Step
 	before      *visit
+	// reaches, if set, makes this the end of a path, queued until nothing is cheaper.
+	reaches *reaching
+}
+
+type reaching struct {
+	goal   int
+	guards []Guard
 }
 
 type visits []*visit
@@ -53,20 +62,12 @@ func (q *visits) Pop() any {
 	return last
 }
 
-// An arrival is the end of a path to a goal.
-type arrival struct {
-	before *visit
-	step   *Step
-	guards []Guard
-}
-
 // path ends with a step that holds only the goal's guards, if it has any.
-func (a arrival) path() (path []*Step) {
-	if len(a.guards) > 0 {
-		path = append(path, &Step{From: a.step.To, To: a.step.To, Guards: a.guards})
+func (v *visit) path() (path []*Step) {
+	if guards := v.reaches.guards; len(guards) > 0 {
+		path = append(path, &Step{From: v.step.To, To: v.step.To, Guards: guards})
 	}
-	path = append(path, a.step)
-	for v := a.before; v.step != nil; v = v.before {
+	for ; v.step != nil; v = v.before {
 		path = append(path, v.step)
 	}
 	slices.Reverse(path)
@@ -87,31 +88,38 @@ func (w *sweep) cost(step *Step) int {
 	if step.Failed || step.move.odd || step.Edge != nil && step.Edge.From == "" {
 		cost += detour
 	}
+	if step.Failed && step.move.input.Kind != interpreter.InputTool { // it never started
+		cost += detour
+	}
 	return cost
 }
 
-// run returns the cheapest arrival at each goal that it reached. complete says
-// that it has seen every position, so that there is no way to the others.
-func (w *sweep) run(start world) (found map[int]arrival, complete bool) {
-	found = map[int]arrival{}
+// run returns the end of the cheapest path to each goal that it reached. complete
+// says that it has seen every position, so that there is no way to the others.
+func (w *sweep) run(start world) (found map[int]*visit, complete bool) {
+	found = map[int]*visit{}
+	queue := &visits{{position: position{w.from, start, 0}}}
+	cheapest, visited, order := map[position]int{(*queue)[0].position: 0}, map[*State]int{}, 0
 	var at *visit
 	var step *Step
 	var branches []branch
 	hit := func(goal int, guards ...Guard) {
-		if _, known := found[goal]; known || !w.wanted[goal] {
+		if found[goal] != nil || !w.wanted[goal] {
 			return
 		}
 		if _, blocked := w.pass(branches, &Step{Guards: guards}, false); blocked == nil {
-			found[goal] = arrival{at, step, guards}
+			order++
+			heap.Push(queue, &visit{cost: at.cost + w.cost(step), order: order, step: step, before: at, reaches: &reaching{goal, guards}})
 		}
 	}
-	queue := &visits{{position: position{w.from, start, 0}}}
-	cheapest, visited, order := map[position]int{(*queue)[0].position: 0}, map[*State]int{}, 0
 	for queue.Len() > 0 {
 		if w.Spent() || len(found) >= w.enough || w.limit > 0 && order > w.limit {
 			return found, false
 		}
-		if at = heap.Pop(queue).(*visit); at.cost > cheapest[at.position] {
+		if at = heap.Pop(queue).(*visit); at.reaches != nil && found[at.reaches.goal] == nil {
+			found[at.reaches.goal] = at
+		}
+		if at.reaches != nil || at.cost > cheapest[at.position] {
 			continue
 		}
 		if w.revisits > 0 {
@@ -130,7 +138,7 @@ func (w *sweep) run(start world) (found map[int]arrival, complete bool) {
 				if known, seen := cheapest[next]; memory >= 0 && (!seen || cost < known) {
 					order++
 					cheapest[next] = cost
-					heap.Push(queue, &visit{next, cost, order, step, at})
+					heap.Push(queue, &visit{next, cost, order, step, at, nil})
 				}
 			}
 		}

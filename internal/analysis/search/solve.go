@@ -12,11 +12,19 @@ type storing struct {
 	change *change
 }
 
-// A pick is a value, or none; tested says that a condition depends on it.
+// A pick is a value, or none, and how much the path depends on it.
 type pick struct {
 	value
-	tested bool
+	matters weight
 }
+
+type weight int
+
+const (
+	notAtAll weight = iota
+	beingSet
+	beingThis
+)
 
 // A demand is one thing that a path does with one variable.
 type demand struct {
@@ -64,45 +72,44 @@ func (p *plan) solve(v *variable, demands []demand, m mode) bool {
 		from  holding
 	}
 	failed := map[attempt]bool{}
-	// meet reports whether the demands from index on can be met, and whether they test what is held now.
-	var meet func(index int, h holding) (met, tested bool)
-	meet = func(index int, h holding) (bool, bool) {
+	// meet reports whether the demands from index on can be met, and how much what is held now matters to them.
+	var meet func(index int, h holding) (met bool, matters weight)
+	meet = func(index int, h holding) (bool, weight) {
 		if index == len(demands) || failed[attempt{index, h}] {
-			return index == len(demands), false
+			return index == len(demands), notAtAll
 		}
 		d := demands[index]
-		options := d.after(h)
-		for i, next := range options {
-			met, tested := meet(index+1, next)
+		for i, next := range d.after(h) {
+			met, matters := meet(index+1, next)
 			switch {
 			case !met:
 			case d.filter != nil:
-				return true, tested || !d.filter.onlyNeedsAValue()
+				return true, max(matters, d.filter.weight())
 			case i < len(d.change.stores):
-				p.stored[storing{d.step, d.change}] = pick{v.values[next.stored], tested}
-				return true, false
+				p.stored[storing{d.step, d.change}] = pick{v.values[next.stored], matters}
+				return true, notAtAll
 			default:
-				p.stored[storing{d.step, d.change}] = pick{tested: true}
-				return true, tested
+				p.stored[storing{d.step, d.change}] = pick{matters: beingThis}
+				return true, matters
 			}
 		}
 		failed[attempt{index, h}] = true
-		return false, false
+		return false, notAtAll
 	}
 	for _, start := range startsOf(v, m) {
-		if met, tested := meet(0, start); met {
-			p.starts[v] = pick{v.values[start.start], tested}
+		if met, matters := meet(0, start); met {
+			p.starts[v] = pick{v.values[start.start], matters}
 			return true
 		}
 	}
 	return false
 }
 
-func (f *filter) onlyNeedsAValue() bool {
+func (f *filter) weight() weight {
 	for i, keeps := range f.keeps {
 		if keeps != f.variable.values[i].set {
-			return false
+			return beingThis
 		}
 	}
-	return true
+	return beingSet
 }

@@ -257,7 +257,9 @@ func (s *Space) describe(step *Step, events []interpreter.Event) {
 			at := s.graph.ByID[event.Node]
 			if tool := toolNamed(at, event.Name); tool != nil {
 				step.Tool, step.At, step.Failed = tool, at, event.Kind == interpreter.EventToolError
-				add(s.changesOf(tool, step.Failed))
+				if add(s.changesOf(tool, step.Failed)); step.Failed && step.move.input.Kind != interpreter.InputTool {
+					add(s.refusal)
+				}
 			}
 		default:
 		}

@@ -74,9 +74,10 @@ type variables struct {
 	atoms    map[string]*atom
 	needs    map[*graph.Tool]*formula
 
-	drifts, turn []*change
-	changes      map[changeKey][]*change
-	sets         sets
+	// drifts come with every input, turn with the caller's words, and refusal with a tool that cannot start.
+	drifts, turn, refusal []*change
+	changes               map[changeKey][]*change
+	sets                  sets
 }
 
 func newVariables(g *graph.Graph, options Options) *variables {

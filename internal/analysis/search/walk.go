@@ -75,7 +75,7 @@ func (w *walker) hostVariables() map[string]string {
 	given := map[string]string{}
 	for v, start := range w.plan.starts {
 		fallback, hasDefault := w.defaults[v.name]
-		wanted := start.tested || read[v] && !System(v.name) || v.input != nil && !v.input.Optional
+		wanted := start.matters > notAtAll || read[v] && !System(v.name) || v.input != nil && !v.input.Optional
 		if wanted && start.set && (!hasDefault || start.text != fallback) {
 			given[v.name] = start.text
 		}
@@ -150,7 +150,7 @@ func (w *walker) picks(index int, keep func(*change) bool) (changes []*change, p
 
 // words are what a condition needs the caller to say, or else a caption for the model's next choice.
 func (w *walker) words(index int) string {
-	if _, said := w.picks(index, func(*change) bool { return true }); len(said) > 0 && said[0].tested {
+	if _, said := w.picks(index, func(*change) bool { return true }); len(said) > 0 && said[0].matters == beingThis {
 		return said[0].text
 	}
 	for _, step := range w.Walk.Steps[index+1:] {
