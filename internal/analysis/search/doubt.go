@@ -21,22 +21,24 @@ func (s *Space) doubt(path []*Step, spent bool) string {
 		return "the conditions have too many cases"
 	}
 	suspect := "the path " + Route(path)
-	if _, blocked := s.wholeView(mode{}).follow(path, false); blocked != nil {
-		names := each(withVariablesOf(nil, *blocked, false), func(v *variable) string { return v.name })
-		drifts := slices.ContainsFunc(names, func(name string) bool { return s.byName[name].drifts })
-		switch {
-		case drifts:
-			return suspect + " is open if " + strings.Join(names, " or ") + " changes while the call waits"
-		case blocked.Edge != nil:
-			return fmt.Sprintf("%s could not be ruled out, nor values found that make %s %t", suspect, blocked.Edge.Condition, blocked.Holds)
-		case !slices.ContainsFunc(path, isOdd):
-			return suspect + " could not be ruled out, nor values found for it"
+	_, blocked := s.wholeView(mode{}).follow(path, false)
+	if blocked != nil {
+		for _, v := range withVariablesOf(nil, *blocked, false) {
+			if v.drifts {
+				return suspect + " may be open if " + v.name + " changes while the call waits"
+			}
 		}
 	}
-	if slices.ContainsFunc(path, isOdd) {
-		return suspect + " may be open to what a scenario cannot script: an interruption, a model that fails or calls several functions at once, or nested global nodes"
+	switch {
+	case slices.ContainsFunc(path, isOdd):
+		return suspect + " may be open to an interruption, a late result, a model that fails or calls several functions at once, or nested global nodes"
+	case blocked != nil && blocked.Edge != nil:
+		return fmt.Sprintf("%s could not be ruled out, nor values found that make %s %t", suspect, blocked.Edge.Condition, blocked.Holds)
+	case blocked != nil:
+		return suspect + " could not be ruled out, nor values found for it"
+	default:
+		return suspect + " could not be ruled out, but a call that tried it went another way"
 	}
-	return suspect + " could not be ruled out, but a call that tried it went another way"
 }
 
 func isOdd(step *Step) bool { return step.move.odd }

@@ -93,7 +93,9 @@ func (vs *variables) newAtom(t *term.Term) *atom {
 		for _, v := range a.variables {
 			v.clues.guess(t)
 			for _, other := range a.variables {
-				v.clues.guesses = slices.Concat(v.clues.guesses, other.clues.pinned[:min(len(other.clues.pinned), 4)])
+				if other != v && !slices.Contains(v.clues.partners, &other.clues) {
+					v.clues.partners = append(v.clues.partners, &other.clues)
+				}
 			}
 		}
 	}

@@ -29,6 +29,8 @@ type clues struct {
 	// guesses may pass or fail the tests that are not exact.
 	guesses []string
 	parts   []string
+	// partners are the clues of the variables that it is tested together with.
+	partners []*clues
 }
 
 func (c *clues) suggest(sample string) { c.sample = cmp.Or(c.sample, sample) }
@@ -186,6 +188,12 @@ func (c *clues) values(name string) []value {
 // allGuesses adds texts that hold several of the parts that tests look for.
 func (c *clues) allGuesses() []string {
 	guesses := slices.Clone(c.guesses)
+	for _, partner := range c.partners {
+		guesses = append(guesses, partner.pinned...)
+		for _, number := range partner.numbers {
+			guesses = append(guesses, each(around(number), spelt)...)
+		}
+	}
 	if len(c.parts) > 0 {
 		guesses = append(guesses, strings.Join(c.parts, " "), "z", "")
 	}
@@ -194,6 +202,12 @@ func (c *clues) allGuesses() []string {
 			guesses = append(guesses, first+" "+second)
 		}
 	}
+	seen := map[string]bool{}
+	guesses = slices.DeleteFunc(guesses, func(guess string) bool {
+		repeated := seen[guess]
+		seen[guess] = true
+		return repeated
+	})
 	return guesses[:min(len(guesses), maxGuesses+4*len(c.parts))]
 }
 

@@ -231,7 +231,7 @@ func (s *Space) step(state *State, m move, yes string) (steps []*Step, asked []s
 
 // describe fills in what the events say of a step, and what that does to the variables.
 func (s *Space) describe(step *Step, events []interpreter.Event) {
-	if step.move.input.Kind != "" {
+	if kind := step.move.input.Kind; kind != "" && kind != interpreter.InputStart {
 		step.changes = s.drifts
 	}
 	add := func(changes []*change) { step.changes = slices.Concat(step.changes, changes) }
