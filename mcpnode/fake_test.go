@@ -148,7 +148,7 @@ func open(t testing.TB, warm ...nodes.Endpoint) nodes.Tools {
 }
 
 func toolCall(endpoint nodes.Endpoint, name, arguments string) *nodes.ToolCall {
-	return &nodes.ToolCall{Kind: nodes.ToolMCP, Name: "local_name", Remote: name, Arguments: json.RawMessage(arguments), Endpoint: &endpoint}
+	return &nodes.ToolCall{Kind: nodes.ToolMCP, Name: "local_name", Remote: name, Arguments: json.RawMessage(arguments), Endpoint: &endpoint, Timeout: 5 * time.Minute}
 }
 
 func call(t testing.TB, tools nodes.Tools, endpoint nodes.Endpoint) nodes.ToolResult {

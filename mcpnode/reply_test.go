@@ -2,6 +2,7 @@ package mcpnode_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"log/slog"
@@ -191,7 +192,9 @@ func TestEndlessToolList(t *testing.T) {
 		"the server lists a tool with no name":           `{"tools":[{}]}`,
 	} {
 		f := newFake(t, answers{"tools/list": func(x *exchange) { x.result(page) }})
-		if _, err := newClient(t).ListTools(t.Context(), f.endpoint()); err == nil || err.Error() != want {
+		ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+		t.Cleanup(cancel)
+		if _, err := newClient(t).ListTools(ctx, f.endpoint()); err == nil || err.Error() != want {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

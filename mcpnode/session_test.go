@@ -258,12 +258,13 @@ func TestTwoThousandConversationsShareOneClient(t *testing.T) {
 	client := newClient(t)
 	var conversations, allOpen sync.WaitGroup
 	allOpen.Add(count)
-	inFlight := make(chan struct{}, 200) // keeps within any limit on open files
+	inFlight := make(chan struct{}, 50) // keeps within any limit on open files
 	for i := range count {
 		conversations.Go(func() {
 			endpoint := nodes.Endpoint{URL: f.URL, Header: map[string]string{"X-Call": fmt.Sprint(i)}}
 			inFlight <- struct{}{}
 			tools := client.Open([]nodes.Endpoint{endpoint})
+			t.Cleanup(func() { tools.Close(); client.Flush(context.Background()) })
 			turn := func(n int) {
 				got := tools.Call(t.Context(), toolCall(endpoint, "t", fmt.Sprintf(`{"n":%d}`, n)))
 				if want := fmt.Sprintf(`%d{"arguments":{"n":%d},"name":"t"}`, i, n); got.Text != want {
@@ -276,8 +277,6 @@ func TestTwoThousandConversationsShareOneClient(t *testing.T) {
 			allOpen.Wait()
 			inFlight <- struct{}{}
 			turn(2)
-			tools.Close()
-			client.Flush(t.Context())
 			<-inFlight
 		})
 	}

@@ -14,7 +14,7 @@ import (
 func TestFaultsOfTheFile(t *testing.T) {
 	const server = "mcps:\n  - id: a\n    url: https://mcp.example.com\n    "
 	for text, want := range map[string]string{
-		server + "aproval: always":                          `4:5: error: unknown field "aproval"; did you mean "approval"?`,
+		server + "approvals: always":                        `4:5: error: unknown field "approvals"; did you mean "approval"?`,
 		server + "approval: true":                           `4:15: error: approval is "true", but must be one of never, always, unless_read_only, hidden`,
 		server + "tools: {pay: }":                           `4:13: error: pay needs one of never, always, unless_read_only, hidden`,
 		server + "tenants: acme":                            `4:14: error: tenants`,
