@@ -17,14 +17,12 @@ import (
 	"github.com/callflow/callflow/internal/auth"
 	"github.com/callflow/callflow/internal/server"
 	"github.com/callflow/callflow/internal/telemetry"
+	"github.com/callflow/callflow/internal/threads"
+	"github.com/callflow/callflow/internal/voice"
 	"github.com/callflow/callflow/nodes"
-	"github.com/callflow/callflow/tools"
 )
 
 func init() { commands = append(commands, newServeCommand) }
-
-// serveParts are what serve mounts. Each serve_NAME.go adds one from its init.
-var serveParts []func() server.Part
 
 type serveOptions struct {
 	flows, listen, db   string
@@ -59,11 +57,11 @@ are sent there over HTTP.`,
 	flags.StringVar(&o.logFormat, "log-format", "text", "write logs in this `FORMAT`: text or json")
 	flags.StringVar(&o.logLevel, "log-level", "info", "log from this `LEVEL` up: debug, info, warn or error")
 	o.variables, o.model, o.allowHosts = varFlag(cmd), modelFlag(cmd), allowHostFlag(cmd)
-	for _, newPart := range serveParts {
-		part := newPart()
-		if o.parts = append(o.parts, part); part.Flags != nil {
-			part.Flags(flags)
-		}
+	// Threads come first, since they add the stored keys. The studio comes last, so
+	// that only a server that has started prints its link.
+	o.parts = []server.Part{threads.Part(threads.Defaults()), voice.Part(&voice.Options{}), newStudioPart()}
+	for _, part := range o.parts {
+		part.Flags(flags)
 	}
 	cobra.CheckErr(cmd.MarkFlagRequired("flows"))
 	return cmd
@@ -73,7 +71,7 @@ func (o *serveOptions) run(cmd *cobra.Command) error {
 	log, logErr := o.logger(cmd.ErrOrStderr())
 	variables, varErr := o.variables()
 	model, modelErr := o.model()
-	box, boxErr := tools.New(tools.Options{AllowHosts: *o.allowHosts, SigningKey: os.Getenv("CALLFLOW_SIGNING_KEY"), Logger: log})
+	box, boxErr := newLoggedToolbox(*o.allowHosts, log)
 	if err := errors.Join(logErr, varErr, modelErr, boxErr); err != nil {
 		return usageError{err}
 	}

@@ -11,14 +11,10 @@ import (
 	"github.com/callflow/callflow/internal/studio"
 )
 
-func init() { serveParts = append(serveParts, newStudioPart) }
-
 func newStudioPart() server.Part {
 	var flags *pflag.FlagSet
 	return server.Part{
-		Name: "studio",
-		// Last, so that the link is printed only by a server that has started.
-		Order: 100,
+		Name:  "studio",
 		Flags: func(all *pflag.FlagSet) { flags = all },
 		Start: func(_ context.Context, env *server.Env) (server.Stop, error) {
 			if env.Keys.Empty() {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"log/slog"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -13,8 +14,10 @@ func allowHostFlag(cmd *cobra.Command) *[]string {
 }
 
 // newToolbox returns the real tools. Close it before the program exits.
-func newToolbox(allowHosts []string) (*tools.Box, error) {
-	box, err := tools.New(tools.Options{AllowHosts: allowHosts, SigningKey: os.Getenv("CALLFLOW_SIGNING_KEY")})
+func newToolbox(allowHosts []string) (*tools.Box, error) { return newLoggedToolbox(allowHosts, nil) }
+
+func newLoggedToolbox(allowHosts []string, log *slog.Logger) (*tools.Box, error) {
+	box, err := tools.New(tools.Options{AllowHosts: allowHosts, SigningKey: os.Getenv("CALLFLOW_SIGNING_KEY"), Logger: log})
 	if err != nil {
 		return nil, usageError{err}
 	}

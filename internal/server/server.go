@@ -2,7 +2,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,7 +53,7 @@ type Part struct {
 	Name string
 	// Order sorts the starts: a part that adds keys goes before one that reads them.
 	Order int
-	// Flags, if set, adds the part's flags to the command.
+	// Flags adds the part's flags to the command.
 	Flags func(*pflag.FlagSet)
 	// Start mounts the part before any request is served. Its ctx lasts until
 	// every part has stopped.
@@ -81,8 +80,8 @@ type Server struct {
 	failed   chan error
 }
 
-// Start fills in env's Mux and BaseURL, starts the parts, and serves on the
-// listener, which it takes over. If it fails, it leaves nothing running.
+// Start fills in env's Mux and BaseURL, starts the parts in order, and serves on
+// the listener, which it takes over. If it fails, it leaves nothing running.
 func Start(listener net.Listener, env *Env, parts ...Part) (*Server, error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	env.Mux, env.BaseURL = http.NewServeMux(), baseURL(listener.Addr())
@@ -103,7 +102,7 @@ func Start(listener net.Listener, env *Env, parts ...Part) (*Server, error) {
 }
 
 func (s *Server) startParts(ctx context.Context, parts []Part) error {
-	for _, part := range slices.SortedStableFunc(slices.Values(parts), func(a, b Part) int { return cmp.Compare(a.Order, b.Order) }) {
+	for _, part := range parts {
 		stop, err := part.Start(ctx, s.env)
 		if err != nil {
 			return fmt.Errorf("%s: %w", part.Name, err)
