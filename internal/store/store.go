@@ -9,10 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
-	"os"
-	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -24,9 +20,7 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
-	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"github.com/riverqueue/river/rivermigrate"
-	_ "modernc.org/sqlite" // registers the driver
 )
 
 // Errors that a caller is expected to handle.
@@ -55,8 +49,6 @@ type Store struct {
 	driver  riverdriver.Driver[*sql.Tx]
 	dataKey []byte
 
-	prepared  sync.Map // of *sql.Stmt, by query
-	writes    writes
 	batch     batch
 	watches   watches
 	jobs      *river.Client[*sql.Tx]
@@ -83,10 +75,7 @@ func Open(ctx context.Context, address string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = s.migrate(ctx); err == nil {
-		err = s.prepareWrites(ctx)
-	}
-	if err != nil {
+	if err := s.migrate(ctx); err != nil {
 		if !s.postgres {
 			err = fmt.Errorf("%s: %w", address, err)
 		}
@@ -116,38 +105,8 @@ func (s *Store) connectPostgres(address string) error {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 10 * time.Second
 	}
-	s.writer = stdlib.OpenDB(*config)
-	s.writer.SetMaxOpenConns(postgresConnections)
-	s.writer.SetMaxIdleConns(postgresConnections)
+	s.writer = pool(stdlib.GetConnector(*config), postgresConnections)
 	s.reader, s.driver = s.writer, riverdatabasesql.New(s.writer)
-	return nil
-}
-
-func (s *Store) connectSQLite(path string) error {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return err
-	}
-	// SQLite would make the file readable by all. Closing a file that it has open
-	// would drop its locks, so one that exists is left alone.
-	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
-		_ = file.Close()
-	} else if !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	name := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(10000)"
-	s.writer, err = sql.Open("sqlite", name+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=cache_size(-16000)")
-	if err != nil {
-		return err
-	}
-	s.writer.SetMaxOpenConns(1)
-	if s.reader, err = sql.Open("sqlite", name+"&_pragma=query_only(1)"); err != nil {
-		return err
-	}
-	readers := min(runtime.GOMAXPROCS(0)+2, 16)
-	s.reader.SetMaxOpenConns(readers)
-	s.reader.SetMaxIdleConns(readers)
-	s.driver = riversqlite.New(s.writer)
 	return nil
 }
 
@@ -208,17 +167,7 @@ func (s *Store) query(ctx context.Context, query string, args []any, scan func(*
 	if !s.postgres { // an interrupted connection would be thrown away, and these reads are short
 		ctx = context.WithoutCancel(ctx)
 	}
-	statement, found := s.prepared.Load(query)
-	if !found {
-		fresh, err := s.reader.PrepareContext(ctx, query)
-		if err != nil {
-			return err
-		}
-		if statement, found = s.prepared.LoadOrStore(query, fresh); found {
-			_ = fresh.Close()
-		}
-	}
-	rows, err := statement.(*sql.Stmt).QueryContext(ctx, args...)
+	rows, err := s.reader.QueryContext(ctx, query, args...)
 	if err != nil {
 		return err
 	}

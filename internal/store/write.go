@@ -21,24 +21,14 @@ type Change struct {
 	Jobs     []Job
 }
 
-type writes struct{ create, update, event, receipt *sql.Stmt }
-
-func (s *Store) prepareWrites(ctx context.Context) (err error) {
-	prepare := func(query string) *sql.Stmt {
-		statement, failure := s.writer.PrepareContext(ctx, query)
-		err = errors.Join(err, failure)
-		return statement
-	}
-	s.writes = writes{
-		create: prepare(`INSERT INTO threads (id, updated_at, status, version, sequence, state, session, tenant, user_id, agent_id, flow_version, created_at)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) ON CONFLICT DO NOTHING`),
-		update: prepare(`UPDATE threads SET updated_at = $2, status = $3, version = $4, sequence = $5, state = $6, session = $7
-			WHERE id = $1 AND version + 1 = $4`),
-		event:   prepare(`INSERT INTO events (thread_id, sequence, run_id, kind, data) VALUES ($1, $2, $3, $4, $5)`),
-		receipt: prepare(`INSERT INTO receipts (thread_id, name, data) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`),
-	}
-	return err
-}
+const (
+	insertThread = `INSERT INTO threads (id, updated_at, status, version, sequence, state, session, tenant, user_id, agent_id, flow_version, created_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) ON CONFLICT DO NOTHING`
+	updateThread = `UPDATE threads SET updated_at = $2, status = $3, version = $4, sequence = $5, state = $6, session = $7
+		WHERE id = $1 AND version + 1 = $4`
+	insertEvent   = `INSERT INTO events (thread_id, sequence, run_id, kind, data) VALUES ($1, $2, $3, $4, $5)`
+	insertReceipt = `INSERT INTO receipts (thread_id, name, data) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`
+)
 
 // A save is a change as statements, the first of which claims the thread's version.
 type save struct {
@@ -49,8 +39,8 @@ type save struct {
 }
 
 type statement struct {
-	prepared *sql.Stmt
-	args     []any
+	query string
+	args  []any
 }
 
 // Save stores a change durably and as a whole, or returns ErrConflict and stores
@@ -61,16 +51,16 @@ func (s *Store) Save(ctx context.Context, change Change) error {
 	if err != nil {
 		return err
 	}
-	claim := statement{s.writes.update, []any{t.ID, t.Updated.UnixMilli(), t.Status, t.Version, t.Sequence, sealer.seal(t.State), sealer.seal(t.Session)}}
+	claim := statement{updateThread, []any{t.ID, t.Updated.UnixMilli(), t.Status, t.Version, t.Sequence, sealer.seal(t.State), sealer.seal(t.Session)}}
 	if t.Version == 1 {
-		claim = statement{s.writes.create, append(claim.args, t.Tenant, t.User, t.Agent, t.FlowVersion, t.Created.UnixMilli())}
+		claim = statement{insertThread, append(claim.args, t.Tenant, t.User, t.Agent, t.FlowVersion, t.Created.UnixMilli())}
 	}
 	one := &save{statements: []statement{claim}, done: make(chan struct{})}
 	for _, e := range change.Events {
-		one.statements = append(one.statements, statement{s.writes.event, []any{t.ID, e.Sequence, e.Run, e.Kind, sealer.seal(e.Data)}})
+		one.statements = append(one.statements, statement{insertEvent, []any{t.ID, e.Sequence, e.Run, e.Kind, sealer.seal(e.Data)}})
 	}
 	for _, r := range change.Receipts {
-		one.statements = append(one.statements, statement{s.writes.receipt, []any{t.ID, r.Name, sealer.seal(r.Data)}})
+		one.statements = append(one.statements, statement{insertReceipt, []any{t.ID, r.Name, sealer.seal(r.Data)}})
 	}
 	for _, job := range change.Jobs {
 		one.jobs = append(one.jobs, job.insertion())
@@ -118,7 +108,7 @@ func (s *Store) commit(ctx context.Context, saves []*save) {
 
 func (one *save) run(ctx context.Context, tx *sql.Tx) error {
 	for i, statement := range one.statements {
-		result, err := tx.StmtContext(ctx, statement.prepared).ExecContext(ctx, statement.args...)
+		result, err := tx.ExecContext(ctx, statement.query, statement.args...)
 		if i == 0 {
 			err = changedRow(result, err, ErrConflict)
 		}
