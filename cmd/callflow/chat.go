@@ -15,8 +15,6 @@ import (
 	"github.com/callflow/callflow/interpreter"
 )
 
-func init() { commands = append(commands, newChatCommand) }
-
 func newChatCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "chat FLOW",

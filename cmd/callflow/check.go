@@ -21,8 +21,6 @@ import (
 	"github.com/callflow/callflow/internal/scenario"
 )
 
-func init() { commands = append(commands, newCheckCommand) }
-
 // checked is what check --json prints.
 type checked struct {
 	Problems flow.Problems      `json:"problems"`

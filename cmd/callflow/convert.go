@@ -12,8 +12,6 @@ import (
 	"github.com/callflow/callflow/internal/convert"
 )
 
-func init() { commands = append(commands, newConvertCommand) }
-
 func newConvertCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "convert FLOW",

@@ -16,8 +16,6 @@ import (
 	"github.com/callflow/callflow/internal/scenario"
 )
 
-func init() { commands = append(commands, newDemoCommand) }
-
 func newDemoCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "demo",

@@ -11,8 +11,6 @@ import (
 	"github.com/callflow/callflow/internal/analysis"
 )
 
-func init() { commands = append(commands, newGenCommand) }
-
 func newGenCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "gen FLOW --out DIR",

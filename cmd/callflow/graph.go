@@ -15,8 +15,6 @@ import (
 	"github.com/callflow/callflow/interpreter"
 )
 
-func init() { commands = append(commands, newGraphCommand) }
-
 var graphFormats = map[string]func(*diagram.Diagram) string{"mermaid": (*diagram.Diagram).Mermaid, "dot": (*diagram.Diagram).DOT}
 
 func newGraphCommand() *cobra.Command {

@@ -16,8 +16,6 @@ import (
 	"github.com/callflow/callflow/internal/threads"
 )
 
-func init() { commands = append(commands, newKeysCommand) }
-
 func newKeysCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "keys",

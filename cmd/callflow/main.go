@@ -20,8 +20,6 @@ const (
 	exitUsage = 2
 )
 
-var commands []func() *cobra.Command
-
 // errReported ends a command with status 1 after it has printed the reason itself.
 var errReported = errors.New("reported")
 
@@ -51,9 +49,11 @@ func run(ctx context.Context) int {
 			return err
 		},
 	}
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	cobra.EnableCommandSorting = false
+	addGroup(root, "Try", newDemoCommand(), newChatCommand(), newMCPCommand())
+	addGroup(root, "Test", newCheckCommand(), newSimCommand(), newTestCommand(), newGenCommand(), newReplayCommand())
+	addGroup(root, "Export", newGraphCommand(), newConvertCommand())
+	addGroup(root, "Serve", newServeCommand(), newKeysCommand())
 	cmd, err := root.ExecuteContextC(ctx)
 	_, misused := errors.AsType[usageError](err)
 	problems, located := errors.AsType[flow.Problems](err)
@@ -69,6 +69,14 @@ func run(ctx context.Context) int {
 		fmt.Fprintln(os.Stderr, "callflow:", err)
 	}
 	return exitFault
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, command := range commands {
+		command.GroupID = title
+		root.AddCommand(command)
+	}
 }
 
 func version() string {

@@ -21,8 +21,6 @@ import (
 	"github.com/callflow/callflow/nodes"
 )
 
-func init() { commands = append(commands, newMCPCommand) }
-
 func newMCPCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "mcp", Short: "List or call an MCP server's tools directly", Args: cobra.NoArgs,

@@ -14,8 +14,6 @@ import (
 	"github.com/callflow/callflow/internal/record"
 )
 
-func init() { commands = append(commands, newReplayCommand) }
-
 func newReplayCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "replay RECORD|FOLDER...",

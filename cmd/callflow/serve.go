@@ -22,8 +22,6 @@ import (
 	"github.com/callflow/callflow/nodes"
 )
 
-func init() { commands = append(commands, newServeCommand) }
-
 type serveOptions struct {
 	flows, listen, db   string
 	logFormat, logLevel string

@@ -12,8 +12,6 @@ import (
 	"github.com/callflow/callflow/internal/scenario"
 )
 
-func init() { commands = append(commands, newSimCommand) }
-
 func newSimCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "sim SCENARIO",

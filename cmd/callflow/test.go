@@ -15,8 +15,6 @@ import (
 	"github.com/callflow/callflow/internal/scenario"
 )
 
-func init() { commands = append(commands, newTestCommand) }
-
 const maxRuns = 1000
 
 // A testRun holds the flags of callflow test.
