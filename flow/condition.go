@@ -68,7 +68,7 @@ func (c *compiler) when(edge *doc.Node) *globals.Condition {
 		c.Errorf(source.Pos, "bad-condition", "the condition does not compile: %v", err)
 		return nil
 	}
-	test.Term().Walk(func(part *term.Term) {
+	term.Of(test).Walk(func(part *term.Term) {
 		if part.Op != term.Text {
 			return
 		}

@@ -25,7 +25,7 @@ func asWritten(edge *graph.Edge) {
 		return
 	}
 	when, err := globals.NewWhen(source.Text)
-	if err == nil && slices.ContainsFunc(term.Translate(when.Term()), func(group term.Group) bool { return group.String() == edge.Condition }) {
+	if err == nil && slices.ContainsFunc(term.Translate(term.Of(when)), func(group term.Group) bool { return group.String() == edge.Condition }) {
 		edge.Kind, edge.Condition = graph.EdgeWhen, when.String()
 	}
 }

@@ -14,7 +14,9 @@ import (
 )
 
 // A Flow is a compiled flow, or a single- or multi-prompt agent.
-type Flow graph.Handle
+type Flow struct{ handle }
+
+type handle = graph.Handle
 
 // Load reads the flow in a JSON or YAML file. A shared component that the file
 // lacks is read from ID.json beside it. If the flow cannot run, the error is a

@@ -12,6 +12,7 @@ import (
 	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/doc"
 	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/jsonpath"
 	"github.com/callflow/callflow/internal/schema"
 )
 
@@ -105,7 +106,7 @@ func (c *compiler) outputs(tool *graph.Tool, source *doc.Node) {
 	tool.StatusVariable = cmp.Or(c.Text(source, "execution_status_variable"), tool.StatusVariable)
 	tool.Outputs = slices.Clip(tool.Outputs) // a function node adds to its function's
 	for _, field := range bounded(c, c.Fields(source, "response_variables"), maxOutputs, source, "response_variables") {
-		path, err := globals.NewPath(field.Value.String())
+		path, err := jsonpath.New(field.Value.String())
 		switch {
 		case field.Value.Kind >= doc.List:
 			c.Errorf(field.Value.Pos, "bad-path", "the path of response variable %q is %v; quote it", field.Key, field.Value.Kind)

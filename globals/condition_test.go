@@ -148,12 +148,12 @@ func TestTerm(t *testing.T) {
 		`a in [1, -2.5]`:                 "[|| [== [variable a] [number 1]] [== [variable a] [number -2.5]]]",
 		`len(a) in 1..2`:                 "[&& [>= [len [variable a]] [number 1]] [<= [len [variable a]] [number 2]]]",
 	} {
-		if condition, _ := globals.NewWhen(source); spell(condition.Term()) != want {
-			t.Errorf("%s: got %s, want %s", source, spell(condition.Term()), want)
+		if condition, _ := globals.NewWhen(source); spell(term.Of(condition)) != want {
+			t.Errorf("%s: got %s, want %s", source, spell(term.Of(condition)), want)
 		}
 	}
 	equation, _ := globals.NewEquation("a", "==", "x{{b}}")
-	if got, want := spell(equation.Term()), "[equation == [variable a [text a]] [template x{{b}} [variable b]]]"; got != want {
+	if got, want := spell(term.Of(equation)), "[equation == [variable a [text a]] [template x{{b}} [variable b]]]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -168,7 +168,7 @@ func FuzzWhen(f *testing.F) {
 			return
 		}
 		values := scope{}
-		condition.Term().Walk(func(part *term.Term) {
+		term.Of(condition).Walk(func(part *term.Term) {
 			if part.Op == term.Variable {
 				values[part.Text] = value
 			}

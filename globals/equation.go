@@ -12,8 +12,8 @@ import (
 // A Condition is a test of the variables that needs no model.
 type Condition struct {
 	source string
-	term   *term.Term
-	holds  func(Scope) bool
+	shape
+	holds func(Scope) bool
 }
 
 // Holds reports whether the condition is true.
@@ -28,7 +28,7 @@ var equationOperators = []string{"==", "!=", ">", ">=", "<", "<=", "contains", "
 func NewEquation(left, operator, right string) (*Condition, error) {
 	leftSide, rightSide := NewTemplate(left), NewTemplate(right)
 	if operator == "exists" || operator == "not_exist" {
-		return &Condition{left + " " + operator, equationTerm(left, operator, right), existence(leftSide, operator == "exists")}, nil
+		return &Condition{left + " " + operator, term.NewShape(equationTerm(left, operator, right)), existence(leftSide, operator == "exists")}, nil
 	}
 	var test func(a, b string) bool
 	switch satisfies := orderings[operator]; {
@@ -52,7 +52,7 @@ func NewEquation(left, operator, right string) (*Condition, error) {
 		// Real flows often name the variable without braces.
 		leftSide = &Template{left, []part{{text: left, name: strings.TrimSpace(left)}}}
 	}
-	return &Condition{left + " " + operator + " " + strconv.Quote(right), equationTerm(left, operator, right), func(scope Scope) bool {
+	return &Condition{left + " " + operator + " " + strconv.Quote(right), term.NewShape(equationTerm(left, operator, right)), func(scope Scope) bool {
 		return test(leftSide.Render(scope.Lookup), rightSide.Render(scope.Lookup))
 	}}, nil
 }
@@ -85,7 +85,7 @@ func Join(all bool, conditions []*Condition) *Condition {
 	if all {
 		separator = " && "
 	}
-	return &Condition{strings.Join(sources, separator), joinTerm(all, conditions), func(scope Scope) bool {
+	return &Condition{strings.Join(sources, separator), term.NewShape(joinTerm(all, conditions)), func(scope Scope) bool {
 		for _, condition := range conditions {
 			if condition.holds(scope) != all {
 				return !all

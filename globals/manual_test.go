@@ -9,6 +9,7 @@ import (
 
 	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/jsonpath"
 )
 
 // section returns the text under a heading of the reference, and the first two
@@ -43,7 +44,7 @@ func TestManualsPaths(t *testing.T) {
 	text, rows := section(t, "Paths")
 	root, _ := doc.ParseJSON([]byte(strings.Split(text, "`")[1]))
 	for _, row := range rows {
-		if path, err := globals.NewPath(row[1]); err != nil || "`"+path.Find(root).String()+"`" != row[2] {
+		if path, err := jsonpath.New(row[1]); err != nil || "`"+path.Find(root).String()+"`" != row[2] {
 			t.Errorf("%s does not give %s (error: %v)", row[1], row[2], err)
 		}
 	}

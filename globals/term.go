@@ -9,8 +9,7 @@ import (
 	"github.com/callflow/callflow/internal/term"
 )
 
-// Term returns the condition's shape, for the analyses of this module.
-func (c *Condition) Term() *term.Term { return c.term }
+type shape = term.Shape
 
 func operation(op string, args ...*term.Term) *term.Term { return &term.Term{Op: op, Args: args} }
 
@@ -47,7 +46,7 @@ func sideTerm(source string, bare bool) *term.Term {
 func joinTerm(all bool, conditions []*Condition) *term.Term {
 	joined := operation(term.Any)
 	for _, condition := range conditions {
-		if joined.Args = append(joined.Args, condition.term); all {
+		if joined.Args = append(joined.Args, term.Of(condition)); all {
 			joined.Op = term.All
 		}
 	}

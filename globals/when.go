@@ -10,6 +10,8 @@ import (
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
+
+	"github.com/callflow/callflow/internal/term"
 )
 
 const (
@@ -64,7 +66,7 @@ func NewWhen(source string) (*Condition, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
-	return &Condition{strings.TrimSpace(source), whenTerm(tree.Node), holds}, nil
+	return &Condition{strings.TrimSpace(source), term.NewShape(whenTerm(tree.Node)), holds}, nil
 }
 
 func bracketDepth(source string) (deepest int) {

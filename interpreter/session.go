@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/act"
 	"github.com/callflow/callflow/internal/graph"
 	"github.com/callflow/callflow/internal/spell"
 	"github.com/callflow/callflow/nodes"
@@ -212,7 +213,7 @@ func (s *Session) Redact(text string) string { return s.s.Vars.Redact(text) }
 func (s *Session) Servers() []nodes.Endpoint {
 	var endpoints []nodes.Endpoint
 	for _, server := range s.flow.Servers {
-		if endpoint, err := nodes.EndpointOf(server, &s.s.Vars); err == nil {
+		if endpoint, err := act.EndpointOf(server, &s.s.Vars); err == nil {
 			endpoints = append(endpoints, *endpoint)
 		}
 	}

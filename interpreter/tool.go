@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/act"
 	"github.com/callflow/callflow/internal/doc"
 	"github.com/callflow/callflow/internal/graph"
 	"github.com/callflow/callflow/internal/schema"
@@ -31,8 +32,8 @@ func checkOffer(tools []OfferedTool) error {
 	return nil
 }
 
-func (s *Session) action(tool *graph.Tool) nodes.Action {
-	return nodes.Action{Tool: tool, Vars: &s.s.Vars, Conversation: s.conversation}
+func (s *Session) action(tool *graph.Tool) act.Action {
+	return act.Action{Tool: tool, Vars: &s.s.Vars, Conversation: s.conversation}
 }
 
 // toolAt returns a node's tool by name. Any other name is one that the host offered.

@@ -111,7 +111,7 @@ func emptinessTest(node *graph.Node) (name string) {
 		if edge.Test == nil {
 			continue
 		}
-		edge.Test.Term().Walk(func(t *term.Term) {
+		term.Of(edge.Test).Walk(func(t *term.Term) {
 			unequal := t.Op == "!=" || t.Op == term.Equation && t.Text == "!="
 			if name == "" && unequal && t.Args[0].Op == term.Variable && t.Args[1].Op == term.Text && t.Args[1].Text == "" {
 				name = t.Args[0].Text

@@ -8,6 +8,7 @@ import (
 	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/doc"
 	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/jsonpath"
 )
 
 // An expander writes the long forms, and the fields that Retell requires.
@@ -165,7 +166,7 @@ func (e *expander) tool(tool *doc.Node) *doc.Node {
 // action expands what a tool and a node of one type have in common.
 func (e *expander) action(in *doc.Node, kind string) *doc.Node {
 	for _, field := range fields(in, "response_variables") {
-		if path, err := globals.NewPath(field.Value.String()); err == nil {
+		if path, err := jsonpath.New(field.Value.String()); err == nil {
 			if steps, plain := path.Steps(); !plain || slices.ContainsFunc(steps, func(step string) bool { return strings.HasPrefix(step, "-") }) {
 				e.report(field.Pos, "Retell's paths have only keys and indexes, so it cannot read %s", path)
 			}

@@ -116,7 +116,7 @@ func (e *expander) conditions(edge *doc.Node) []*doc.Node {
 	}
 	var edges []*doc.Node
 	if when, err := globals.NewWhen(source.String()); err == nil {
-		for _, group := range term.Translate(when.Term()) {
+		for _, group := range term.Translate(term.Of(when)) {
 			edges = append(edges, replace(edge, "when", "transition_condition", longGroup(group)).With(graph.WhenField, source))
 		}
 	}

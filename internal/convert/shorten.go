@@ -166,7 +166,7 @@ func whenRun(edges []*doc.Node) int {
 	if err != nil {
 		return 0
 	}
-	groups := term.Translate(when.Term())
+	groups := term.Translate(term.Of(when))
 	for i, group := range groups {
 		if i == len(edges) || edges[i].Get("transition_condition").String() != longGroup(group).String() ||
 			edges[i].Get("destination_node_id").String() != edges[0].Get("destination_node_id").String() {

@@ -29,7 +29,7 @@ func vocabularyOf(f *flow.Flow) vocabulary {
 			if edge.Test == nil {
 				continue
 			}
-			edge.Test.Term().Walk(func(part *term.Term) {
+			term.Of(edge.Test).Walk(func(part *term.Term) {
 				if part.Op == term.Variable {
 					words.names = append(words.names, part.Text)
 				} else if (part.Op == term.Text || part.Op == term.Number) && !strings.Contains(part.Text, "{{") {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/act"
 	"github.com/callflow/callflow/internal/doc"
 	"github.com/callflow/callflow/internal/graph"
 	"github.com/callflow/callflow/internal/guard"
@@ -97,7 +98,7 @@ func Form(server *graph.Server, vars *globals.Vars) (nodes.Endpoint, error) {
 			return nodes.Endpoint{}, fmt.Errorf("variable %q is not set; give it with --var %[1]s=VALUE", name)
 		}
 	}
-	endpoint, err := nodes.EndpointOf(server, vars)
+	endpoint, err := act.EndpointOf(server, vars)
 	if err != nil {
 		return nodes.Endpoint{}, err
 	}

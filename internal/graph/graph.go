@@ -10,15 +10,17 @@ import (
 	"github.com/callflow/callflow/internal/doc"
 )
 
-// A Handle is the underlying type of flow.Flow, which keeps this package's
-// types out of the public API.
+// A Handle is embedded in flow.Flow, so that [Of] reaches its graph and the
+// public API does not.
 type Handle struct{ graph *Graph }
 
 // Wrap puts a graph in a handle.
-func Wrap(g *Graph) *Handle { return &Handle{g} }
+func Wrap(g *Graph) Handle { return Handle{g} }
+
+func (h Handle) unwrap() *Graph { return h.graph }
 
 // Of returns the graph of a *flow.Flow.
-func Of[F ~struct{ graph *Graph }](flow *F) *Graph { return Handle(*flow).graph }
+func Of(flow interface{ unwrap() *Graph }) *Graph { return flow.unwrap() }
 
 // A Graph is a whole flow, or a single- or multi-prompt agent in the same form.
 type Graph struct {

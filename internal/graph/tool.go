@@ -5,6 +5,7 @@ import (
 
 	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/jsonpath"
 )
 
 // Types of tool that the core carries out itself. The others are the values of
@@ -56,7 +57,7 @@ type Tool struct {
 // An Output stores part of a result in a variable.
 type Output struct {
 	Name string
-	Path *globals.Path
+	Path *jsonpath.Path
 	Pos  doc.Pos
 }
 

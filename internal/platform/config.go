@@ -13,11 +13,11 @@ import (
 
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/act"
 	"github.com/callflow/callflow/internal/doc"
 	"github.com/callflow/callflow/internal/endpoints"
 	"github.com/callflow/callflow/internal/graph"
 	"github.com/callflow/callflow/internal/guard"
-	"github.com/callflow/callflow/nodes"
 )
 
 // What may be said of a tool, under approval and tools.
@@ -174,7 +174,7 @@ func (r *configReader) tryAddress(s *server, place doc.Pos) {
 	_, untrusted := vars.URL(s.address.URL)
 	vars.Override(userVariable, "user")
 	vars.Override(tenantVariable, "tenant")
-	endpoint, err := nodes.EndpointOf(s.address, vars)
+	endpoint, err := act.EndpointOf(s.address, vars)
 	if err == nil && untrusted != nil {
 		err = errors.New("only {{env.NAME}} may form the URL's host")
 	}

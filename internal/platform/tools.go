@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/act"
 	"github.com/callflow/callflow/internal/endpoints"
 	"github.com/callflow/callflow/internal/schema"
 	"github.com/callflow/callflow/mcpnode"
@@ -201,7 +202,7 @@ func noSuchTool(serverID, name string) string {
 func (p *Platform) endpoint(ctx context.Context, caller Caller, s *server) (nodes.Endpoint, *globals.Vars, error) {
 	if s.app == "" {
 		vars := s.variables(caller)
-		endpoint, err := nodes.EndpointOf(s.address, vars)
+		endpoint, err := act.EndpointOf(s.address, vars)
 		return *cmp.Or(endpoint, &nodes.Endpoint{}), vars, err
 	}
 	endpoint, err := p.pipedream.Endpoint(ctx, externalUser(caller), s.app)

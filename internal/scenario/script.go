@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callflow/callflow/internal/act"
 	"github.com/callflow/callflow/internal/doc"
 	"github.com/callflow/callflow/internal/graph"
 	"github.com/callflow/callflow/internal/schema"
@@ -60,7 +61,7 @@ func (s *Step) answers(g *graph.Graph, request *nodes.ModelRequest) bool {
 // isFiller tells the line said while a tool runs from a goodbye or a transfer's.
 func isFiller(g *graph.Graph, request *nodes.ModelRequest) bool {
 	action := g.ByID[request.Node].Action
-	return request.Purpose == nodes.PurposeAnnounce && (action == nil || nodes.Action{Tool: action}.Ends() == "")
+	return request.Purpose == nodes.PurposeAnnounce && (action == nil || act.Action{Tool: action}.Ends() == "")
 }
 
 // functions returns what the step calls, and whether all of it is on offer.

@@ -48,7 +48,7 @@ func testedFor(g *graph.Graph, value string) (found bool) {
 	for _, node := range g.Nodes {
 		for _, edge := range node.Exits() {
 			if edge.Test != nil {
-				edge.Test.Term().Walk(func(t *term.Term) { found = found || t.Op != term.Variable && len(t.Args) == 0 && t.Text == value })
+				term.Of(edge.Test).Walk(func(t *term.Term) { found = found || t.Op != term.Variable && len(t.Args) == 0 && t.Text == value })
 			}
 		}
 	}

@@ -38,6 +38,18 @@ const (
 	Template = "template"
 )
 
+// A Shape is embedded in a condition, so that [Of] reaches its term and the
+// public API does not.
+type Shape struct{ root *Term }
+
+// NewShape returns the shape that has t as its term.
+func NewShape(t *Term) Shape { return Shape{t} }
+
+func (s Shape) term() *Term { return s.root }
+
+// Of returns the term of a *globals.Condition.
+func Of(condition interface{ term() *Term }) *Term { return condition.term() }
+
 // Walk calls visit for the term and for every term inside it.
 func (t *Term) Walk(visit func(*Term)) {
 	visit(t)

@@ -74,7 +74,7 @@ func TestTranslationIsExact(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		groups := term.Translate(when.Term())
+		groups := term.Translate(term.Of(when))
 		if groups == nil {
 			continue
 		}

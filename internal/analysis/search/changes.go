@@ -5,8 +5,10 @@ import (
 	"strings"
 
 	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/act"
 	"github.com/callflow/callflow/internal/doc"
 	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/jsonpath"
 	"github.com/callflow/callflow/internal/schema"
 	"github.com/callflow/callflow/nodes"
 )
@@ -35,7 +37,7 @@ type change struct {
 	drift bool
 
 	// Where the value goes in an input: at a path of a result, or in an argument of a kind.
-	path     *globals.Path
+	path     *jsonpath.Path
 	argument *doc.Node
 }
 
@@ -151,7 +153,7 @@ func (vs *variables) output(tool *graph.Tool, output graph.Output, failed bool) 
 		if _, asked := known[owner]; !asked {
 			vars := &globals.Vars{Collected: map[string]globals.Value{v.name: {Text: "old", Tool: v.owners[owner]}}}
 			vars.Bind(&globals.Declared{}, assignment{})
-			nodes.Action{Tool: &alone, Vars: vars}.Finish(nodes.ToolResult{IsError: failed}, false)
+			act.Action{Tool: &alone, Vars: vars}.Finish(nodes.ToolResult{IsError: failed}, false)
 			known[owner] = len(vars.Collected) == 0
 		}
 		return known[owner]
@@ -162,7 +164,7 @@ func (vs *variables) output(tool *graph.Tool, output graph.Output, failed bool) 
 // startOf returns what a tool does as it starts in the background: it forgets its last result.
 func (vs *variables) startOf(tool *graph.Tool) []*change {
 	return vs.cached(changeKey{of: &tool.Background}, func() []*change {
-		return each(nodes.Action{Tool: tool}.Outputs(), func(name string) *change {
+		return each(act.Action{Tool: tool}.Outputs(), func(name string) *change {
 			v := vs.byName[name]
 			return &change{variable: v, drops: func(owner int32) bool { return v.owners[owner] == tool.Key }}
 		})
@@ -176,7 +178,7 @@ func (vs *variables) extractionBy(action *graph.Tool) []*change {
 
 func (vs *variables) extraction(tool *graph.Tool) []*change {
 	return each(tool.Variables, func(wanted graph.Variable) *change {
-		v, alone := vs.byName[wanted.Name], nodes.Action{Tool: &graph.Tool{Variables: []graph.Variable{wanted}}}
+		v, alone := vs.byName[wanted.Name], act.Action{Tool: &graph.Tool{Variables: []graph.Variable{wanted}}}
 		fits := func(sample value) bool {
 			found, _ := alone.Extracted(doc.Object().With(v.name, doc.Text(sample.text)))
 			return len(found) == 1 && found[0].Value.Text == sample.text

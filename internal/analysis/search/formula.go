@@ -60,7 +60,7 @@ type filters []*filter
 
 func (vs *variables) learn(condition *globals.Condition) {
 	if condition != nil {
-		vs.formulas[condition] = vs.compile(condition.Term())
+		vs.formulas[condition] = vs.compile(term.Of(condition))
 	}
 }
 

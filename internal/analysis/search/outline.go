@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/act"
 	"github.com/callflow/callflow/internal/doc"
 	"github.com/callflow/callflow/internal/graph"
 	"github.com/callflow/callflow/nodes"
@@ -99,7 +100,7 @@ func (o *outline) tool(tool *graph.Tool) *graph.Tool {
 	if tool.Announce != nil {
 		bare.Announce = &graph.Line{Static: true, Text: wordsOf(tool.Announce)}
 	}
-	if CanFail(tool) && (nodes.Action{Tool: tool}).Ends() == "" {
+	if CanFail(tool) && (act.Action{Tool: tool}).Ends() == "" {
 		bare.Type = string(nodes.ToolHost)
 	}
 	if CanFail(tool) && tool.Missing == "" {

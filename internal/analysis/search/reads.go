@@ -112,7 +112,7 @@ func (r *reader) edge(edge *graph.Edge) {
 	r.template(edge.Prompt, Mentioned, edge.Source)
 	r.json(edge.Parameters, Mentioned)
 	if edge.Test != nil {
-		for _, name := range namesIn(edge.Test.Term()) {
+		for _, name := range namesIn(term.Of(edge.Test)) {
 			r.reads = append(r.reads, Read{name, Tested, r.node, edge, edge.Source})
 		}
 	}

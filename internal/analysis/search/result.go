@@ -6,15 +6,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/jsonpath"
 )
 
 const maxIndex = 100
 
 // A wish is a value that a response path should find, or that it should find none.
 type wish struct {
-	path *globals.Path
+	path *jsonpath.Path
 	pick
 }
 
@@ -48,13 +48,13 @@ var (
 
 // withValue returns root with a value at the path. For a wildcard or a simple
 // filter, it makes one item that matches.
-func withValue(root *doc.Node, path *globals.Path, text string) *doc.Node {
+func withValue(root *doc.Node, path *jsonpath.Path, text string) *doc.Node {
 	steps, plain := path.Steps()
 	if plain {
 		return put(root, steps, scalar(text))
 	}
 	stepsOf := func(source string) []string {
-		simple, err := globals.NewPath(manySteps.Replace(pathSlice.ReplaceAllString(pathFilter.ReplaceAllString(source, "[0]"), "[0$1]")))
+		simple, err := jsonpath.New(manySteps.Replace(pathSlice.ReplaceAllString(pathFilter.ReplaceAllString(source, "[0]"), "[0$1]")))
 		if err != nil {
 			return nil
 		}

@@ -14,8 +14,8 @@ package search
 import (
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/explore"
 	"github.com/callflow/callflow/internal/graph"
-	"github.com/callflow/callflow/interpreter"
 )
 
 const (
@@ -62,8 +62,8 @@ func New(f *flow.Flow, options Options) *Space {
 	}
 	s.variables = newVariables(s.graph, options)
 	s.outline = newOutline(s.graph, s.variables)
-	s.folded = newStateGraph(interpreter.NewProbe(s.outline.graph, false), s.graph)
-	s.exact = newStateGraph(interpreter.NewProbe(s.outline.graph, true), s.graph)
+	s.folded = newStateGraph(explore.NewProbe(s.outline.graph, false), s.graph)
+	s.exact = newStateGraph(explore.NewProbe(s.outline.graph, true), s.graph)
 	s.Renew()
 	return s
 }

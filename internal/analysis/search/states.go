@@ -3,6 +3,8 @@ package search
 import (
 	"slices"
 
+	"github.com/callflow/callflow/internal/act"
+	"github.com/callflow/callflow/internal/explore"
 	"github.com/callflow/callflow/internal/graph"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
@@ -14,7 +16,7 @@ type State struct {
 	// Listening says that the call waits for the caller.
 	Listening, Ended bool
 
-	probe    interpreter.Probe
+	probe    explore.Probe
 	in       *stateGraph
 	nested   bool // in a global node that was entered from another
 	steps    []*Step
@@ -57,13 +59,13 @@ type stateGraph struct {
 	flow  *graph.Graph
 }
 
-func newStateGraph(probe interpreter.Probe, g *graph.Graph) *stateGraph {
+func newStateGraph(probe explore.Probe, g *graph.Graph) *stateGraph {
 	states := &stateGraph{byKey: map[string]*State{}, flow: g}
 	states.start = &State{Node: g.Start.Target, probe: probe, in: states}
 	return states
 }
 
-func (g *stateGraph) stateOf(probe interpreter.Probe) *State {
+func (g *stateGraph) stateOf(probe explore.Probe) *State {
 	key, _ := probe.Save() // it holds nothing that JSON cannot
 	state := g.byKey[string(key)]
 	if state == nil {
@@ -267,7 +269,7 @@ func (s *Space) describe(step *Step, events []interpreter.Event) {
 }
 
 func inBackground(tool *graph.Tool) bool {
-	return tool.Background && nodes.Action{Tool: tool}.Ends() == ""
+	return tool.Background && act.Action{Tool: tool}.Ends() == ""
 }
 
 // ToolsOf returns a node's action, or the tools that the model may call there.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/act"
 	"github.com/callflow/callflow/internal/doc"
 	"github.com/callflow/callflow/internal/graph"
 	"github.com/callflow/callflow/internal/term"
@@ -225,7 +226,7 @@ func Refusal(tool *graph.Tool) error {
 	}
 	scope, vars := &recorder{}, &globals.Vars{}
 	vars.Bind(&globals.Declared{}, scope)
-	action := nodes.Action{Tool: tool, Vars: vars, Conversation: func() map[string]any { return nil }}
+	action := act.Action{Tool: tool, Vars: vars, Conversation: func() map[string]any { return nil }}
 	if _, _, err := action.Prepare("", doc.Object()); len(scope.names) == 0 {
 		return err
 	}

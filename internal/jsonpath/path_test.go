@@ -1,11 +1,11 @@
-package globals_test
+package jsonpath_test
 
 import (
 	"strings"
 	"testing"
 
-	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/jsonpath"
 )
 
 const result = `{"status": "ok", "order-id": "A1", "zip": "05467", "big": 9223372036854775807, "huge": 12345678901234567890123,
@@ -28,7 +28,7 @@ func TestPath(t *testing.T) {
 		"data[?(@.price > 10)].x": "[2,3]", "data[?(@.price == 10.5)].price": "10.50", "data[?(@.x == 1)].line-no": "a",
 		"nothing": "", "absent": "", "data[3]": "", "data.x": "", "status.x": "", "data[?(@.x > 9)]": "",
 	} {
-		path, err := globals.NewPath(source)
+		path, err := jsonpath.New(source)
 		if err != nil {
 			t.Errorf("%s: %v", source, err)
 		} else if got := path.Find(root).String(); got != want {
@@ -40,7 +40,7 @@ func TestPath(t *testing.T) {
 func TestPathAtOtherRoots(t *testing.T) {
 	for _, test := range [][3]string{{"$", `[1]`, "[1]"}, {"[0].a", `[{"a":2}]`, "2"}, {"0.a", `[{"a":2}]`, "2"}, {"$", `"text"`, "text"}, {"$id", `{"$id":1}`, "1"}} {
 		root, _ := doc.ParseJSON([]byte(test[1]))
-		if path, err := globals.NewPath(test[0]); err != nil || path.Find(root).String() != test[2] {
+		if path, err := jsonpath.New(test[0]); err != nil || path.Find(root).String() != test[2] {
 			t.Errorf("%q: no match, or the error %v", test, err)
 		}
 	}
@@ -48,7 +48,7 @@ func TestPathAtOtherRoots(t *testing.T) {
 
 func TestPathRefuses(t *testing.T) {
 	for _, source := range []string{"", "data[", "data[?(@.x >]", strings.Repeat("a.", 600)} {
-		if _, err := globals.NewPath(source); err == nil {
+		if _, err := jsonpath.New(source); err == nil {
 			t.Errorf("%.20q compiles", source)
 		}
 	}
@@ -60,7 +60,7 @@ func FuzzPath(f *testing.F) {
 	}
 	root, _ := doc.ParseJSON([]byte(result))
 	f.Fuzz(func(t *testing.T, source string) {
-		if path, err := globals.NewPath(source); err == nil {
+		if path, err := jsonpath.New(source); err == nil {
 			if first, second := path.Find(root).String(), path.Find(root).String(); first != second {
 				t.Errorf("%q finds %s, then %s", source, first, second)
 			}

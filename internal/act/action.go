@@ -1,4 +1,6 @@
-package nodes
+// Package act says what each type of tool does: how its call is built, and what
+// its result changes. It does no I/O.
+package act
 
 import (
 	"cmp"
@@ -10,13 +12,14 @@ import (
 	"github.com/callflow/callflow/internal/doc"
 	"github.com/callflow/callflow/internal/graph"
 	"github.com/callflow/callflow/internal/schema"
+	"github.com/callflow/callflow/nodes"
 )
 
 // A behaviour is what sets one type of tool apart. A node that acts runs a tool
 // of its type at a fixed step, so nodes and tools share these.
 type behaviour struct {
 	// address completes a call with where and how it is sent.
-	address func(a Action, call *ToolCall) error
+	address func(a Action, call *nodes.ToolCall) error
 	// failure starts the message of a call that got no answer.
 	failure string
 	// ends is how the conversation ends when the tool succeeds.
@@ -24,19 +27,18 @@ type behaviour struct {
 }
 
 var behaviours = map[string]behaviour{
-	string(ToolMCP):            {address: addressMCP, failure: "MCP call failed: "},
-	string(ToolCustom):         {address: addressCustom},
-	string(ToolCode):           {address: addressCode},
-	string(ToolTransfer):       {address: addressTransfer, ends: "call_transfer"},
-	string(ToolPressDigit):     {address: addressKeys},
-	string(ToolAgentSwap):      {ends: "agent_swap"},
-	string(ToolBridgeTransfer): {ends: "transfer_bridged"},
-	string(ToolCancelTransfer): {ends: "transfer_cancelled"},
-	graph.ToolEndCall:          {ends: "agent_hangup"},
+	string(nodes.ToolMCP):            {address: addressMCP, failure: "MCP call failed: "},
+	string(nodes.ToolCustom):         {address: addressCustom},
+	string(nodes.ToolCode):           {address: addressCode},
+	string(nodes.ToolTransfer):       {address: addressTransfer, ends: "call_transfer"},
+	string(nodes.ToolPressDigit):     {address: addressKeys},
+	string(nodes.ToolAgentSwap):      {ends: "agent_swap"},
+	string(nodes.ToolBridgeTransfer): {ends: "transfer_bridged"},
+	string(nodes.ToolCancelTransfer): {ends: "transfer_cancelled"},
+	graph.ToolEndCall:                {ends: "agent_hangup"},
 }
 
-// An Action is one tool within one conversation. It is the interpreter's way
-// into this package; hosts have no use for it.
+// An Action is one tool within one conversation.
 type Action struct {
 	Tool *graph.Tool
 	Vars *globals.Vars
@@ -70,7 +72,7 @@ func (a Action) Schema() json.RawMessage {
 // Prepare builds the call from the arguments that the model gave, which the
 // caller has checked, and those that the author fixed. shown is the arguments
 // as a transcript may show them. After an error, nothing must be sent.
-func (a Action) Prepare(node string, given *doc.Node) (call *ToolCall, shown string, err error) {
+func (a Action) Prepare(node string, given *doc.Node) (call *nodes.ToolCall, shown string, err error) {
 	visible, _ := a.arguments(given, a.Vars.Shown)
 	shown = visible.Transform(func(scalar *doc.Node) *doc.Node {
 		if masked := a.Vars.Redact(scalar.Text); masked != scalar.Text {
@@ -90,7 +92,7 @@ func (a Action) Prepare(node string, given *doc.Node) (call *ToolCall, shown str
 			return nil, shown, fmt.Errorf("invalid arguments: %w", err)
 		}
 	}
-	call = &ToolCall{Kind: ToolKind(a.Tool.Type), Node: node, Name: a.Tool.Name, Arguments: arguments.JSON(), Timeout: a.Tool.Timeout}
+	call = &nodes.ToolCall{Kind: nodes.ToolKind(a.Tool.Type), Node: node, Name: a.Tool.Name, Arguments: arguments.JSON(), Timeout: a.Tool.Timeout}
 	if a.Tool.Settings != nil {
 		call.Settings = a.Tool.Settings.Render(a.Vars.Lookup).JSON()
 	}

@@ -1,4 +1,4 @@
-package nodes
+package act
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/nodes"
 )
 
 const maxResultLength = 15000 // characters
@@ -14,7 +15,7 @@ const maxResultLength = 15000 // characters
 // Finish stores the response variables of a result. It returns the result as
 // the transcript and the model get it, and the names that it set or dropped.
 // A result that a later call's has overtaken changes no variable.
-func (a Action) Finish(result ToolResult, overtaken bool) (content string, failed bool, changed []string) {
+func (a Action) Finish(result nodes.ToolResult, overtaken bool) (content string, failed bool, changed []string) {
 	failed = result.Failure != "" || result.IsError
 	if overtaken {
 		a.discard(result)
@@ -56,7 +57,7 @@ func (a Action) Forget() (dropped []string) {
 }
 
 // discard stores a result and takes it back, which leaves its secrets masked.
-func (a Action) discard(result ToolResult) {
+func (a Action) discard(result nodes.ToolResult) {
 	before := maps.Clone(a.Vars.Collected)
 	for _, name := range a.store(result, false) {
 		if value, had := before[name]; had {
@@ -67,7 +68,7 @@ func (a Action) discard(result ToolResult) {
 	}
 }
 
-func (a Action) store(result ToolResult, failed bool) (changed []string) {
+func (a Action) store(result nodes.ToolResult, failed bool) (changed []string) {
 	var data *doc.Node
 	if !failed && len(a.Tool.Outputs) > 0 {
 		data = dataOf(result)
@@ -96,7 +97,7 @@ func (a Action) store(result ToolResult, failed bool) (changed []string) {
 }
 
 // dataOf returns what response paths read. Text that is not JSON matches only $.
-func dataOf(result ToolResult) *doc.Node {
+func dataOf(result nodes.ToolResult) *doc.Node {
 	if structured, err := doc.ParseJSON(result.Structured); err == nil && structured.Kind != doc.Null {
 		return structured
 	}

@@ -1,8 +1,10 @@
-package nodes
+package act
 
 import (
 	"encoding/json"
 	"slices"
+
+	"github.com/callflow/callflow/nodes"
 )
 
 // sessionNames are the system variables that code finds in dv.
@@ -11,8 +13,8 @@ var sessionNames = []string{
 	"current_time", "current_time_ms", "current_node", "previous_node", "last_user_message", "tool_error",
 }
 
-func addressCode(a Action, call *ToolCall) error {
-	call.Script = &Script{Code: a.Tool.Code, Variables: map[string]string{}}
+func addressCode(a Action, call *nodes.ToolCall) error {
+	call.Script = &nodes.Script{Code: a.Tool.Code, Variables: map[string]string{}}
 	call.Script.Metadata, _ = a.Conversation()["metadata"].(json.RawMessage)
 	for _, name := range slices.Concat(sessionNames, a.Vars.Names()) {
 		if value, set := a.Vars.Lookup(name); set {

@@ -1,4 +1,4 @@
-package nodes
+package act
 
 import (
 	"fmt"
@@ -8,24 +8,24 @@ import (
 
 	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/nodes"
 )
 
-func addressMCP(a Action, call *ToolCall) (err error) {
+func addressMCP(a Action, call *nodes.ToolCall) (err error) {
 	call.Remote = a.Tool.Remote
 	call.Endpoint, err = EndpointOf(a.Tool.Server, a.Vars)
 	return err
 }
 
-// EndpointOf fills in a server's URL, query and headers. Like [Action], it is
-// for the interpreter.
-func EndpointOf(server *graph.Server, vars *globals.Vars) (*Endpoint, error) {
+// EndpointOf fills in a server's URL, query and headers.
+func EndpointOf(server *graph.Server, vars *globals.Vars) (*nodes.Endpoint, error) {
 	address, err := vars.URL(server.URL)
 	if err != nil {
 		return nil, err
 	}
-	endpoint := &Endpoint{Server: server.ID, ServerName: server.Name, URL: address}
+	endpoint := &nodes.Endpoint{Server: server.ID, ServerName: server.Name, URL: address}
 	for _, parameter := range server.Query {
-		endpoint.addQuery(parameter.Name, parameter.Value.Render(vars.Lookup))
+		addQuery(endpoint, parameter.Name, parameter.Value.Render(vars.Lookup))
 	}
 	for _, header := range server.Headers {
 		value := strings.TrimSpace(header.Value.Render(vars.Lookup))
@@ -41,7 +41,7 @@ func EndpointOf(server *graph.Server, vars *globals.Vars) (*Endpoint, error) {
 }
 
 // addQuery works on the text, since the URL may be a placeholder that does not parse.
-func (e *Endpoint) addQuery(name, value string) {
+func addQuery(e *nodes.Endpoint, name, value string) {
 	address, _, _ := strings.Cut(e.URL, "#")
 	separator := "?"
 	if strings.Contains(address, "?") {

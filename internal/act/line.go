@@ -1,4 +1,4 @@
-package nodes
+package act
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/nodes"
 )
 
 var (
@@ -15,7 +16,7 @@ var (
 )
 
 // addressTransfer keeps a number that cannot be dialled away from the host.
-func addressTransfer(a Action, call *ToolCall) error {
+func addressTransfer(a Action, call *nodes.ToolCall) error {
 	arguments, err := doc.ParseJSON(call.Arguments)
 	if err != nil {
 		return err
@@ -32,7 +33,7 @@ func addressTransfer(a Action, call *ToolCall) error {
 	return nil
 }
 
-func addressKeys(_ Action, call *ToolCall) error {
+func addressKeys(_ Action, call *nodes.ToolCall) error {
 	arguments, err := doc.ParseJSON(call.Arguments)
 	if digits := arguments.Get("digits"); digits != nil && !keys.MatchString(digits.Text) {
 		return fmt.Errorf("%q is not on a keypad, which has 0 to 9, * and #", digits.Text)

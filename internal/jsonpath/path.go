@@ -1,4 +1,5 @@
-package globals
+// Package jsonpath picks response variables out of tool results.
+package jsonpath
 
 import (
 	"cmp"
@@ -29,9 +30,9 @@ var (
 	awkwardStep = regexp.MustCompile(`\[[^\]]*\]|\.\d+\b|\.\w+(?:-\w+)+`)
 )
 
-// NewPath compiles a path: status, $.status, items[0].id, items.0.id,
+// New compiles a path: status, $.status, items[0].id, items.0.id,
 // ["odd key"], or any other JSONPath.
-func NewPath(source string) (*Path, error) {
+func New(source string) (*Path, error) {
 	text := strings.TrimSpace(source)
 	switch {
 	case text == "":

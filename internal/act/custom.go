@@ -1,13 +1,14 @@
-package nodes
+package act
 
 import (
 	"encoding/json"
 	"net/http"
 
 	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/nodes"
 )
 
-func addressCustom(a Action, call *ToolCall) error {
+func addressCustom(a Action, call *nodes.ToolCall) error {
 	endpoint, err := EndpointOf(a.Tool.Server, a.Vars)
 	if err != nil {
 		return err
@@ -21,7 +22,7 @@ func addressCustom(a Action, call *ToolCall) error {
 		}
 		for _, field := range arguments.Fields {
 			if field.Value.Kind != doc.Null && !a.configures(field.Key) {
-				endpoint.addQuery(field.Key, field.Value.String())
+				addQuery(endpoint, field.Key, field.Value.String())
 			}
 		}
 	case a.Tool.ArgsAtRoot:
