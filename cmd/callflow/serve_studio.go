@@ -17,9 +17,6 @@ func newStudioPart() server.Part {
 		Name:  "studio",
 		Flags: func(all *pflag.FlagSet) { flags = all },
 		Start: func(_ context.Context, env *server.Env) (server.Stop, error) {
-			if env.Keys.Empty() {
-				return server.Stop{}, nil
-			}
 			options := studio.Options{RecordDir: flags.Lookup("record").Value.String()}
 			if isTerminal(env.Out) { // anywhere else the key would land in a log
 				options.LinkKey = strings.TrimSpace(os.Getenv("CALLFLOW_API_KEY"))

@@ -27,16 +27,17 @@ type drawing struct {
 }
 
 type nodeView struct {
-	ID       string   `json:"id"`
-	Name     string   `json:"name"`
-	Type     string   `json:"type"`
-	Parent   string   `json:"parent,omitempty"`
-	Summary  string   `json:"summary"`
-	Static   bool     `json:"static,omitempty"`
-	Start    bool     `json:"start,omitempty"`
-	Global   string   `json:"global,omitempty"`
-	Tools    []string `json:"tools,omitempty"`
-	Position *point   `json:"position,omitempty"`
+	ID       string     `json:"id"`
+	Name     string     `json:"name"`
+	Type     string     `json:"type"`
+	Parent   string     `json:"parent,omitempty"`
+	Summary  string     `json:"summary"`
+	Static   bool       `json:"static,omitempty"`
+	Start    bool       `json:"start,omitempty"`
+	Global   string     `json:"global,omitempty"`
+	Back     []edgeView `json:"back,omitempty"`
+	Tools    []string   `json:"tools,omitempty"`
+	Position *point     `json:"position,omitempty"`
 	// Path is nil for a node in another file.
 	Path rewrite.Path `json:"path,omitzero"`
 }
@@ -88,12 +89,15 @@ func (d *drawing) draw(now *snapshot, m *mask) {
 				view.Tools = append(view.Tools, tool.Name)
 			}
 		}
-		d.Nodes = append(d.Nodes, view)
 		for _, edge := range node.Exits() {
-			if edge.Kind != graph.EdgeBack {
-				d.Edges = append(d.Edges, edgeView{edge.Key, edge.Kind, node.ID, edge.To, brief(cmp.Or(edge.Condition, edge.Prompt.Source()))})
+			drawn := edgeView{edge.Key, edge.Kind, node.ID, edge.To, brief(cmp.Or(edge.Condition, edge.Prompt.Source()))}
+			if edge.Kind == graph.EdgeBack {
+				view.Back = append(view.Back, drawn)
+			} else {
+				d.Edges = append(d.Edges, drawn)
 			}
 		}
+		d.Nodes = append(d.Nodes, view)
 	}
 }
 

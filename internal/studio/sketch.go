@@ -40,6 +40,7 @@ func sketch(file string, root *doc.Node) *graph.Graph {
 		g.Nodes = append(g.Nodes, g.ByID[id])
 	}
 	for _, node := range g.Nodes {
+		g.Start.To = cmp.Or(g.Start.To, node.ID)
 		link := func(kind string, source *doc.Node, label string) {
 			to := cmp.Or(source.Text, firstText(source, "to", "destination_node_id", "destination_state_name"))
 			if g.ByID[to] != nil {

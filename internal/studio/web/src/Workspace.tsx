@@ -1,4 +1,5 @@
 import { ReactFlowProvider } from "@xyflow/react";
+import { PanelRightClose, PanelRightOpen } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { CallPanel } from "./call/CallPanel";
 import { Recordings } from "./call/Recordings";
@@ -8,6 +9,7 @@ import { Settings } from "./edit/Settings";
 import { Canvas } from "./graph/Canvas";
 import { type Highlight, unlit } from "./graph/highlight";
 import type { Agent } from "./types";
+import { IconButton } from "./ui";
 import type { Save } from "./useAgent";
 
 const tabs = ["Test call", "Node", "Scenarios", "Recorded", "Global settings"] as const;
@@ -28,13 +30,16 @@ export interface PanelProps {
 export function Workspace({ agent, save, hasModel }: { agent: Agent; save: Save; hasModel: boolean }) {
   const [tab, setTab] = useState<Tab>(agent.broken ? "Node" : "Test call");
   const [selection, setSelection] = useState<Selection>({});
+  const [wide, setWide] = useState(false);
   const [call, setCall] = useState(unlit);
   const [scenario, setScenario] = useState(unlit);
   const [recording, setRecording] = useState(unlit);
 
   function select(next: Selection) {
     setSelection(next);
-    if (next.id || next.reveal) setTab("Node");
+    if (!next.id && !next.reveal) return;
+    setTab("Node");
+    setWide(false);
   }
 
   // Every panel stays mounted, so that a call or a half-filled form outlasts a look at another.
@@ -56,7 +61,7 @@ export function Workspace({ agent, save, hasModel }: { agent: Agent; save: Save;
 
   return (
     <main className="workspace">
-      <aside className="side">
+      <aside className="side" hidden={wide}>
         <div role="tablist" aria-label="Panels" onKeyDown={moveBetweenTabs}>
           {tabs.map((name) => (
             <button
@@ -84,7 +89,13 @@ export function Workspace({ agent, save, hasModel }: { agent: Agent; save: Save;
           selection={selection}
           onSelect={select}
           highlight={tab === "Scenarios" ? scenario : tab === "Recorded" ? recording : call}
-        />
+        >
+          <IconButton
+            icon={wide ? PanelRightOpen : PanelRightClose}
+            label={wide ? "Show the panels" : "Hide the panels"}
+            onClick={() => setWide(!wide)}
+          />
+        </Canvas>
       </ReactFlowProvider>
     </main>
   );

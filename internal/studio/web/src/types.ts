@@ -32,6 +32,8 @@ export interface FlowNode {
   static?: boolean;
   start?: boolean;
   global?: string;
+  /** The conditions on which a global node returns. */
+  back?: FlowEdge[];
   tools?: string[];
   position?: { x: number; y: number };
   /** Absent for a node that another file holds. */

@@ -32,13 +32,18 @@ export function Steps({ agent, steps, onBack, children }: StepsProps) {
           {onBack && step.back !== undefined && (
             <IconButton icon={Undo2} label="Go back and answer again" onClick={() => onBack(step)} />
           )}
-          {step.ms !== undefined && <time>{duration(step.ms)}</time>}
+          {step.ms !== undefined && (step.ms >= 1 || alwaysTimed.includes(step.kind)) && (
+            <time>{duration(step.ms)}</time>
+          )}
         </div>
       ))}
       {children}
     </div>
   );
 }
+
+const alwaysTimed = ["entered", "tool_result", "tool_error"];
+const longestOneLine = 44;
 
 function duration(ms: number): string {
   return ms < 1 ? "<1 ms" : ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
@@ -77,7 +82,8 @@ function Content({ agent, step }: { agent: Agent; step: Step }) {
     case "tool_call":
     case "tool_result":
     case "tool_error": {
-      const text = prettyText(step.text ?? "");
+      const given = step.text ?? "";
+      const text = given.length > longestOneLine ? prettyText(given) : given;
       return (
         <details className="tool" open={text.split("\n").length <= 8 && text.length < 400}>
           <summary>

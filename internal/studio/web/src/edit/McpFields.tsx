@@ -13,19 +13,35 @@ interface McpProps extends Editing {
   onPick: (value: Fields, tool: RemoteTool) => Fields;
   /** The tool's name where none is given. */
   fallback?: string;
+  /** Contact the server only once the field is used: to look at a node is not to ask for that. */
+  patient?: boolean;
   serverError?: string;
   toolError?: string;
 }
 
 /** The server and the tool on it, for an MCP function or an MCP node. */
-export function McpFields({ agent, servers, value, onChange, onPick, fallback, serverError, toolError }: McpProps) {
+export function McpFields({
+  agent,
+  servers,
+  value,
+  onChange,
+  onPick,
+  fallback,
+  patient,
+  serverError,
+  toolError,
+}: McpProps) {
   const [typing, setTyping] = useState(false);
+  const [wanted, setWanted] = useState(!patient || !value.mcp_tool_name);
   const [tries, setTries] = useState(0);
   const id = textOf(value.mcp_id);
   const name = textOf(value.mcp_tool_name);
   const server = servers.find((other) => idOf(other) === id) ?? servers.find((other) => other.name === id);
   const url = server && `/get-mcp-tools/${encodeURIComponent(agent.id)}?mcp_id=${encodeURIComponent(idOf(server))}`;
-  const { data: tools, error } = useLoaded<RemoteTool[]>(url, `${JSON.stringify(server)} ${tries}`);
+  const { data: tools, error } = useLoaded<RemoteTool[]>(
+    wanted ? url : undefined,
+    `${JSON.stringify(server)} ${tries}`,
+  );
   const listed = tools?.find((tool) => tool.name === name);
   const typed = typing || !server || error !== undefined;
 
@@ -70,6 +86,7 @@ export function McpFields({ agent, servers, value, onChange, onPick, fallback, s
         ) : (
           <Field label="Tool name on the server" hint={listed?.description} error={toolError}>
             <select
+              onFocus={() => setWanted(true)}
               value={listed ? `tool:${name}` : ""}
               onChange={(change) => {
                 const tool = tools?.find((other) => `tool:${other.name}` === change.target.value);

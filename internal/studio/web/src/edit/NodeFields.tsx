@@ -26,7 +26,7 @@ export function NodeFields({ agent, type, scope, ...editing }: NodeFieldsProps) 
       {talks && !agent.promptAgent && <Offered {...editing} tools={within("tools")} long={formOf(agent) === "long"} />}
       {type === "mcp" && (
         <>
-          <McpFields {...editing} agent={agent} servers={within("mcps")} onPick={withTool} />
+          <McpFields {...editing} agent={agent} servers={within("mcps")} onPick={withTool} patient />
           <JsonField
             {...editing}
             name="arguments"

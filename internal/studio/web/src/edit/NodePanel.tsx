@@ -1,10 +1,10 @@
 import { CircleCheck, CircleX, Flag, Trash2, TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import { useAction } from "../api";
-import { KindIcon, kindOf } from "../graph/kinds";
-import { at, type Fields, fieldsOf, isFields, type Path, same } from "../json";
+import { KindIcon, kindOf, nodeTypes } from "../graph/kinds";
+import { at, type Fields, fieldsOf, isFields, type Path, same, textOf } from "../json";
 import type { Agent, Edit, FlowNode, Problem } from "../types";
-import { Alert, IconButton } from "../ui";
+import { Alert, Field, IconButton } from "../ui";
 import type { Save } from "../useAgent";
 import type { Selection } from "../Workspace";
 import { Edges } from "./Edges";
@@ -148,6 +148,20 @@ function NodeForm({ agent, node, path, save, draft, onDraft }: NodeFormProps) {
         }}
       >
         {form !== "state" && <Text {...editing} name="name" label="Name" placeholder={localId(node)} />}
+        {!nodeTypes.includes(node.type) && (
+          <Field label="Type">
+            <select
+              value={textOf(value.type)}
+              onChange={(change) => editing.onChange({ ...value, type: change.target.value })}
+            >
+              {[node.type, ...nodeTypes].map((type) => (
+                <option key={type} value={type}>
+                  {kindOf(type).label}
+                </option>
+              ))}
+            </select>
+          </Field>
+        )}
         <NodeFields {...editing} agent={agent} type={node.type} scope={scopeOf(node)} />
         {isFields(value.global_node_setting) && (
           <Text

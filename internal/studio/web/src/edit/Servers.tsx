@@ -135,7 +135,7 @@ function ServerForm({ agent, save, index, server, onClose }: Open & { agent: Age
             <MapField {...editing} name="query_params" label="Query parameters" noun="query parameter" />
             <small className="muted">
               Keep a token out of the file with a variable such as {"{{mcp_token}}"}. One that is in the file shows as
-              *** and stays as it is.
+              ***(1) and stays as it is.
             </small>
           </div>
         </details>

@@ -1,6 +1,6 @@
 import { Background, Controls, MiniMap, ReactFlow } from "@xyflow/react";
 import { ChevronLeft, CircleCheck, Plus, TriangleAlert } from "lucide-react";
-import { type KeyboardEvent, useMemo, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useMemo, useRef, useState } from "react";
 import { AddNode } from "../edit/AddNode";
 import type { Agent, FlowNode } from "../types";
 import { classes, count, Options } from "../ui";
@@ -27,13 +27,16 @@ interface CanvasProps {
   selection: Selection;
   highlight: Highlight;
   onSelect: (selection: Selection) => void;
+  /** Ends the toolbar. */
+  children: ReactNode;
 }
 
-export function Canvas({ agent, save, selection, highlight, onSelect }: CanvasProps) {
+export function Canvas({ agent, save, selection, highlight, onSelect, children }: CanvasProps) {
   const frame = useRef<HTMLDivElement>(null);
   const [query, setQuery] = useState("");
   const [automatic, setAutomatic] = useState(false);
   const [adding, setAdding] = useState(false);
+  const [hovered, setHovered] = useState<string>();
   const [far, setFar] = useState(false);
   const byId = useMemo(() => new Map(agent.nodes.map((node) => [node.id, node])), [agent]);
   const { component, open, focus } = useComponent(byId, selection, highlight.current);
@@ -54,7 +57,6 @@ export function Canvas({ agent, save, selection, highlight, onSelect }: CanvasPr
 
   const nodes = shown.map((node): CardNode => {
     const { x, y, width, height } = placement.boxes.get(node.id) ?? { x: 0, y: 0, width: 0, height: 0 };
-    const exits = links.filter((edge) => edge.from === node.id).map((edge) => ({ edge, state: stateOf(edge.key) }));
     return {
       id: node.id,
       type: "card",
@@ -72,8 +74,8 @@ export function Canvas({ agent, save, selection, highlight, onSelect }: CanvasPr
       data: {
         node,
         problems: agent.problems.filter((problem) => within(node, problem.node)),
-        exits: fromFile ? exits : undefined,
-        jump: stateOf(`${node.id}#global`),
+        exits: fromFile ? links.filter((edge) => edge.from === node.id) : undefined,
+        stateOf,
         onOpen: agent.nodes.some((inner) => inner.parent === node.id) ? () => open(node.id) : undefined,
       },
     };
@@ -82,7 +84,7 @@ export function Canvas({ agent, save, selection, highlight, onSelect }: CanvasPr
   const edges = links.flatMap((edge): LinkEdge[] => {
     const [from, to] = [placement.boxes.get(edge.from), placement.boxes.get(edge.to)];
     if (!from || !to) return [];
-    const state = stateOf(edge.key) || (selection.id === edge.from || selection.id === edge.to ? "near" : "");
+    const state = stateOf(edge.key) || ([edge.from, edge.to].includes(hovered ?? selection.id ?? "") ? "near" : "");
     const data = { edge, state, from, to, route: placement.routes?.get(edge.key) };
     return [
       {
@@ -139,10 +141,13 @@ export function Canvas({ agent, save, selection, highlight, onSelect }: CanvasPr
         >
           <Plus /> Add node
         </button>
+        {children}
       </div>
-      <div ref={frame} className={classes("frame", far && "far", highlight.missing && "coverage")}>
+      <div
+        ref={frame}
+        className={classes("frame", far && "far", query && "searching", highlight.missing && "coverage")}
+      >
         <ReactFlow
-          key={`${fromFile} ${fromFile && links.map((edge) => edge.key).join()}`}
           nodes={nodes}
           edges={edges}
           nodeTypes={nodeTypes}
@@ -159,13 +164,20 @@ export function Canvas({ agent, save, selection, highlight, onSelect }: CanvasPr
           onKeyDown={onKeyDown}
           onNodeClick={(_, { id }) => onSelect({ id })}
           onNodeDoubleClick={(_, node) => node.data.onOpen?.()}
+          onNodeMouseEnter={(_, { id }) => setHovered(id)}
+          onNodeMouseLeave={() => setHovered(undefined)}
           onPaneClick={() => onSelect({})}
           onViewportChange={({ zoom }) => setFar(zoom < farZoom)}
         >
           <Background gap={22} size={1.4} />
           <Controls showInteractive={false} />
           {shown.length > 14 && (
-            <MiniMap<CardNode> pannable zoomable nodeClassName={(node) => kindOf(node.data.node.type).hue} />
+            <MiniMap<CardNode>
+              pannable
+              zoomable
+              style={{ width: 170, height: 110 }}
+              nodeClassName={(node) => kindOf(node.data.node.type).hue}
+            />
           )}
         </ReactFlow>
       </div>

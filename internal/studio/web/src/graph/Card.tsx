@@ -1,5 +1,6 @@
-import { Handle, type Node, type NodeProps, Position } from "@xyflow/react";
-import { CircleX, Globe, Maximize2, TriangleAlert, Wrench } from "lucide-react";
+import { Handle, type Node, type NodeProps, Position, useUpdateNodeInternals } from "@xyflow/react";
+import { CircleX, CornerUpLeft, Globe, Maximize2, TriangleAlert, Wrench } from "lucide-react";
+import { useEffect } from "react";
 import type { FlowEdge, FlowNode, Problem } from "../types";
 import { classes } from "../ui";
 import { isTest, KindIcon, kindOf, labelOf } from "./kinds";
@@ -8,14 +9,18 @@ import { linesOf } from "./layout";
 export type CardNode = Node<{
   node: FlowNode;
   problems: Problem[];
-  /** The edges to list on the card, each with the class that lights it. */
-  exits?: { edge: FlowEdge; state: string }[];
-  /** How coverage sees the jump to a global node. */
-  jump: string;
+  /** The edges to list on the card, where they have no labels of their own. */
+  exits?: FlowEdge[];
+  /** Gives the class that lights an edge. */
+  stateOf: (key: string) => string;
   onOpen?: () => void;
 }>;
 
-export function Card({ data: { node, problems, exits, jump, onOpen } }: NodeProps<CardNode>) {
+export function Card({ data: { node, problems, exits, stateOf, onOpen }, height = 0 }: NodeProps<CardNode>) {
+  const measure = useUpdateNodeInternals();
+  const handles = exits?.map((edge) => edge.key).join();
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the handles are measured again when they change
+  useEffect(() => measure(node.id), [measure, node.id, handles]);
   const failed = problems.some((problem) => problem.severity === "error");
   return (
     <div className={classes("card", kindOf(node.type).hue, node.global && "global")}>
@@ -42,11 +47,17 @@ export function Card({ data: { node, problems, exits, jump, onOpen } }: NodeProp
       </header>
       {node.summary && <p className={`lines-${linesOf(node)}`}>{node.static ? `“${node.summary}”` : node.summary}</p>}
       {node.global && (
-        <div className={`line ${jump}`} title={`From anywhere: ${node.global}`}>
+        <div className={classes("line", stateOf(`${node.id}#global`))} title={`From anywhere: ${node.global}`}>
           <Globe />
           <span className="clip">{node.global}</span>
         </div>
       )}
+      {node.back?.map((edge) => (
+        <div key={edge.key} className={classes("line", stateOf(edge.key))} title={`Goes back: ${edge.label}`}>
+          <CornerUpLeft />
+          <span className="clip">{edge.label}</span>
+        </div>
+      ))}
       {node.tools && (
         <div className="line" title={node.tools.join("\n")}>
           <Wrench />
@@ -66,15 +77,25 @@ export function Card({ data: { node, problems, exits, jump, onOpen } }: NodeProp
           <Maximize2 /> {onOpen ? "Open component" : "Not in this file"}
         </button>
       )}
-      {exits?.map(({ edge, state }) => (
-        <div key={edge.key} className={classes("line exit", state, isTest(edge) && "test")} title={labelOf(edge)}>
+      {exits?.map((edge) => (
+        <div
+          key={edge.key}
+          className={classes("line exit", stateOf(edge.key), isTest(edge) && "test")}
+          title={labelOf(edge)}
+        >
           <span className="clip">{labelOf(edge)}</span>
           <Handle id={edge.key} type="source" position={Position.Right} isConnectable={false} />
         </div>
       ))}
-      <span className="from-afar" aria-hidden>
+      <span className="from-afar" style={{ fontSize: sizeToFill(node.name, height) }} aria-hidden>
         <span>{node.name.replaceAll("_", "_\u200b")}</span>
       </span>
     </div>
   );
+}
+
+/** The largest type in which a name fits its card without breaking a word. */
+function sizeToFill(name: string, height: number): number {
+  const longestWord = Math.max(...name.split(/[\s_]/).map((word) => word.length));
+  return Math.max(18, Math.min(44, 350 / longestWord, Math.sqrt((210 * height) / name.length)));
 }

@@ -59,6 +59,8 @@ function betweenHandles(props: EdgeProps<LinkEdge>): Drawing {
   const tip = { x: props.data?.to.x ?? props.targetX, y: props.targetY };
   const ends = { ...props, targetX: tip.x - arrowLength };
   const [path] =
-    tip.x > props.sourceX + 20 ? getBezierPath(ends) : getSmoothStepPath({ ...ends, borderRadius: 14, offset: 16 });
+    tip.x > props.sourceX + 20
+      ? getBezierPath(ends)
+      : getSmoothStepPath({ ...ends, borderRadius: 14, offset: 16, centerY: (props.data?.to.y ?? tip.y) - 14 });
   return { path, tip, turn: 0 };
 }

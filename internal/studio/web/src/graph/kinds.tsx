@@ -42,6 +42,8 @@ const kinds: Record<string, Kind> = {
   end: { label: "End", icon: PhoneOff, hue: "grey" },
 };
 
+export const nodeTypes = Object.keys(kinds);
+
 export function kindOf(type: string): Kind {
   return (Object.hasOwn(kinds, type) && kinds[type]) || { label: type, icon: CircleHelp, hue: "red" };
 }

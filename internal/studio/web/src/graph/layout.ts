@@ -40,7 +40,11 @@ export function linesOf(node: FlowNode): number {
 }
 
 function heightOf(node: FlowNode, exits: number): number {
-  const extras = (node.global ? 1 : 0) + (node.tools?.length ? 1 : 0) + (node.type === "component" ? 1 : 0);
+  const extras =
+    (node.global ? 1 : 0) +
+    (node.back?.length ?? 0) +
+    (node.tools?.length ? 1 : 0) +
+    (node.type === "component" ? 1 : 0);
   return headHeight + (node.summary ? linesOf(node) * lineHeight + 8 : 0) + (extras + exits) * exitHeight;
 }
 
@@ -50,7 +54,7 @@ export function hasPositions(nodes: FlowNode[]): boolean {
 }
 
 export function ranked(nodes: FlowNode[], edges: FlowEdge[]): Placement {
-  const graph = new Graph({ multigraph: true }).setGraph({ ranksep: 40, nodesep: gap, edgesep: 14 });
+  const graph = new Graph({ multigraph: true }).setGraph({ ranksep: 52, nodesep: gap, edgesep: 14 });
   // dagre keeps ids as the keys of plain objects, so it gets numbers. It breaks cycles from the first.
   const order = nodes.toSorted((a, b) => Number(b.start ?? 0) - Number(a.start ?? 0));
   const names = new Map(order.map((node, index) => [node.id, String(index)]));
@@ -93,9 +97,15 @@ export function positioned(nodes: FlowNode[], edges: FlowEdge[]): Placement {
     }));
   const crowding = (boxes: Box[]) => boxes.filter((a) => boxes.some((b) => a !== b && overlap(a, b, 2 * gap))).length;
   const bearable = crowding(scaled(1, 1)) + nodes.length / 10;
-  const scales = [0.4, 0.5, 0.6, 0.7, 0.85];
-  const across = scales.find((scale) => crowding(scaled(scale, 1)) <= bearable) ?? 1;
-  const boxes = scaled(across, scales.find((scale) => crowding(scaled(across, scale)) <= bearable) ?? 1);
+  const scales = [0.35, 0.45, 0.6, 0.8, 1];
+  const extent = (boxes: Box[]) => {
+    const { width, height } = boundsOf(boxes);
+    return width * width + 2 * height * height;
+  };
+  const [boxes = []] = scales
+    .flatMap((across) => scales.map((down) => scaled(across, down)))
+    .filter((candidate) => crowding(candidate) <= bearable)
+    .sort((a, b) => extent(a) - extent(b));
 
   const settled: Box[] = [];
   for (const box of boxes.toSorted((a, b) => a.y - b.y || a.x - b.x)) {
@@ -125,4 +135,10 @@ export function port(box: Box, toward: Point): Point {
   const reach = box.width / 2 - 20;
   const x = middle + reach * Math.tanh((toward.x - middle) / (2 * reach));
   return { x, y: toward.y > box.y + box.height / 2 ? box.y + box.height : box.y };
+}
+
+export function boundsOf(boxes: Box[]): Box {
+  const [x, y] = [Math.min(...boxes.map((box) => box.x)), Math.min(...boxes.map((box) => box.y))];
+  const right = Math.max(...boxes.map((box) => box.x + box.width));
+  return { x, y, width: right - x, height: Math.max(...boxes.map((box) => box.y + box.height)) - y };
 }

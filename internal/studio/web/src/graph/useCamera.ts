@@ -1,12 +1,12 @@
 import { useReactFlow } from "@xyflow/react";
 import { type RefObject, useEffect, useRef } from "react";
 import type { Selection } from "../Workspace";
-import type { Box, Placement } from "./layout";
+import { type Box, boundsOf, type Placement } from "./layout";
 
 const margin = 28;
 /** A flow that fits only below this zoom opens at its start node instead. */
 const smallestWhole = 0.52;
-const readable = 0.8;
+const readable = 0.72;
 
 /** Frames each new scene, and then keeps the node in focus in view. */
 export function useCamera(
@@ -60,10 +60,4 @@ export function useCamera(
       }
     }
   }, [flow, frame, placement, start, scene, focus]);
-}
-
-function boundsOf(boxes: Box[]): Box {
-  const [x, y] = [Math.min(...boxes.map((box) => box.x)), Math.min(...boxes.map((box) => box.y))];
-  const right = Math.max(...boxes.map((box) => box.x + box.width));
-  return { x, y, width: right - x, height: Math.max(...boxes.map((box) => box.y + box.height)) - y };
 }
