@@ -1,13 +1,18 @@
 package main
 
 import (
+	"cmp"
 	"errors"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/callflow/callflow/internal/demoserver"
 )
 
 var fencedBlock = regexp.MustCompile("(?ms)^```(\\w+)(?: title=(\\S+))?\n(.*?)^```$")
@@ -16,32 +21,61 @@ var fencedBlock = regexp.MustCompile("(?ms)^```(\\w+)(?: title=(\\S+))?\n(.*?)^`
 // block with title=NAME is written to that file. In a console block each
 // "$ COMMAND" is run, and must print the lines below it, where … stands for any text.
 func TestManual(t *testing.T) {
-	for _, page := range []string{"README.md", "docs/scenarios.md"} {
+	for _, page := range []string{"README.md", "docs/scenarios.md", "docs/checks.md", "docs/mcp.md"} {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
+			shop := httptest.NewServer(demoserver.Handler("demo-token"))
+			defer shop.Close()
 			text, err := os.ReadFile(filepath.Join("../..", page))
 			dir := t.TempDir()
 			if err := errors.Join(err, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../../examples"))); err != nil {
 				t.Fatal(err)
 			}
-			ran := 0
-			for _, block := range fencedBlock.FindAllStringSubmatch(string(text), -1) {
-				if language, title, body := block[1], block[2], block[3]; title != "" {
-					if err := os.WriteFile(filepath.Join(dir, title), []byte(body), 0o600); err != nil {
-						t.Fatal(err)
-					}
-				} else if language == "console" {
-					for _, run := range strings.Split("\n"+body, "\n$ ")[1:] {
-						command, want, _ := strings.Cut(run, "\n")
-						checkCommand(t, dir, command, want)
-						ran++
-					}
-				}
-			}
-			if ran == 0 {
-				t.Error("the page has no command to run")
-			}
+			runBlocks(t, dir, strings.ReplaceAll(string(text), "http://127.0.0.1:8765", shop.URL))
 		})
+	}
+}
+
+func runBlocks(t *testing.T, dir, text string) {
+	ran := 0
+	for _, block := range fencedBlock.FindAllStringSubmatch(text, -1) {
+		if language, title, body := block[1], block[2], block[3]; title != "" {
+			if err := os.WriteFile(filepath.Join(dir, title), []byte(body), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		} else if language == "console" {
+			for _, run := range strings.Split("\n"+body, "\n$ ")[1:] {
+				command, want, _ := strings.Cut(run, "\n")
+				checkCommand(t, dir, command, want)
+				ran++
+			}
+		}
+	}
+	if ran == 0 {
+		t.Error("the page has no command to run")
+	}
+}
+
+var (
+	pageLink = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	heading  = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	notInID  = regexp.MustCompile(`[^\w -]`)
+)
+
+func TestLinksLeadSomewhere(t *testing.T) {
+	pages, _ := filepath.Glob("../../docs/*.md")
+	for _, page := range append(pages, "../../README.md") {
+		text, _ := os.ReadFile(page)
+		for _, link := range pageLink.FindAllStringSubmatch(fencedBlock.ReplaceAllString(string(text), ""), -1) {
+			target := filepath.Join(filepath.Dir(page), cmp.Or(link[1], filepath.Base(page)))
+			linked, _ := os.ReadFile(target)
+			hasAnchor := link[2] == "" || slices.ContainsFunc(heading.FindAllStringSubmatch(string(linked), -1), func(title []string) bool {
+				return strings.ReplaceAll(notInID.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-") == link[2]
+			})
+			if _, err := os.Stat(target); err != nil || !hasAnchor {
+				t.Errorf("%s: %s leads nowhere", page, link[0])
+			}
+		}
 	}
 }
 

@@ -77,34 +77,6 @@ func TestFindingsOnTheCorpus(t *testing.T) {
 	}
 }
 
-func TestManualQuotesWhatHappens(t *testing.T) {
-	const path = "../../examples/identity-check/identity-check.yaml"
-	source, _ := os.ReadFile(path)
-	f, err := flow.Parse(filepath.Base(path), source)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, quote := range []string{string(source), Check(f).Error() + " [rule-broken]"} {
-		if !strings.Contains(manual(t), quote) {
-			t.Errorf("docs/checks.md should quote:\n%s", quote)
-		}
-	}
-	payment, _ := flow.Load("../../examples/payment/payment.yaml")
-	for _, block := range regexp.MustCompile("(?s)```yaml\n(# rules.yaml.*?)```").FindAllStringSubmatch(manual(t), -1) {
-		file := filepath.Join(t.TempDir(), "rules.yaml")
-		if err := os.WriteFile(file, []byte(block[1]), 0o666); err != nil {
-			t.Fatal(err)
-		}
-		rules, err := LoadRules(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if problems := Run(payment, Options{Rules: rules}).Problems; len(problems) > 0 {
-			t.Errorf("%s%v", block[1], problems[0])
-		}
-	}
-}
-
 func TestExcerpt(t *testing.T) {
 	source := NewSource([]byte(strings.Join([]string{
 		"\uFEFFnodes:", "\t- {id: é, next: b}", `  headers: {Authorization: s3cret}`, `  url: https://me:s3cret@example.com`, `  url: https://example.com?api_key=s3cret`,

@@ -143,7 +143,7 @@ func (c *yamlConverter) scalar(from *yaml.Node) *Node {
 		c.reader.Errorf(node.Pos, "syntax", "YAML reads ! as a tag and drops it; quote this value")
 	case from.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(from.Tag, "!!"):
 		c.reader.Errorf(node.Pos, "syntax", "YAML reads %s as a tag and drops it; quote this value", from.Tag)
-	case isPlain(from) && len(comment) > 1 && (isDigit(comment[1]) || comment[1] != ' ' && strings.Contains(from.Value, " ")):
+	case isPlain(from) && len(comment) > 1 && (isDigit(comment[1]) || comment[1] != ' ' && comment[1] != '#' && strings.Contains(from.Value, " ")):
 		c.reader.Warnf(node.Pos, "cut-by-comment", "YAML reads # as the start of a comment; quote this value if the # is part of it")
 	}
 	return node

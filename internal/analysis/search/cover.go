@@ -102,8 +102,16 @@ func (v *survey) decide(open func(number int) bool) map[int]Answer {
 			q.Goals = append(q.Goals, number)
 		}
 	}
+	// An example costs far less than the search for a proof that finds it.
 	v.Renew()
-	return v.Decide(q)
+	walks := v.Examples(q)
+	q.Goals = slices.DeleteFunc(q.Goals, func(number int) bool { return walks[number] != nil })
+	v.Renew()
+	answers := v.Decide(q)
+	for number, walk := range walks {
+		answers[number] = Answer{Walk: walk}
+	}
+	return answers
 }
 
 // Unreachable returns the goals that no call can reach.

@@ -3,6 +3,7 @@ package search
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/callflow/callflow/internal/graph"
@@ -56,6 +57,9 @@ func Route(path []*Step) string {
 			continue
 		}
 		stop := step.To.Node.ID
+		if name := step.To.Node.Name; !strings.HasSuffix(stop, name) { // an export's ids tell a reader nothing
+			stop = strconv.Quote(name)
+		}
 		if kind := step.Edge.Kind; kind == graph.EdgeGlobal || kind == graph.EdgeBack {
 			stop += " (" + kind + ")"
 		}

@@ -100,6 +100,7 @@ func (w *sweep) run(start world) (found map[int]*visit, complete bool) {
 	found = map[int]*visit{}
 	queue := &visits{{position: position{w.from, start, 0}}}
 	cheapest, visited, order := map[position]int{(*queue)[0].position: 0}, map[*State]int{}, 0
+	searched := map[position][]world{}
 	var at *visit
 	var step *Step
 	var branches []branch
@@ -119,7 +120,7 @@ func (w *sweep) run(start world) (found map[int]*visit, complete bool) {
 		if at = heap.Pop(queue).(*visit); at.reaches != nil && found[at.reaches.goal] == nil {
 			found[at.reaches.goal] = at
 		}
-		if at.reaches != nil || at.cost > cheapest[at.position] {
+		if at.reaches != nil || at.cost > cheapest[at.position] || w.covered(searched, at.position) {
 			continue
 		}
 		if w.revisits > 0 {
@@ -144,6 +145,20 @@ func (w *sweep) run(start world) (found map[int]*visit, complete bool) {
 		}
 	}
 	return found, w.revisits == 0
+}
+
+// covered reports whether a cheaper visit to the same place allowed all the
+// values that this one does, so that it can find nothing new. If not, it notes this one.
+func (w *sweep) covered(searched map[position][]world, at position) bool {
+	const mostCompared = 16
+	place := position{state: at.state, memory: at.memory}
+	if slices.ContainsFunc(searched[place], func(earlier world) bool { return w.sets.covers(earlier, at.world) }) {
+		return true
+	}
+	if len(searched[place]) < mostCompared {
+		searched[place] = append(searched[place], at.world)
+	}
+	return false
 }
 
 // A Question asks for calls that reach goals, which the watch numbers.

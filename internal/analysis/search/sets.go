@@ -25,6 +25,7 @@ type sets struct {
 	members [][]holding
 	ids     map[string]setID
 	results map[operation]setID
+	holds   map[[2]setID]bool
 }
 
 type operation struct {
@@ -35,13 +36,37 @@ type operation struct {
 }
 
 func newSets() sets {
-	return sets{members: [][]holding{nil}, ids: map[string]setID{"": emptySet}, results: map[operation]setID{}}
+	return sets{members: [][]holding{nil}, ids: map[string]setID{"": emptySet}, results: map[operation]setID{}, holds: map[[2]setID]bool{}}
+}
+
+func compareHoldings(a, b holding) int {
+	return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.owner, b.owner), cmp.Compare(a.stored, b.stored))
+}
+
+// covers reports whether one world allows everything that another does.
+func (s *sets) covers(wide, narrow world) bool {
+	for slot := range len(wide) / setBytes {
+		if outer, inner := wide.at(slot), narrow.at(slot); outer != inner && !s.includes(outer, inner) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *sets) includes(outer, inner setID) bool {
+	all, known := s.holds[[2]setID{outer, inner}]
+	if !known {
+		all = !slices.ContainsFunc(s.members[inner], func(h holding) bool {
+			_, found := slices.BinarySearchFunc(s.members[outer], h, compareHoldings)
+			return !found
+		})
+		s.holds[[2]setID{outer, inner}] = all
+	}
+	return all
 }
 
 func (s *sets) of(members []holding) setID {
-	slices.SortFunc(members, func(a, b holding) int {
-		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.owner, b.owner), cmp.Compare(a.stored, b.stored))
-	})
+	slices.SortFunc(members, compareHoldings)
 	members = slices.Compact(members)
 	var key []byte
 	for _, h := range members {

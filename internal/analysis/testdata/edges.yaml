@@ -11,7 +11,7 @@ nodes:
       - {when: a contains "x", to: bye}
       - {when: a contains "x" && b, to: bye} ## shadowed-edge
     else: bye
-    on_error: bye ## dead-edge `runs no tool`
+    on_error: bye ## ignored `has no tool`
   - {id: bye, type: end}
 ---
 start_node_id: ask

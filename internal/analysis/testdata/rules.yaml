@@ -11,7 +11,7 @@ nodes:
   - {id: ask, say: PIN?, always: verify}
   - {id: verify, type: mcp, mcp_id: m, mcp_tool_name: verify, response_variables: {verified: ok}, edges: [{when: verified, to: offer}], else: thanks, on_error: thanks}
   - {id: offer, say: Refund?, edges: [{prompt: "Yes", to: refund}]}
-  - id: switch
+  - id: switch ## dead-air `switch (global)`
     type: extract_dynamic_variables
     variables: [{name: verified}]
     global_node_setting: {condition: Another account, go_back_conditions: [{prompt: Done}]}

@@ -30,7 +30,7 @@ rules:
   - {reach: refund, only_afer: ask} ## unknown-field ## missing-field
   - {reach: refund, only_if: a = 1} ## bad-condition
   - {node: refund, at_most: often} ## bad-value
-  - {node: Pay back, at_most: 0} ## rule-broken `(refund at most 0 times)`
+  - {node: Pay back, at_most: 0} ## rule-broken `(refund at most 0 times) is broken by ask -> "Pay back"`
 start_node_id: ask
 nodes:
   - {id: ask, say: Yes?, always: refund}
