@@ -259,7 +259,10 @@ func testExport(p *page) {
 	p.until(`document.querySelector('[data-id="check/zip"]')`)
 	p.click("/ Check")
 	p.until(`document.querySelector('[data-id="greet"]')`)
-	p.press("/postcode" + kb.Enter)
+	p.press("/")
+	p.until(`document.activeElement === control("Search nodes")`)
+	p.fill("Search nodes", "postcode")
+	p.press(kb.Enter)
 	p.until(`document.querySelector(".chosen")?.dataset.id === "check/zip" && control("Text").value === "Ask for the postcode."`)
 }
 

@@ -40,7 +40,13 @@ func newMask(now *snapshot, given map[string]string) *mask {
 	}
 	vars := &globals.Vars{}
 	vars.Bind(declared, nil)
-	sent := credentialVariables(m.stored, false)
+	var sent []string
+	for _, value := range credentialsIn(m.stored, false) {
+		names := globals.NewTemplate(value).Names()
+		if sent = append(sent, names...); len(names) == 0 {
+			m.secrets.Add(value)
+		}
+	}
 	isSecret := func(name string) bool { return vars.Secret(name) || slices.Contains(sent, name) }
 	for _, credential := range declared.Credentials {
 		m.secrets.Add(credential)
@@ -69,19 +75,19 @@ func newMask(now *snapshot, given map[string]string) *mask {
 	return m
 }
 
-// credentialVariables finds the variables that authenticating headers use,
-// which nothing else tells of a flow that does not compile.
-func credentialVariables(node *doc.Node, sent bool) (names []string) {
+// credentialsIn finds the values of authenticating headers and query
+// parameters, which nothing else tells of a flow that does not compile.
+func credentialsIn(node *doc.Node, sent bool) (values []string) {
 	for _, item := range node.Items {
-		names = append(names, credentialVariables(item, false)...)
+		values = append(values, credentialsIn(item, false)...)
 	}
 	for _, field := range node.Fields {
 		if sent && globals.Authenticates(field.Key) {
-			names = append(names, globals.NewTemplate(field.Value.Text).Names()...)
+			values = append(values, field.Value.Text)
 		}
-		names = append(names, credentialVariables(field.Value, field.Key == "headers" || field.Key == "query_params")...)
+		values = append(values, credentialsIn(field.Value, field.Key == "headers" || field.Key == "query_params")...)
 	}
-	return names
+	return values
 }
 
 // restore puts the secrets back into a value from the page.

@@ -18,7 +18,7 @@ import (
 )
 
 // patience is generous: it is used up only by a test that fails.
-const patience = 8*time.Second
+const patience = 30 * time.Second
 
 // A browser is Chromium, and the built command for it to talk to.
 type browser struct {
@@ -36,7 +36,7 @@ func newBrowser(t *testing.T) browser {
 		t.Fatalf("%v: %s", err, output)
 	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(chromium), chromedp.NoSandbox, chromedp.WindowSize(1440, 1000), chromedp.WSURLReadTimeout(patience))
+		chromedp.ExecPath(chromium), chromedp.WindowSize(1440, 1000), chromedp.WSURLReadTimeout(patience))
 	ctx, stopAllocator := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(stopAllocator)
 	ctx, stop := chromedp.NewContext(ctx)

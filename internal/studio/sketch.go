@@ -2,6 +2,7 @@ package studio
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"github.com/callflow/callflow/globals"
@@ -19,11 +20,11 @@ var singleEdges = map[string]string{
 // sketch makes out what it can of a flow that does not compile, so that its
 // errors can be seen on their nodes and mended there. It is fit only to be drawn.
 func sketch(file string, root *doc.Node) *graph.Graph {
-	engine := cmp.Or(root.Get("conversationFlow"), root.Get("retellLlmData"), root)
-	list := cmp.Or(engine.Get("nodes"), engine.Get("states"))
-	if list == nil {
+	engine := engineIn(root)
+	if engine == nil {
 		return nil
 	}
+	list := cmp.Or(engine.Get("nodes"), engine.Get("states"))
 	g := &graph.Graph{Source: engine, PromptAgent: engine.Get("nodes") == nil, ByID: map[string]*graph.Node{}, Start: &graph.Edge{}}
 	g.Start.To = firstText(engine, "start_node_id", "starting_state")
 	for _, source := range list.Items {
@@ -59,6 +60,21 @@ func sketch(file string, root *doc.Node) *graph.Graph {
 		}
 	}
 	return g
+}
+
+// engineIn finds the map that holds the nodes, inside any wrapper.
+func engineIn(node *doc.Node) *doc.Node {
+	if cmp.Or(node.Get("nodes"), node.Get("states")) != nil {
+		return node
+	}
+	for _, inner := range slices.Concat(node.Items, []*doc.Node{node.Get("items"), node.Get("conversationFlow"), node.Get("retellLlmData")}) {
+		if inner != nil && inner.Get("conversation_flow_component_id") == nil {
+			if engine := engineIn(inner); engine != nil {
+				return engine
+			}
+		}
+	}
+	return nil
 }
 
 // firstText returns the first scalar under any of the keys.

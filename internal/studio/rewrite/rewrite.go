@@ -99,11 +99,14 @@ func (f *File) Set(path Path, value *doc.Node) error {
 		return f.setItems(path, old.Items, value.Items)
 	}
 	for _, field := range value.Fields {
+		if old.Field(field.Key) == nil {
+			f.renameTo(path, field, value)
+		}
 		if err := f.Set(path.Child(field.Key), field.Value); err != nil {
 			return err
 		}
 	}
-	for _, field := range old.Fields {
+	for _, field := range path.In(f.Root).Fields {
 		if value.Field(field.Key) == nil {
 			if err := f.step(path.Child(field.Key), nil); err != nil {
 				return err
@@ -111,6 +114,34 @@ func (f *File) Set(path Path, value *doc.Node) error {
 		}
 	}
 	return nil
+}
+
+// renameTo gives a new field's key to an old field that has its value and is
+// no longer wanted, which so keeps its place and its comment. If that cannot be
+// done, the caller adds the one and removes the other.
+func (f *File) renameTo(path Path, field doc.Field, wanted *doc.Node) {
+	old := path.In(f.Root)
+	index := slices.IndexFunc(old.Fields, func(was doc.Field) bool { return wanted.Field(was.Key) == nil && equal(was.Value, field.Value) })
+	if index < 0 || f.steps >= maxSteps {
+		return
+	}
+	f.steps++
+	renamed := &doc.Node{Kind: doc.Map, Fields: slices.Clone(old.Fields)}
+	renamed.Fields[index].Key = field.Key
+	want, _ := with(f.Root, path, renamed)
+	if text, err := newLayout(f.text, f.Root); err == nil {
+		f.accept(text.rename(path.Child(old.Fields[index].Key), field.Key), want)
+	}
+}
+
+// accept takes the text if it means exactly what was asked for.
+func (f *File) accept(text string, want *doc.Node) bool {
+	root, err := parse(f.name, []byte(text))
+	if err != nil || !equal(root, want) {
+		return false
+	}
+	f.text, f.Root = text, root
+	return true
 }
 
 func (f *File) setItems(path Path, old, items []*doc.Node) error {
@@ -134,8 +165,7 @@ func (f *File) setItems(path Path, old, items []*doc.Node) error {
 	return nil
 }
 
-// step makes one change to the text, and keeps it only if the text then means
-// exactly what was asked for.
+// step makes one change to the text.
 func (f *File) step(path Path, value *doc.Node) error {
 	place := strings.Join(path, ".")
 	if f.steps++; f.steps > maxSteps {
@@ -149,12 +179,9 @@ func (f *File) step(path Path, value *doc.Node) error {
 	if err != nil {
 		return err
 	}
-	changed := text.change(path, want)
-	root, err := parse(f.name, []byte(changed))
-	if err != nil || !equal(root, want) {
+	if !f.accept(text.change(path, want), want) {
 		return fmt.Errorf("%s cannot be changed without changing other values, as happens with YAML anchors and merges; edit the file by hand", place)
 	}
-	f.text, f.Root = changed, root
 	return nil
 }
 

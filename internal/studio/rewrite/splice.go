@@ -27,6 +27,19 @@ func (l *layout) change(path Path, want *doc.Node) string {
 	return out.String() + l.text[done:]
 }
 
+// rename returns the text with another key at the end of the path.
+func (l *layout) rename(path Path, key string) string {
+	e := entry{value: l.root}
+	for _, step := range path {
+		index := slices.IndexFunc(e.value.entries, func(e entry) bool { return e.key == step })
+		if index < 0 {
+			return l.text // it is behind an alias or a merge
+		}
+		e = e.value.entries[index]
+	}
+	return l.text[:e.start] + l.scalar(doc.Text(key), 0, true) + l.text[e.afterMark-len(":"):]
+}
+
 func (l *layout) splices(in *span, path Path, want *doc.Node) []splice {
 	index := slices.IndexFunc(in.entries, func(e entry) bool { return e.key == path[0] })
 	value := path[:1].In(want)
