@@ -16,6 +16,7 @@ export function CallPanel({ agent, hasModel, onHighlight }: Omit<PanelProps, "ac
   const [call, setCall] = useState<Call>();
   const [words, setWords] = useState("");
   const [saved, setSaved] = useState("");
+  const [rewinds, setRewinds] = useState(0); // as a key, it brings the focus back to the caller's words
   const { busy, error, run } = useAction();
   useEffect(() => onHighlight(pathOf(call?.steps ?? [])), [call, onHighlight]);
 
@@ -80,6 +81,7 @@ export function CallPanel({ agent, hasModel, onHighlight }: Omit<PanelProps, "ac
   const goBack = (step: Step) =>
     run(async () => {
       await follow(route("calls", call.id, "rewind"), { to: step.back });
+      setRewinds(rewinds + 1);
       setWords(step.kind === "user" || step.kind === "keypad" ? (step.text ?? "") : "");
     });
   const save = () =>
@@ -130,7 +132,7 @@ export function CallPanel({ agent, hasModel, onHighlight }: Omit<PanelProps, "ac
             <RotateCcw /> New call
           </button>
         ) : (
-          <CallerTurn words={words} busy={busy} onWords={setWords} onSend={send} />
+          <CallerTurn key={rewinds} words={words} busy={busy} onWords={setWords} onSend={send} />
         )}
       </footer>
     </>
