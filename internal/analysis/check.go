@@ -58,10 +58,6 @@ type Report struct {
 	Rules  []Verdict
 }
 
-// Check returns the loader's warnings, the findings and the rules in the file
-// that do not hold, in the file's order.
-func Check(f *flow.Flow) flow.Problems { return Run(f, Options{}).Problems }
-
 // A checker is one check of one flow.
 type checker struct {
 	*settings
@@ -96,7 +92,8 @@ func newChecker(f *flow.Flow, options Options) *checker {
 	return c
 }
 
-// Run is Check with options, and with the inputs and the rules that hold.
+// Run checks a flow. Its problems are the loader's warnings, the findings and
+// the rules that do not hold, in the file's order.
 func Run(f *flow.Flow, options Options) Report {
 	c := newChecker(f, options)
 	report := Report{Inputs: c.checkInputs()}

@@ -12,6 +12,8 @@ import (
 	"github.com/callflow/callflow/flow"
 )
 
+func check(f *flow.Flow) flow.Problems { return Run(f, Options{}).Problems }
+
 var expectation = regexp.MustCompile("## ([a-z-]+)(?: `([^`]*)`)?")
 
 // In testdata, "## CODE `TEXT`" marks a line that must get that problem. No other may be found.
@@ -22,7 +24,7 @@ func TestFindings(t *testing.T) {
 		text, _ := os.ReadFile(path)
 		for i, source := range strings.Split(string(text), "---\n") {
 			t.Run(fmt.Sprint(filepath.Base(path), "/", i), func(t *testing.T) {
-				problems := Check(parse(t, source))
+				problems := check(parse(t, source))
 				for number, line := range strings.Split(source, "\n") {
 					for _, want := range expectation.FindAllStringSubmatch(line, -1) {
 						tested[want[1]] = true
@@ -55,7 +57,7 @@ func TestExamplesHaveNoFindings(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, problem := range Check(f) {
+		for _, problem := range check(f) {
 			t.Error(problem)
 		}
 	}
@@ -65,7 +67,7 @@ func TestExamplesHaveNoFindings(t *testing.T) {
 func TestFindingsOnTheCorpus(t *testing.T) {
 	var lines []string
 	for name, f := range corpus(t) {
-		for _, problem := range Check(f) {
+		for _, problem := range check(f) {
 			if slices.Contains(findingCodes, problem.Code) {
 				lines = append(lines, fmt.Sprintf("%s:%04d %s\n", name[:2], problem.Line, problem.Code))
 			}

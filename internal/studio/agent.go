@@ -46,7 +46,7 @@ func (s *studio) listAgents(http.ResponseWriter, *http.Request) (any, error) {
 				summary.Kind = "Prompt agent"
 			}
 		}
-		for _, problem := range s.findings.of(now) {
+		for _, problem := range s.findings.of(now).Problems {
 			if problem.Severity == doc.Error {
 				summary.Errors++
 			} else {
@@ -83,9 +83,10 @@ func (s *studio) showAgent(_ http.ResponseWriter, r *http.Request) (any, error) 
 	if err != nil {
 		return nil, err
 	}
+	report := s.findings.of(now)
 	view := agentView{
 		ID: now.agent.ID, File: s.shownPath(now.agent.Path), Version: now.version, Broken: now.flow == nil,
-		Problems: append(flow.Problems{}, s.findings.of(now)...), Inputs: []string{},
+		Problems: append(flow.Problems{}, report.Problems...), Inputs: []string{},
 		drawing: drawing{Nodes: []nodeView{}, Edges: []edgeView{}},
 	}
 	m := newMask(now, s.Variables)
@@ -100,8 +101,10 @@ func (s *studio) showAgent(_ http.ResponseWriter, r *http.Request) (any, error) 
 	}
 	view.Source = m.shown
 	view.draw(now, m)
-	if now.flow != nil {
-		view.Inputs = append(view.Inputs, inputsOf(now.flow, s.Variables)...)
+	for _, name := range report.Inputs {
+		if _, given := s.Variables[name]; !given {
+			view.Inputs = append(view.Inputs, name)
+		}
 	}
 	return view, nil
 }

@@ -3,16 +3,12 @@ package studio
 import (
 	"cmp"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/doc"
 	"github.com/callflow/callflow/internal/graph"
 	"github.com/callflow/callflow/internal/studio/rewrite"
-	"github.com/callflow/callflow/interpreter"
 )
 
 const longestSummary = 400 // characters
@@ -147,35 +143,4 @@ func summaryOf(g *graph.Graph, node *graph.Node) (summary string, static bool) {
 		return "", false
 	}
 	return line.Text.Source(), line.Static
-}
-
-// inputsOf returns the variables that a flow's templates read and that nothing gives a value.
-func inputsOf(f *flow.Flow, given map[string]string) (names []string) {
-	g := graph.Of(f)
-	set := map[string]bool{"last_user_message": true, "tool_error": true}
-	for _, node := range g.Nodes {
-		for _, tool := range append([]*graph.Tool{cmp.Or(node.Action, &graph.Tool{})}, node.Tools...) {
-			set[tool.StatusVariable] = true
-			for _, output := range tool.Outputs {
-				set[output.Name] = true
-			}
-			for _, variable := range tool.Variables {
-				set[variable.Name] = true
-			}
-		}
-	}
-	session, err := interpreter.NewSession(f, interpreter.Options{Variables: given, CallID: testCallID})
-	if err != nil {
-		return nil
-	}
-	g.Source.Transform(func(scalar *doc.Node) *doc.Node {
-		for _, name := range globals.NewTemplate(scalar.Text).Names() {
-			if _, known := session.Variable(name); !known && !set[name] {
-				names, set[name] = append(names, name), true
-			}
-		}
-		return scalar
-	})
-	slices.Sort(names)
-	return names
 }

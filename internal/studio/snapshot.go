@@ -60,18 +60,18 @@ func load[Data ~[]byte](main string, files map[string]Data) (*flow.Flow, error) 
 type findingCache struct{ byAgent sync.Map }
 
 type findings struct {
-	version  string
-	problems flow.Problems
+	version string
+	report  analysis.Report
 }
 
-func (c *findingCache) of(now *snapshot) flow.Problems {
+func (c *findingCache) of(now *snapshot) analysis.Report {
 	if now.flow == nil {
-		return now.faults
+		return analysis.Report{Problems: now.faults}
 	}
 	if kept, ok := c.byAgent.Load(now.agent.ID); ok && kept.(findings).version == now.version {
-		return kept.(findings).problems
+		return kept.(findings).report
 	}
-	problems := analysis.Check(now.flow)
-	c.byAgent.Store(now.agent.ID, findings{now.version, problems})
-	return problems
+	report := analysis.Run(now.flow, analysis.Options{})
+	c.byAgent.Store(now.agent.ID, findings{now.version, report})
+	return report
 }
