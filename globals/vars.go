@@ -1,5 +1,5 @@
 // Package globals holds what a whole call shares: its variables and secrets,
-// and the templates, conditions and response paths that read and fill them.
+// and the templates and conditions that read them.
 // Everything here is compiled once and then safe for concurrent use, but for
 // [Vars], which belongs to one call.
 package globals

@@ -97,5 +97,5 @@ export function Card({ data: { node, problems, exits, stateOf, onOpen }, height 
 /** The largest type in which a name fits its card without breaking a word. */
 function sizeToFill(name: string, height: number): number {
   const longestWord = Math.max(...name.split(/[\s_]/).map((word) => word.length));
-  return Math.max(18, Math.min(44, 350 / longestWord, Math.sqrt((210 * height) / name.length)));
+  return Math.max(18, Math.min(44, 300 / longestWord, Math.sqrt((210 * height) / name.length)));
 }
