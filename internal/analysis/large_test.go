@@ -121,7 +121,7 @@ func TestAHardRuleIsProvedOrLeftOpen(t *testing.T) {
 
 func BenchmarkCheck500Nodes(b *testing.B) {
 	for f := largeFlow(b); b.Loop(); {
-		check(f)
+		Run(f, Options{})
 	}
 }
 
@@ -133,6 +133,6 @@ func BenchmarkGenerate500Nodes(b *testing.B) {
 
 func BenchmarkCheckPastTheBudget(b *testing.B) {
 	for f := parityFlow(b, 50); b.Loop(); {
-		check(f)
+		Run(f, Options{})
 	}
 }

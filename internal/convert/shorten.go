@@ -33,7 +33,8 @@ func lean(in *doc.Node) *doc.Node {
 	return in.Filter(func(field doc.Field) bool {
 		value := field.Value
 		empty := value.Kind == doc.Null || !isText(value) && len(value.Items)+len(value.Fields) == 0
-		return !(empty && slices.Contains(mayBeEmpty, field.Key) || field.Key == "enable_typing_sound" && value.Text == "false")
+		isDefault := empty && slices.Contains(mayBeEmpty, field.Key) || field.Key == "enable_typing_sound" && value.Text == "false"
+		return !isDefault
 	})
 }
 

@@ -167,9 +167,10 @@ func (w *world) Complete(ctx context.Context, request *nodes.ModelRequest, _ fun
 	var said string
 	var results []string
 	for _, m := range request.Messages {
-		if m.Role == "user" {
+		switch m.Role {
+		case "user":
 			said, results = m.Content, nil
-		} else if m.Role == "tool" {
+		case "tool":
 			results = append(results, m.Content)
 		}
 	}
