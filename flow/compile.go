@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/globals"
 	"github.com/callflow/callflow/internal/graph"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/globals"
 	"github.com/callflow/callflow/internal/graph"
 	"github.com/callflow/callflow/internal/term"
 )

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/globals"
 	"github.com/callflow/callflow/internal/graph"
 )
 

@@ -3,8 +3,8 @@ package interpreter
 import (
 	"slices"
 
-	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/explore/hook"
+	"github.com/callflow/callflow/internal/globals"
 	"github.com/callflow/callflow/internal/graph"
 )
 

@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/globals"
 	"github.com/callflow/callflow/internal/graph"
 	"github.com/callflow/callflow/internal/recordfile"
 	"github.com/callflow/callflow/nodes"

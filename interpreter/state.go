@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/globals"
 	"github.com/callflow/callflow/nodes"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/globals"
 )
 
 // A systemScope gives the variables that a session supplies itself, for names

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/globals"
 	"github.com/callflow/callflow/internal/guard"
 	"github.com/callflow/callflow/nodes"
 )

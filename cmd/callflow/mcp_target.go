@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/endpoints"
+	"github.com/callflow/callflow/internal/globals"
 	"github.com/callflow/callflow/internal/graph"
 	"github.com/callflow/callflow/internal/guard"
 	"github.com/callflow/callflow/mcpnode"

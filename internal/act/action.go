@@ -8,8 +8,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/globals"
 	"github.com/callflow/callflow/internal/graph"
 	"github.com/callflow/callflow/internal/schema"
 	"github.com/callflow/callflow/nodes"

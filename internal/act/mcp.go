@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/globals"
 	"github.com/callflow/callflow/internal/graph"
 	"github.com/callflow/callflow/nodes"
 )

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/globals"
 	"github.com/callflow/callflow/nodes"
 )
 

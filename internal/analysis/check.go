@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/analysis/search"
 	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/globals"
 	"github.com/callflow/callflow/internal/graph"
 )
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/analysis/search"
 	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/globals"
 	"github.com/callflow/callflow/internal/graph"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/globals"
 )
 
 const excerptWidth = 100

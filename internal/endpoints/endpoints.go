@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/act"
 	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/globals"
 	"github.com/callflow/callflow/internal/graph"
 	"github.com/callflow/callflow/internal/guard"
 	"github.com/callflow/callflow/nodes"

@@ -2,8 +2,8 @@
 package explore
 
 import (
-	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/explore/hook"
+	"github.com/callflow/callflow/internal/globals"
 	"github.com/callflow/callflow/internal/graph"
 	"github.com/callflow/callflow/interpreter"
 )

@@ -3,8 +3,8 @@ package graph
 import (
 	"time"
 
-	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/globals"
 	"github.com/callflow/callflow/internal/jsonpath"
 )
 

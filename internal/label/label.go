@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/globals"
 	"github.com/callflow/callflow/internal/graph"
 )
 

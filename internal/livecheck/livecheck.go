@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/doc"
 	"github.com/callflow/callflow/internal/endpoints"
+	"github.com/callflow/callflow/internal/globals"
 	"github.com/callflow/callflow/internal/graph"
 	"github.com/callflow/callflow/internal/spell"
 	"github.com/callflow/callflow/mcpnode"

@@ -13,9 +13,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/act"
 	"github.com/callflow/callflow/internal/endpoints"
+	"github.com/callflow/callflow/internal/globals"
 	"github.com/callflow/callflow/internal/schema"
 	"github.com/callflow/callflow/mcpnode"
 	"github.com/callflow/callflow/nodes"

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/globals"
 )
 
 // As in a transcript, a shorter secret is looked for only as a whole JSON string.

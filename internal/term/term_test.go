@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/globals"
 	"github.com/callflow/callflow/internal/term"
 )
 

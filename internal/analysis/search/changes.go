@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/act"
 	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/globals"
 	"github.com/callflow/callflow/internal/graph"
 	"github.com/callflow/callflow/internal/jsonpath"
 	"github.com/callflow/callflow/internal/schema"

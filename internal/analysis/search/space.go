@@ -13,8 +13,8 @@ package search
 
 import (
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/explore"
+	"github.com/callflow/callflow/internal/globals"
 	"github.com/callflow/callflow/internal/graph"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/globals"
 	"github.com/callflow/callflow/internal/term"
 )
 

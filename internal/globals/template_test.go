@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/globals"
 )
 
 func TestTemplate(t *testing.T) {

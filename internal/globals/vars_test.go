@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/callflow/callflow/globals"
+	"github.com/callflow/callflow/internal/globals"
 )
 
 func newVars(declared globals.Declared, host map[string]string) *globals.Vars {

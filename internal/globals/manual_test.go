@@ -7,15 +7,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/callflow/callflow/globals"
 	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/globals"
 	"github.com/callflow/callflow/internal/jsonpath"
 )
 
 // section returns the text under a heading of the reference, and the first two
 // cells of each example in its table.
 func section(t *testing.T, heading string) (text string, rows [][]string) {
-	manual, err := os.ReadFile("../docs/flows.md")
+	manual, err := os.ReadFile("../../docs/flows.md")
 	if err != nil {
 		t.Fatal(err)
 	}
