@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -105,7 +106,7 @@ func (s *Store) Start(ctx context.Context, workers Workers) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := s.releaseJobs(ctx); err != nil {
+	if err := s.join(ctx); err != nil {
 		return err
 	}
 	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
@@ -130,9 +131,22 @@ func (s *Store) Drain(ctx context.Context) {
 	}
 }
 
+// join releases the jobs that a crash has left. On SQLite the running jobs are
+// all such only if no other server has the file, which each says by a shared lock.
+func (s *Store) join(ctx context.Context) error {
+	if s.postgres {
+		return s.releaseJobs(ctx)
+	}
+	alone, err := s.servers.TryLock()
+	if alone {
+		err = errors.Join(s.releaseJobs(ctx), s.servers.Unlock())
+	}
+	return errors.Join(err, s.servers.RLock())
+}
+
 // releaseJobs hands the jobs of dead processes back to River at once. Its rescuer
-// would do the same, but only when their timeouts had passed. An SQLite file has
-// one server, and a PostgreSQL replica is dead when its connections are gone.
+// would do the same, but only when their timeouts had passed. A PostgreSQL
+// replica is dead when its connections are gone.
 func (s *Store) releaseJobs(ctx context.Context) error {
 	query := `UPDATE river_job SET state = 'available' WHERE state = 'running'`
 	if s.postgres {

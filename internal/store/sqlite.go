@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/gofrs/flock"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"modernc.org/sqlite"
 )
@@ -39,7 +40,7 @@ func (s *Store) connectSQLite(path string) error {
 	}
 	s.writer = pool(cachingConnector{writer}, 1)
 	s.reader = pool(cachingConnector{reader}, min(runtime.GOMAXPROCS(0)+2, 16))
-	s.driver = riversqlite.New(s.writer)
+	s.driver, s.servers = riversqlite.New(s.writer), flock.New(path+"-lock")
 	return nil
 }
 

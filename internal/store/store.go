@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -44,6 +45,8 @@ type Store struct {
 	// On SQLite, writer is one connection, so that writes queue and never collide.
 	reader, writer *sql.DB
 	postgres       bool
+	// servers is a lock file beside an SQLite database.
+	servers *flock.Flock
 	// process names this process to River and to PostgreSQL.
 	process string
 	driver  riverdriver.Driver[*sql.Tx]
@@ -159,7 +162,11 @@ func (s *Store) migrate(ctx context.Context) error {
 func (s *Store) Close() error {
 	s.stop()
 	s.background.Wait()
-	return errors.Join(s.reader.Close(), s.writer.Close())
+	err := errors.Join(s.reader.Close(), s.writer.Close())
+	if !s.postgres {
+		err = errors.Join(err, s.servers.Close())
+	}
+	return err
 }
 
 // query runs a read, and calls scan for each row.

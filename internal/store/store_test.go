@@ -183,6 +183,13 @@ func TestOnlyTheJobsOfDeadProcessesAreReleased(t *testing.T) {
 		}
 		_, err := first.writer.Exec(query)
 		must(t, err)
+		if !first.postgres {
+			beside, _ := started(t, address)
+			var untouched int
+			must(t, beside.get(t.Context(), `SELECT count(*) FROM river_job WHERE state = 'running' AND attempt = 1`, nil, &untouched))
+			same(t, untouched, 1)
+			must(t, errors.Join(first.Close(), beside.Close()))
+		}
 
 		second, jobs := started(t, address)
 		same(t, (<-jobs).Task, "orphan")

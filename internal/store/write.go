@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -55,27 +56,54 @@ func (s *Store) Save(ctx context.Context, change Change) error {
 	if t.Version == 1 {
 		claim = statement{insertThread, append(claim.args, t.Tenant, t.User, t.Agent, t.FlowVersion, t.Created.UnixMilli())}
 	}
-	one := &save{statements: []statement{claim}, done: make(chan struct{})}
-	for _, e := range change.Events {
-		one.statements = append(one.statements, statement{insertEvent, []any{t.ID, e.Sequence, e.Run, e.Kind, sealer.seal(e.Data)}})
-	}
-	for _, r := range change.Receipts {
-		one.statements = append(one.statements, statement{insertReceipt, []any{t.ID, r.Name, sealer.seal(r.Data)}})
-	}
+	one := &save{done: make(chan struct{})}
 	for _, job := range change.Jobs {
 		one.jobs = append(one.jobs, job.insertion())
 	}
 	if ctx = context.WithoutCancel(ctx); s.postgres {
 		ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 		defer cancel()
+		one.statements = []statement{inOneStatement(claim, change, sealer)}
 		s.commit(ctx, []*save{one})
 	} else {
+		one.statements = rowByRow(claim, change, sealer)
 		s.batch.add(one, func(saves []*save) { s.commit(ctx, saves) })
 	}
 	if <-one.done; one.err == nil {
 		s.watches.announce(t.ID, t.Version, t)
 	}
 	return one.err
+}
+
+func rowByRow(claim statement, change Change, sealer sealer) []statement {
+	statements, id := []statement{claim}, change.Thread.ID
+	for _, e := range change.Events {
+		statements = append(statements, statement{insertEvent, []any{id, e.Sequence, e.Run, e.Kind, sealer.seal(e.Data)}})
+	}
+	for _, r := range change.Receipts {
+		statements = append(statements, statement{insertReceipt, []any{id, r.Name, sealer.seal(r.Data)}})
+	}
+	return statements
+}
+
+// inOneStatement spares PostgreSQL a round trip for each row.
+func inOneStatement(claim statement, change Change, sealer sealer) statement {
+	var sequences []int64
+	var runs, kinds, names []string
+	var events, receipts [][]byte
+	for _, e := range change.Events {
+		sequences, runs, kinds, events = append(sequences, e.Sequence), append(runs, e.Run), append(kinds, e.Kind), append(events, sealer.seal(e.Data))
+	}
+	for _, r := range change.Receipts {
+		names, receipts = append(names, r.Name), append(receipts, sealer.seal(r.Data))
+	}
+	n := len(claim.args)
+	return statement{fmt.Sprintf(`WITH claimed AS (%s RETURNING id),
+		new_events AS (INSERT INTO events (thread_id, sequence, run_id, kind, data)
+			SELECT * FROM claimed, unnest($%d::bigint[], $%d::text[], $%d::text[], $%d::bytea[])),
+		new_receipts AS (INSERT INTO receipts (thread_id, name, data)
+			SELECT * FROM claimed, unnest($%d::text[], $%d::bytea[]) ON CONFLICT DO NOTHING)
+		SELECT id FROM claimed`, claim.query, n+1, n+2, n+3, n+4, n+5, n+6), append(claim.args, sequences, runs, kinds, events, names, receipts)}
 }
 
 // commit stores saves in one transaction. A conflict fails only its own save.
