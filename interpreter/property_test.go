@@ -10,23 +10,21 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/callflow/callflow/flow"
+	_ "github.com/callflow/callflow/internal/seedtest"
 )
 
-// seedWalks makes a test's walks the same on every run. -rapid.seed and
-// -rapid.checks on the command line ask for others, or more.
-func seedWalks(t *testing.T, checks string) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": checks, "rapid.nofailfile": "true"} {
-		if option := flag.Lookup(name); option.Value.String() == option.DefValue {
-			if err := option.Value.Set(value); err != nil {
-				t.Fatal(err)
-			}
-			t.Cleanup(func() { _ = option.Value.Set(option.DefValue) })
+// countWalks sets how many walks a test takes, unless -rapid.checks does.
+func countWalks(t *testing.T, checks string) {
+	if option := flag.Lookup("rapid.checks"); option.Value.String() == option.DefValue {
+		if err := option.Value.Set(checks); err != nil {
+			t.Fatal(err)
 		}
+		t.Cleanup(func() { _ = option.Value.Set(option.DefValue) })
 	}
 }
 
 func TestRandomCallsOfRandomFlows(t *testing.T) {
-	seedWalks(t, "300")
+	countWalks(t, "300")
 	rapid.Check(t, func(t *rapid.T) {
 		source := randomFlow(t)
 		t.Log(source)
@@ -42,7 +40,7 @@ func TestRandomCallsOfRealFlows(t *testing.T) {
 	} else if err != nil {
 		t.Fatal(err)
 	}
-	seedWalks(t, "8")
+	countWalks(t, "8")
 	walked := 0
 	for row := range strings.Lines(string(expected)) {
 		if columns := strings.Split(row, "\t"); columns[3] == "loads" {

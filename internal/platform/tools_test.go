@@ -14,6 +14,8 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	mcpserver "github.com/mark3labs/mcp-go/server"
 	"pgregory.net/rapid"
+
+	_ "github.com/callflow/callflow/internal/seedtest"
 )
 
 func TestDiscover(t *testing.T) {

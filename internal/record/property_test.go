@@ -11,6 +11,7 @@ import (
 
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/graph"
+	_ "github.com/callflow/callflow/internal/seedtest"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
 )
