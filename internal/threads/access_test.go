@@ -170,7 +170,7 @@ func TestChangingAndLosingTheEncryptionKey(t *testing.T) {
 // This test is not parallel, since it counts the goroutines of the process.
 func TestWaitingThreadsHoldNoGoroutine(t *testing.T) {
 	c := newWorld(t, storetest.New(t, "sqlite")).start()
-	const waiting, slack = 100, 10
+	const waiting, slack = 100, 50 // River starts some twenty of its own once it has been elected
 	c.create(nil).say(openProfile)
 	before := runtime.NumGoroutine()
 	for range waiting {
