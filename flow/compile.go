@@ -55,7 +55,9 @@ func compile(name string, data []byte, open func(string) (fs.File, error)) (*Flo
 	}
 	c.g.Warnings = c.Problems()
 	c.g.SetRanks()
-	return &Flow{graph.Wrap(c.g)}, nil
+	compiled := new(Flow)
+	graph.Set(compiled, c.g)
+	return compiled, nil
 }
 
 // unwrap finds the flow inside whatever an export or an API put round it.

@@ -38,7 +38,7 @@ func (s *Session) askEffect() Effect {
 	asking := s.s.Asking
 	line := s.node.Instruction
 	if asking.Purpose == nodes.PurposeAnnounce {
-		line = s.toolAt(s.node, asking.Tool).Announce
+		line = s.node.Tool(asking.Tool).Announce
 	}
 	offers := s.offersFor(asking.Purpose)
 	request := &nodes.ModelRequest{Purpose: asking.Purpose, Node: s.node.ID, Model: s.node.Model, Temperature: s.flow.Temperature}

@@ -41,7 +41,20 @@ func Restore(f *flow.Flow, saved []byte) (*Session, error) {
 	if err := s.checkRestored(); err != nil {
 		return nil, fmt.Errorf("the saved session does not fit the flow: %w", err)
 	}
+	s.readdress()
 	return s, nil
+}
+
+// readdress gives the calls that still wait the fixed variables of today, such
+// as a token that has been rotated.
+func (s *Session) readdress() {
+	if len(s.flow.Declared.Fixed) == 0 {
+		return
+	}
+	for _, running := range s.s.Running {
+		tool := s.flow.ByID[running.Call.Node].Tool(running.Call.Name)
+		s.action(tool).Readdress(running.Call)
+	}
 }
 
 func (s *Session) checkRestored() error {
@@ -55,13 +68,13 @@ func (s *Session) checkRestored() error {
 		if running.Call == nil || s.flow.ByID[running.Call.Node] == nil {
 			return errors.New("a running tool's node is gone")
 		}
-		if s.toolAt(s.flow.ByID[running.Call.Node], running.Call.Name).Name != running.Call.Name {
+		if s.flow.ByID[running.Call.Node].Tool(running.Call.Name).Name != running.Call.Name {
 			return fmt.Errorf("node %q no longer has the running tool %q", running.Call.Node, running.Call.Name)
 		}
 	}
 	if asking := s.s.Asking; asking != nil {
 		onAction := asking.Purpose == nodes.PurposeExtract || asking.Purpose == nodes.PurposeArguments
-		if onAction && s.node.Action == nil || asking.Purpose == nodes.PurposeAnnounce && s.toolAt(s.node, asking.Tool).Announce == nil {
+		if onAction && s.node.Action == nil || asking.Purpose == nodes.PurposeAnnounce && s.node.Tool(asking.Tool).Announce == nil {
 			return fmt.Errorf("node %q no longer has the tool that the model was asked about", s.node.ID)
 		}
 	}

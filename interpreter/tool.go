@@ -36,19 +36,6 @@ func (s *Session) action(tool *graph.Tool) act.Action {
 	return act.Action{Tool: tool, Vars: &s.s.Vars, Conversation: s.conversation}
 }
 
-// toolAt returns a node's tool by name. Any other name is one that the host offered.
-func (s *Session) toolAt(node *graph.Node, name string) *graph.Tool {
-	if node.Action != nil {
-		return node.Action
-	}
-	for _, tool := range node.Tools {
-		if tool.Name == name {
-			return tool
-		}
-	}
-	return &graph.Tool{Name: name, SpeakAfter: true}
-}
-
 // act runs the node's own tool, asking the model first for what the author left open.
 func (s *Session) act() {
 	tool := s.node.Action
@@ -129,7 +116,7 @@ func (s *Session) begin(tool *graph.Tool, arguments *doc.Node, line *graph.Line)
 
 func (s *Session) afterAnnouncement(asked *question) {
 	if arguments, err := doc.ParseJSON(asked.Arguments); err == nil {
-		s.launch(s.toolAt(s.node, asked.Tool), arguments)
+		s.launch(s.node.Tool(asked.Tool), arguments)
 	}
 }
 
@@ -199,7 +186,7 @@ func (s *Session) receive(id int, result nodes.ToolResult) {
 	call, overtaken := s.s.Running[index].Call, s.s.Running[index].Overtaken
 	s.s.Running = slices.Delete(s.s.Running, index, index+1)
 	node := s.flow.ByID[call.Node]
-	tool := s.toolAt(node, call.Name)
+	tool := node.Tool(call.Name)
 	if call.Describe {
 		s.list(tool, result)
 		return

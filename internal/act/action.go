@@ -122,3 +122,17 @@ func (a Action) arguments(given *doc.Node, lookup func(string) (string, bool)) (
 	}
 	return arguments, err
 }
+
+// Readdress fills in a call's URL, headers or script variables again. What it
+// asks for stays as it was, and so does an address that cannot be formed now.
+func (a Action) Readdress(call *nodes.ToolCall) {
+	fresh := *call
+	address := behaviours[a.Tool.Type].address
+	if address == nil || address(a, &fresh) != nil {
+		return
+	}
+	if call.Endpoint != nil {
+		call.Endpoint.URL, call.Endpoint.Header = fresh.Endpoint.URL, fresh.Endpoint.Header
+	}
+	call.Script = fresh.Script
+}

@@ -17,6 +17,8 @@ type Scope interface {
 // Declared is what a flow says about variables before any call starts.
 type Declared struct {
 	Defaults map[string]string
+	// Fixed names the defaults that no host value replaces.
+	Fixed []string
 	// SecretNames are secret although their names may not say so.
 	SecretNames []string
 	// Credentials are secret values written into the flow itself.
@@ -48,7 +50,20 @@ type Vars struct {
 
 // Bind connects the variables to their flow and to the system variables.
 func (v *Vars) Bind(declared *Declared, system Scope) {
-	v.declared, v.system, v.masker = declared, system, nil
+	v.declared = declared
+	v.system = system
+	v.masker = nil
+	for _, name := range declared.Fixed {
+		v.drop(v.Host, name)
+		v.drop(v.Overrides, name)
+	}
+}
+
+func (v *Vars) drop(layer map[string]string, name string) {
+	if old, set := layer[name]; set {
+		v.retire(name, old)
+		delete(layer, name)
+	}
 }
 
 // Lookup returns a variable's real value.
@@ -91,8 +106,11 @@ func (v *Vars) Collect(name string, value *Value) {
 	v.Collected[name] = *value
 }
 
-// Override stores a value from the host that beats all others.
+// Override stores a value from the host that beats all others, unless the name is fixed.
 func (v *Vars) Override(name, value string) {
+	if slices.Contains(v.declared.Fixed, name) {
+		return
+	}
 	v.retire(name, v.Overrides[name])
 	if v.Overrides == nil {
 		v.Overrides = map[string]string{}

@@ -14,10 +14,12 @@ import (
 // public API does not.
 type Handle struct{ graph *Graph }
 
-// Wrap puts a graph in a handle.
-func Wrap(g *Graph) Handle { return Handle{g} }
-
 func (h Handle) unwrap() *Graph { return h.graph }
+
+func (h *Handle) set(g *Graph) { h.graph = g }
+
+// Set gives a new *flow.Flow its graph.
+func Set(flow interface{ set(*Graph) }, g *Graph) { flow.set(g) }
 
 // Of returns the graph of a *flow.Flow.
 func Of(flow interface{ unwrap() *Graph }) *Graph { return flow.unwrap() }
@@ -143,6 +145,20 @@ func (n *Node) Exits() []*Edge {
 		exits = append(exits, n.Global.Back...)
 	}
 	return exits
+}
+
+// Tool returns the node's action, or else its tool of this name. Any other name
+// is one that the host offered.
+func (n *Node) Tool(name string) *Tool {
+	if n.Action != nil {
+		return n.Action
+	}
+	for _, tool := range n.Tools {
+		if tool.Name == name {
+			return tool
+		}
+	}
+	return &Tool{Name: name, SpeakAfter: true}
 }
 
 // A Line is a sentence to say word for word, or an instruction to the model.

@@ -180,7 +180,7 @@ func (r *run) serve(ctx context.Context, output io.Reader) (string, error) {
 }
 
 func (r *run) fetch(ctx context.Context, request *Request) {
-	response, err := r.job.Fetch(ctx, request)
+	response, err := r.checkedFetch(ctx, request)
 	if ctx.Err() != nil {
 		return // the script must not catch its own time-out
 	}
@@ -189,4 +189,20 @@ func (r *run) fetch(ctx context.Context, request *Request) {
 		reply.Error = err.Error()
 	}
 	_ = r.send(reply) // fails only when the script has ended
+}
+
+type fetchCheckKey struct{}
+
+// WithFetchCheck has [Run] ask check before each fetch. Its error goes to the script.
+func WithFetchCheck(ctx context.Context, check func(*Request) error) context.Context {
+	return context.WithValue(ctx, fetchCheckKey{}, check)
+}
+
+func (r *run) checkedFetch(ctx context.Context, request *Request) (*Response, error) {
+	if check, ok := ctx.Value(fetchCheckKey{}).(func(*Request) error); ok {
+		if err := check(request); err != nil {
+			return nil, err
+		}
+	}
+	return r.job.Fetch(ctx, request)
 }

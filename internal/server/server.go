@@ -19,6 +19,7 @@ import (
 
 	"github.com/callflow/callflow/internal/agents"
 	"github.com/callflow/callflow/internal/auth"
+	"github.com/callflow/callflow/internal/operator"
 	"github.com/callflow/callflow/internal/telemetry"
 	"github.com/callflow/callflow/nodes"
 )
@@ -36,8 +37,8 @@ type Env struct {
 	Model      nodes.Model
 	Tools      nodes.Toolbox
 	AllowHosts []string
-	// Variables are given to every conversation. Do not change them.
-	Variables map[string]string
+	// Variables are given to every conversation.
+	Variables operator.Variables
 	Log       *slog.Logger
 	Telemetry *telemetry.Telemetry
 	// BaseURL is where the server listens, such as http://127.0.0.1:8080.

@@ -76,8 +76,8 @@ func (s *studio) startCall(w http.ResponseWriter, r *http.Request) (any, error) 
 		return nil, refused("the server has no model; start it with --model")
 	}
 	c := &testCall{id: rand.Text(), agent: agent, options: interpreter.Options{CallID: testCallID, Variables: map[string]string{}}}
-	maps.Copy(c.options.Variables, s.Variables)
 	maps.Copy(c.options.Variables, request.Variables)
+	maps.Copy(c.options.Variables, s.Variables) // the operator's win
 	if err := c.replay(nil); err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func (s *studio) startCall(w http.ResponseWriter, r *http.Request) (any, error) 
 		c.model = s.Model
 	}
 	if request.Live {
-		c.tools = s.Tools.Open(nil)
+		c.tools = s.Variables.Confine(s.Tools, agent.Flow).Open(nil)
 	}
 	s.calls.add(c)
 	return s.viewOf(c), nil

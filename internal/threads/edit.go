@@ -147,7 +147,7 @@ func (e *edit) encode(value any) []byte {
 func (e *edit) restore() bool {
 	if e.session == nil && e.err == nil {
 		if e.flow, e.err = e.s.flows.load(e.ctx, e.row.FlowVersion); e.err == nil {
-			e.session, e.err = interpreter.Restore(e.flow, e.row.Session)
+			e.session, e.err = interpreter.Restore(e.s.Variables.Fix(e.flow), e.row.Session)
 		}
 	}
 	return e.err == nil

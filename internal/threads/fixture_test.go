@@ -13,6 +13,7 @@ import (
 
 	"github.com/pressly/goose/v3"
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 
 	"github.com/callflow/callflow/internal/store"
 )
@@ -80,6 +81,8 @@ func goOn(t *testing.T, w *world, f fixture) {
 	c.Key = f.Key
 	equal(t, c.ok("list-threads", body{}).Text("threads.#"), "2")
 	for id, state := range f.States {
+		state, err := sjson.SetBytes(state, "variables.office_url", w.officeURL) // the operator's, so today's
+		must(t, err)
 		stillHas(t, gjson.Parse(thread{c, id}.state().Raw), gjson.ParseBytes(state))
 	}
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/api"
 	"github.com/callflow/callflow/internal/graph"
 	"github.com/callflow/callflow/internal/platform"
@@ -147,7 +148,7 @@ func (s *service) request(ctx context.Context, t *snapshot) (*nodes.ModelRequest
 	if err != nil {
 		return nil, err
 	}
-	session, err := interpreter.Restore(f, t.row.Session)
+	session, err := interpreter.Restore(s.Variables.Fix(f), t.row.Session)
 	if err != nil {
 		return nil, err
 	}
@@ -181,6 +182,7 @@ func (s *service) call(ctx context.Context, row *store.Thread, id int) error {
 	var (
 		effect interpreter.Effect
 		sent   call
+		f      *flow.Flow
 	)
 	t, err := s.update(ctx, row, func(e *edit) (err error) {
 		effect = interpreter.Effect{}
@@ -192,6 +194,7 @@ func (s *service) call(ctx context.Context, row *store.Thread, id int) error {
 			if sent = *c; c.Stage == stageReady {
 				c.Stage, e.changed = stageSent, true
 			}
+			f = e.flow
 			effect, err = pending(e.session, id)
 		}
 		return err
@@ -199,7 +202,7 @@ func (s *service) call(ctx context.Context, row *store.Thread, id int) error {
 	if err != nil || effect.Call == nil {
 		return err
 	}
-	result := s.carryOut(ctx, row, sent, effect.Call)
+	result := s.carryOut(ctx, row, f, sent, effect.Call)
 	if ctx.Err() != nil && result.Failure != "" {
 		if sent.Stage == stageDescribe {
 			return ctx.Err()
@@ -213,7 +216,7 @@ func (s *service) call(ctx context.Context, row *store.Thread, id int) error {
 	})
 }
 
-func (s *service) carryOut(ctx context.Context, row *store.Thread, c call, request *nodes.ToolCall) nodes.ToolResult {
+func (s *service) carryOut(ctx context.Context, row *store.Thread, f *flow.Flow, c call, request *nodes.ToolCall) nodes.ToolResult {
 	if request.Kind.OnLine() {
 		return nodes.ToolResult{Failure: "a thread has no phone line for " + string(request.Kind)}
 	}
@@ -224,7 +227,7 @@ func (s *service) carryOut(ctx context.Context, row *store.Thread, c call, reque
 	if c.Remote != "" {
 		return s.platform.Call(ctx, tools, ownerOf(row), c.Shown.ServerID, c.Remote, request.Arguments)
 	}
-	return tools.Call(ctx, request)
+	return s.Variables.ConfineTools(tools, f).Call(ctx, request)
 }
 
 func ownerOf(row *store.Thread) api.Caller { return api.Caller{Tenant: row.Tenant, User: row.User} }

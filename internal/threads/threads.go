@@ -5,8 +5,8 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
-	"maps"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -88,10 +88,8 @@ func (s *service) create(ctx context.Context, caller api.Caller, r *createThread
 	if e.flow, err = s.flows.load(ctx, e.row.FlowVersion); err != nil {
 		return nil, receipt{}, err
 	}
-	values := map[string]string{}
-	maps.Copy(values, s.Variables)
-	maps.Copy(values, own)
-	e.session, e.err = interpreter.NewSession(e.flow, interpreter.Options{Variables: values, Secrets: r.SecretVariables, CallID: id, Chat: true})
+	options := interpreter.Options{Variables: own, Secrets: slices.Concat(r.SecretVariables, s.secretVariables()), CallID: id, Chat: true}
+	e.session, e.err = interpreter.NewSession(s.Variables.Fix(e.flow), options)
 	if err := e.checkVariables(); err != nil {
 		return nil, receipt{}, err
 	}
@@ -103,6 +101,18 @@ func (s *service) create(ctx context.Context, caller api.Caller, r *createThread
 		e.note(receiptOfCreation, opening)
 	}
 	return e.snapshot, opening, e.commit()
+}
+
+// secretVariables names the operator's variables that any agent uses as a
+// credential. A thread of another agent must not show them either.
+func (s *service) secretVariables() (names []string) {
+	for _, agent := range s.Agents.List() {
+		if agent.Flow != nil {
+			names = append(names, s.Variables.SecretIn(agent.Flow)...)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // pinAgent returns the version of an agent's flow that a new thread will keep.

@@ -136,12 +136,11 @@ func (h *hub) start(where scope, agent *agents.Agent, options interpreter.Option
 	}
 	c.log = h.env.Log.With("channel", c.channel, "agent", agent.ID, "call", c.id)
 	record := &recordFile{directory: h.options.RecordDir, call: c}
-	host := interpreter.Host{Model: h.env.Model, Tools: h.env.Tools}
+	host := interpreter.Host{Model: h.env.Model, Tools: h.env.Variables.Confine(h.env.Tools, agent.Flow)}
 	if record.directory != "" {
 		host.Record = record
 	}
-	// The operator's variables win, so that no client can send a token elsewhere.
-	maps.Copy(options.Variables, h.env.Variables)
+	maps.Copy(options.Variables, h.env.Variables) // the operator's win
 	options.CallID = c.id
 	var err error
 	if from == nil {
