@@ -7,9 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/callflow/callflow/internal/doc"
-	"github.com/callflow/callflow/internal/globals"
-	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/template"
+	"github.com/callflow/callflow/internal/core/variables"
 )
 
 const (
@@ -20,7 +21,7 @@ const (
 
 // A compiler turns one document into a graph, and collects every problem.
 type compiler struct {
-	doc.Reader
+	document.Reader
 	g              *graph.Graph
 	open           func(string) (fs.File, error)
 	components     map[string]*component // by every name; nil for one that was looked for in vain
@@ -37,7 +38,7 @@ type compiler struct {
 
 func compile(name string, data []byte, open func(string) (fs.File, error)) (*Flow, error) {
 	c := &compiler{
-		Reader: doc.Reader{File: name}, open: open,
+		Reader: document.Reader{File: name}, open: open,
 		components: map[string]*component{}, offered: map[string]bool{}, marked: map[[2]string]bool{}, strays: map[string]*stray{},
 	}
 	c.g = &graph.Graph{File: name, Files: map[string][]byte{filepath.Base(name): data}, ByID: map[string]*graph.Node{}}
@@ -61,14 +62,14 @@ func compile(name string, data []byte, open func(string) (fs.File, error)) (*Flo
 }
 
 // unwrap finds the flow inside whatever an export or an API put round it.
-func (c *compiler) unwrap(root *doc.Node) bool {
-	candidates := []*doc.Node{root}
-	if root.Kind == doc.List {
+func (c *compiler) unwrap(root *document.Node) bool {
+	candidates := []*document.Node{root}
+	if root.Kind == document.List {
 		candidates = root.Items
 	} else if items := root.Get("items"); items != nil && root.Get("nodes") == nil {
 		candidates = items.Items
 	}
-	var agents []*doc.Node
+	var agents []*document.Node
 	for _, candidate := range candidates {
 		if candidate.Get("conversation_flow_component_id") != nil {
 			c.g.Siblings = append(c.g.Siblings, candidate)
@@ -92,7 +93,7 @@ func (c *compiler) unwrap(root *doc.Node) bool {
 		hint := ""
 		if root.Get("flow") != nil && root.Get("turns") != nil {
 			hint = "; it looks like a scenario"
-		} else if i := slices.IndexFunc(root.Fields, func(field doc.Field) bool { return c.Hint(field.Key, []string{"nodes"}) != "" }); i >= 0 {
+		} else if i := slices.IndexFunc(root.Fields, func(field document.Field) bool { return c.Hint(field.Key, []string{"nodes"}) != "" }); i >= 0 {
 			hint = "; rename " + root.Fields[i].Key + " to nodes"
 		}
 		if root.Field("nodes") != nil {
@@ -114,14 +115,14 @@ func (c *compiler) gatherAgent() {
 			return
 		}
 	}
-	fields := slices.Concat(only(g.Source, graph.AgentFields).Fields, cmp.Or(nested, doc.Object()).Fields, outer)
-	g.Agent = (&doc.Node{Pos: g.Agent.Pos, Fields: fields}).Filter(func(field doc.Field) bool { return field.Value != g.Source && field.Value != nested })
+	fields := slices.Concat(only(g.Source, graph.AgentFields).Fields, cmp.Or(nested, document.Object()).Fields, outer)
+	g.Agent = (&document.Node{Pos: g.Agent.Pos, Fields: fields}).Filter(func(field document.Field) bool { return field.Value != g.Source && field.Value != nested })
 }
 
-func engineOf(agent *doc.Node) *doc.Node {
-	var inner []*doc.Node
+func engineOf(agent *document.Node) *document.Node {
+	var inner []*document.Node
 	for _, key := range []string{"conversationFlow", "retellLlmData"} {
-		if engine := agent.Get(key); engine != nil && engine.Kind == doc.Map && len(engine.Fields) > 0 {
+		if engine := agent.Get(key); engine != nil && engine.Kind == document.Map && len(engine.Fields) > 0 {
 			inner = append(inner, engine)
 		}
 	}
@@ -142,7 +143,7 @@ func engineOf(agent *doc.Node) *doc.Node {
 	return nil
 }
 
-func isEngine(source *doc.Node) bool {
+func isEngine(source *document.Node) bool {
 	return hasAny(source, "nodes", "general_prompt", "general_tools", "states", "llm_id")
 }
 
@@ -158,7 +159,7 @@ func (c *compiler) settings() {
 	g.UserStarts = c.OneOf(source, "start_speaker", "agent", "user") == "user"
 	g.BeginAfter = c.duration(source, "begin_after_user_silence_ms", 0, 0, longestWait)
 	if g.ModelErrorLine = c.template(source, "model_error_message"); g.ModelErrorLine == nil {
-		g.ModelErrorLine = globals.NewTemplate(defaultModelErrorLine)
+		g.ModelErrorLine = template.New(defaultModelErrorLine)
 	}
 	if greeting := source.Get("begin_message"); greeting != nil {
 		g.Greeting = c.template(source, "begin_message")
@@ -166,7 +167,7 @@ func (c *compiler) settings() {
 	}
 
 	g.Zone = defaultZone
-	if zone := c.Text(agent, "timezone"); globals.Zone(zone) != nil {
+	if zone := c.Text(agent, "timezone"); variables.Zone(zone) != nil {
 		g.Zone = zone
 	} else if zone != "" {
 		c.Warnf(agent.Get("timezone").Pos, "bad-value", "unknown time zone %q; using %s", zone, defaultZone)
@@ -192,7 +193,7 @@ func (c *compiler) settings() {
 }
 
 // speechOf returns the inherited settings with those of source laid over them.
-func (c *compiler) speechOf(source *doc.Node, inherited *graph.Speech) *graph.Speech {
+func (c *compiler) speechOf(source *document.Node, inherited *graph.Speech) *graph.Speech {
 	if !hasAny(source, graph.SpeechFields...) {
 		return inherited
 	}
@@ -217,7 +218,7 @@ func (c *compiler) speechOf(source *doc.Node, inherited *graph.Speech) *graph.Sp
 	return &speech
 }
 
-func (c *compiler) duration(in *doc.Node, key string, fallback, low, high time.Duration) time.Duration {
+func (c *compiler) duration(in *document.Node, key string, fallback, low, high time.Duration) time.Duration {
 	if low == time.Millisecond && in.Get(key).String() == "0" {
 		c.Warnf(in.Get(key).Pos, "out-of-range", "%s is 0, which leaves no time at all; using %d", key, fallback.Milliseconds())
 		return fallback
@@ -227,14 +228,14 @@ func (c *compiler) duration(in *doc.Node, key string, fallback, low, high time.D
 }
 
 // template returns nil for text that is absent or empty.
-func (c *compiler) template(in *doc.Node, key string) *globals.Template {
+func (c *compiler) template(in *document.Node, key string) *template.Template {
 	if text := c.Text(in, key); text != "" {
-		return globals.NewTemplate(text)
+		return template.New(text)
 	}
 	return nil
 }
 
-func hasAny(in *doc.Node, keys ...string) bool {
+func hasAny(in *document.Node, keys ...string) bool {
 	for _, key := range keys {
 		if in.Get(key) != nil {
 			return true
@@ -244,7 +245,7 @@ func hasAny(in *doc.Node, keys ...string) bool {
 }
 
 // bounded returns list, or nothing if it is longer than the limit.
-func bounded[T any](c *compiler, list []T, limit int, in *doc.Node, key string) []T {
+func bounded[T any](c *compiler, list []T, limit int, in *document.Node, key string) []T {
 	if len(list) > limit {
 		c.Errorf(in.Get(key).Pos, "too-large", "%s has %d entries; the limit is %d", key, len(list), limit)
 		return nil

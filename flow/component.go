@@ -5,21 +5,21 @@ import (
 	"io/fs"
 	"path/filepath"
 
-	"github.com/callflow/callflow/internal/doc"
-	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
 )
 
 // maxExpanded bounds the bytes of components, each counted once for every use.
 const maxExpanded = 32 << 20
 
 type component struct {
-	source *doc.Node
+	source *document.Node
 	file   string
 	size   int
 }
 
 // indexComponents lets an id win over a name, and the first component over later ones.
-func (c *compiler) indexComponents(sources []*doc.Node) {
+func (c *compiler) indexComponents(sources []*document.Node) {
 	for _, key := range []string{"conversation_flow_component_id", "id", "name"} {
 		for _, source := range sources {
 			if name := source.Get(key).String(); name != "" && c.components[name] == nil {
@@ -76,15 +76,15 @@ func (c *compiler) readComponent(id string) *component {
 	file, node := c.File, c.Node
 	defer func() { c.File, c.Node = file, node }()
 	c.File, c.Node = filepath.Join(filepath.Dir(file), base), ""
-	data, err := doc.ReadFile(c.open, c.File)
+	data, err := document.ReadFile(c.open, c.File)
 	if err != nil {
 		if !errors.Is(err, fs.ErrNotExist) {
-			c.Warnf(doc.Pos{}, "unreadable", "%v", err)
+			c.Warnf(document.Pos{}, "unreadable", "%v", err)
 		}
 		return nil
 	}
 	c.g.Files[base] = data
-	if root := c.Parse(data); c.Expect(root, doc.Map, "a component") {
+	if root := c.Parse(data); c.Expect(root, document.Map, "a component") {
 		return &component{root, c.File, len(data)}
 	}
 	return nil

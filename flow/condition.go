@@ -6,16 +6,16 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/callflow/callflow/internal/doc"
-	"github.com/callflow/callflow/internal/globals"
-	"github.com/callflow/callflow/internal/graph"
-	"github.com/callflow/callflow/internal/term"
+	"github.com/callflow/callflow/internal/core/condition"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/template"
 )
 
 const maxEquationLength = 20000
 
 // conditionalEdge reads an edge's condition. It returns nil if there is none to use.
-func (c *compiler) conditionalEdge(node *graph.Node, source *doc.Node, list string, index int) *graph.Edge {
+func (c *compiler) conditionalEdge(node *graph.Node, source *document.Node, list string, index int) *graph.Edge {
 	c.unknown(source, edgeFields)
 	edge := &graph.Edge{Source: source, Way: graph.Way{
 		Kind: graph.EdgePrompt, Key: node.ID + "#" + list + strconv.Itoa(index+1), ID: c.Text(source, "id"), From: node.ID,
@@ -38,7 +38,7 @@ func (c *compiler) conditionalEdge(node *graph.Node, source *doc.Node, list stri
 		edge.Kind, edge.Test = graph.EdgeEquation, c.shortEquations(source)
 	case given[0] == "prompt":
 		edge.Prompt = c.template(source, "prompt")
-	case !c.Expect(long, doc.Map, "transition_condition"):
+	case !c.Expect(long, document.Map, "transition_condition"):
 		return nil
 	case c.OneOf(long, "type", "prompt", "equation") == "equation" || long.Get("type") == nil && long.Get("equations") != nil:
 		edge.Kind, edge.Test = graph.EdgeEquation, c.equations(long)
@@ -57,66 +57,67 @@ func (c *compiler) conditionalEdge(node *graph.Node, source *doc.Node, list stri
 	return edge
 }
 
-func (c *compiler) when(edge *doc.Node) *globals.Condition {
+func (c *compiler) when(edge *document.Node) *condition.Condition {
 	source := edge.Get("when")
-	if source.Kind >= doc.List {
-		c.Expect(source, doc.String, "when")
+	if source.Kind >= document.List {
+		c.Expect(source, document.String, "when")
 		return nil
 	}
-	test, err := globals.NewWhen(source.Text)
+	test, err := condition.NewWhen(source.Text)
 	if err != nil {
 		c.Errorf(source.Pos, "bad-condition", "the condition does not compile: %v", err)
 		return nil
 	}
-	term.Of(test).Walk(func(part *term.Term) {
-		if part.Op != term.Text {
+	test.Term().Walk(func(part *condition.Term) {
+		if part.Op != condition.Text {
 			return
 		}
-		if names := globals.NewTemplate(part.Text).Names(); len(names) > 0 {
+		if names := template.New(part.Text).Names(); len(names) > 0 {
 			c.Warnf(source.Pos, "ignored", "{{%s}} is not filled in inside when; name the variable without quotes and braces", names[0])
 		}
 	})
 	return test
 }
 
-func (c *compiler) shortEquations(edge *doc.Node) *globals.Condition {
+func (c *compiler) shortEquations(edge *document.Node) *condition.Condition {
 	text, pos := c.Text(edge, "equation"), edge.Get("equation").Pos
 	if len(text) > maxEquationLength {
 		c.Errorf(pos, "too-large", "the equation is longer than the limit of %d bytes", maxEquationLength)
 		return nil
 	}
-	equations, joiner, err := term.ParseEquations(text)
+	equations, joiner, err := condition.ParseEquations(text)
 	if err != nil {
 		c.Errorf(pos, "bad-condition", "%v", err)
 		return nil
 	}
-	var tests []*globals.Condition
+	var tests []*condition.Condition
 	for _, equation := range equations {
 		tests = c.appendEquation(tests, equation, pos)
 	}
-	return globals.Join(joiner == term.All, tests)
+	return condition.Join(joiner, tests)
 }
 
-func (c *compiler) equations(condition *doc.Node) *globals.Condition {
-	var tests []*globals.Condition
-	equations := c.List(condition, "equations")
+func (c *compiler) equations(long *document.Node) *condition.Condition {
+	var tests []*condition.Condition
+	equations := c.List(long, "equations")
 	if len(equations) == 0 {
-		c.Warnf(condition.Pos, "empty-condition", "an edge has no equations, so it is never taken")
+		c.Warnf(long.Pos, "empty-condition", "an edge has no equations, so it is never taken")
 	}
 	for _, source := range equations {
-		if source.Kind != doc.Map {
+		if source.Kind != document.Map {
 			c.Errorf(source.Pos, "bad-condition", "an equation is %v, but must be a map; write it as %s", source.Kind, longEquation(source.Text))
 			continue
 		}
 		operator := strings.ToLower(strings.TrimSpace(c.Text(source, "operator")))
-		equation := term.Comparison{Left: c.Text(source, "left"), Operator: operator, Right: c.Text(source, "right")}
+		equation := condition.Comparison{Left: c.Text(source, "left"), Operator: operator, Right: c.Text(source, "right")}
 		tests = c.appendEquation(tests, equation, cmp.Or(source.Get("operator"), source).Pos)
 	}
-	return globals.Join(c.OneOf(condition, "operator", term.All, term.Any) != term.Any, tests)
+	joiner := c.OneOf(long, "operator", condition.All, condition.Any)
+	return condition.Join(cmp.Or(joiner, condition.All), tests)
 }
 
-func (c *compiler) appendEquation(tests []*globals.Condition, equation term.Comparison, pos doc.Pos) []*globals.Condition {
-	test, err := globals.NewEquation(equation.Left, equation.Operator, equation.Right)
+func (c *compiler) appendEquation(tests []*condition.Condition, equation condition.Comparison, pos document.Pos) []*condition.Condition {
+	test, err := condition.NewEquation(equation)
 	if err != nil {
 		c.Errorf(pos, "bad-condition", "%v", err)
 		return tests
@@ -126,8 +127,8 @@ func (c *compiler) appendEquation(tests []*globals.Condition, equation term.Comp
 
 // longEquation shows how to write an equation that was given as text.
 func longEquation(text string) string {
-	equation := term.Comparison{Left: "{{name}}", Operator: "==", Right: "value"}
-	if parsed, _, err := term.ParseEquations(text[:min(len(text), maxEquationLength)]); err == nil {
+	equation := condition.Comparison{Left: "{{name}}", Operator: "==", Right: "value"}
+	if parsed, _, err := condition.ParseEquations(text[:min(len(text), maxEquationLength)]); err == nil {
 		equation = parsed[0]
 	}
 	return fixed("left", equation.Left, "operator", equation.Operator, "right", equation.Right).Root.String()

@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/callflow/callflow/internal/globals"
-	"github.com/callflow/callflow/internal/graph"
-	"github.com/callflow/callflow/internal/term"
+	"github.com/callflow/callflow/internal/core/condition"
+	"github.com/callflow/callflow/internal/core/graph"
 )
 
 // asWritten gives an edge that convert wrote the words that it had in the short
@@ -24,8 +23,8 @@ func asWritten(edge *graph.Edge) {
 	if source == nil || edge.Kind != graph.EdgeEquation {
 		return
 	}
-	when, err := globals.NewWhen(source.Text)
-	if err == nil && slices.ContainsFunc(term.Translate(term.Of(when)), func(group term.Group) bool { return group.String() == edge.Condition }) {
+	when, err := condition.NewWhen(source.Text)
+	if err == nil && slices.ContainsFunc(condition.Translate(when.Term()), func(group condition.Group) bool { return group.String() == edge.Condition }) {
 		edge.Kind, edge.Condition = graph.EdgeWhen, when.String()
 	}
 }

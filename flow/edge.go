@@ -3,8 +3,8 @@ package flow
 import (
 	"slices"
 
-	"github.com/callflow/callflow/internal/doc"
-	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
 )
 
 // fixedEdge makes an edge with no condition. from is nil for one that can start anywhere.
@@ -61,7 +61,7 @@ func (c *compiler) edges(node *graph.Node, in *scope) {
 func (c *compiler) warnUnwired(node *graph.Node) {
 	for _, key := range []string{"else_edge", "skip_response_edge", "always_edge", "edge", "failed_edge", "success_edge"} {
 		source := node.Source.Get(key)
-		if source == nil || source.Kind != doc.Map || wired(source) {
+		if source == nil || source.Kind != document.Map || wired(source) {
 			continue
 		}
 		switch {
@@ -75,7 +75,7 @@ func (c *compiler) warnUnwired(node *graph.Node) {
 	}
 }
 
-func wired(edge *doc.Node) bool {
+func wired(edge *document.Node) bool {
 	return edge.Get("to").String() != "" || edge.Get("destination_node_id").String() != ""
 }
 
@@ -89,7 +89,7 @@ func (c *compiler) singleEdge(node *graph.Node, in *scope, kind string, keys ...
 			continue
 		}
 		var target *graph.Node
-		if source.Kind == doc.Map {
+		if source.Kind == document.Map {
 			c.unknown(source, edgeFields)
 			target = c.target(source, in, key)
 		} else if c.Text(node.Source, key) != "" {
@@ -106,7 +106,7 @@ func (c *compiler) singleEdge(node *graph.Node, in *scope, kind string, keys ...
 	return edge
 }
 
-func (c *compiler) target(edge *doc.Node, in *scope, what string) *graph.Node {
+func (c *compiler) target(edge *document.Node, in *scope, what string) *graph.Node {
 	for _, key := range []string{"to", "destination_node_id"} {
 		if c.Text(edge, key) != "" {
 			return c.findNode(edge.Get(key), in, what)
@@ -115,7 +115,7 @@ func (c *compiler) target(edge *doc.Node, in *scope, what string) *graph.Node {
 	return nil
 }
 
-func (c *compiler) findNode(id *doc.Node, in *scope, what string) *graph.Node {
+func (c *compiler) findNode(id *document.Node, in *scope, what string) *graph.Node {
 	node := in.nodes[id.Text]
 	if node == nil {
 		hint := c.Hint(id.Text, in.ids)

@@ -3,7 +3,7 @@ package flow
 import (
 	"slices"
 
-	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/core/graph"
 )
 
 // The fields that each part of a file may have. Others are kept, with a warning.

@@ -9,18 +9,18 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/core/document"
 )
 
 // keysOf returns the properties that a part of the schema offers for one type.
-func keysOf(t *testing.T, root, part *doc.Node, of string) (keys []string) {
+func keysOf(t *testing.T, root, part *document.Node, of string) (keys []string) {
 	if reference := part.Get("$ref"); reference != nil {
 		return keysOf(t, root, root.Get("definitions").Get(strings.TrimPrefix(reference.Text, "#/definitions/")), of)
 	}
 	if part.Get("if") != nil && strings.Contains(part.Get("if").String(), `"`+of+`"`) {
 		return keysOf(t, root, part.Get("then"), of)
 	}
-	reader := new(doc.Reader)
+	reader := new(document.Reader)
 	for _, field := range reader.Fields(part, "properties") {
 		if field.Value.Get("description") == nil && field.Value.Get("$ref") == nil {
 			t.Errorf("%s has no description", field.Key)
@@ -38,7 +38,7 @@ func TestSchemaHasTheLoadersFields(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	root, err := doc.ParseJSON(data)
+	root, err := document.ParseJSON(data)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/callflow/callflow/internal/doc"
-	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
 )
 
 // A Flow is a compiled flow, or a single- or multi-prompt agent.
@@ -31,7 +31,7 @@ func LoadFS(fsys fs.FS, path string) (*Flow, error) {
 }
 
 func load(path string, open func(string) (fs.File, error)) (*Flow, error) {
-	data, err := doc.ReadFile(open, path)
+	data, err := document.ReadFile(open, path)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ type Problem struct {
 }
 
 // String returns FILE:LINE:COL: SEVERITY: MESSAGE.
-func (p Problem) String() string { return doc.Problem(p).String() }
+func (p Problem) String() string { return document.Problem(p).String() }
 
 // Problems holds every error and warning in a file, in the file's order.
 type Problems []Problem
@@ -69,14 +69,14 @@ type Problems []Problem
 func (ps Problems) Error() string {
 	var lines []string
 	for _, problem := range ps {
-		if problem.Severity == doc.Error {
+		if problem.Severity == document.Error {
 			lines = append(lines, problem.String())
 		}
 	}
 	return strings.Join(lines, "\n")
 }
 
-func export(found []doc.Problem) Problems {
+func export(found []document.Problem) Problems {
 	var problems Problems
 	for _, problem := range found {
 		problems = append(problems, Problem(problem))

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/callflow/callflow/internal/doc"
-	"github.com/callflow/callflow/internal/globals"
-	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/template"
+	"github.com/callflow/callflow/internal/core/variables"
 )
 
 const maxKnowledgeBases = 100
@@ -16,21 +17,21 @@ const maxKnowledgeBases = 100
 // arguments, or to a schema for the model to fill, and to settings that pass through.
 
 func settingsOf(tool *graph.Tool, keys ...string) *graph.JSON {
-	return graph.NewJSON(only(tool.Source, keys).Filter(func(field doc.Field) bool {
+	return graph.NewJSON(only(tool.Source, keys).Filter(func(field document.Field) bool {
 		return !slices.Contains([]string{"null", "{}", "[]"}, string(field.Value.JSON()))
 	}))
 }
 
-func only(source *doc.Node, keys []string) *doc.Node {
-	return source.Filter(func(field doc.Field) bool { return slices.Contains(keys, field.Key) })
+func only(source *document.Node, keys []string) *document.Node {
+	return source.Filter(func(field document.Field) bool { return slices.Contains(keys, field.Key) })
 }
 
 // fixed returns arguments from pairs of name and template, without the empty ones.
 func fixed(pairs ...string) *graph.JSON {
-	arguments := doc.Object()
+	arguments := document.Object()
 	for pair := range slices.Chunk(pairs, 2) {
 		if pair[1] != "" {
-			arguments = arguments.With(pair[0], doc.Text(pair[1]))
+			arguments = arguments.With(pair[0], document.Text(pair[1]))
 		}
 	}
 	return graph.NewJSON(arguments)
@@ -38,10 +39,10 @@ func fixed(pairs ...string) *graph.JSON {
 
 // asked returns a schema of required strings from pairs of name and description.
 func asked(pairs ...string) *graph.JSON {
-	properties, required := doc.Object(), &doc.Node{Kind: doc.List}
+	properties, required := document.Object(), &document.Node{Kind: document.List}
 	for pair := range slices.Chunk(pairs, 2) {
 		properties = properties.With(pair[0], fixed("type", "string", "description", pair[1]).Root)
-		required.Items = append(required.Items, doc.Text(pair[0]))
+		required.Items = append(required.Items, document.Text(pair[0]))
 	}
 	return graph.NewJSON(fixed("type", "object").Root.With("properties", properties).With("required", required))
 }
@@ -55,9 +56,9 @@ func (c *compiler) transferTool(tool *graph.Tool, _ *scope) {
 		tool.Arguments = fixed("number", c.Text(tool.Source, "number"))
 	case destination == nil:
 		c.Errorf(tool.Source.Pos, "missing-field", "a transfer needs transfer_destination")
-	case destination.Kind == doc.List:
-		c.Expect(destination, doc.Map, "transfer_destination")
-	case destination.Kind != doc.Map:
+	case destination.Kind == document.List:
+		c.Expect(destination, document.Map, "transfer_destination")
+	case destination.Kind != document.Map:
 		tool.Arguments = fixed("number", destination.Text)
 	case c.OneOf(destination, "type", "predefined", "inferred") == "inferred" || !hasAny(destination, "type", "number") && hasAny(destination, "prompt"):
 		tool.Parameters = asked("number", "The phone number to transfer to, in E.164 form. "+c.Text(destination, "prompt"))
@@ -109,13 +110,13 @@ func smsContent(tool *graph.Tool, static bool, text, template string) {
 func (c *compiler) hostedTool(tool *graph.Tool, in *scope) {
 	c.plainTool(tool, in)
 	c.Warnf(tool.Source.Pos, "needs-handler", "tool %q (%s) is hosted by Retell; without a handler from the host, calling it gives an Error: result", tool.Name, tool.Type)
-	settings := tool.Source.Filter(func(field doc.Field) bool {
+	settings := tool.Source.Filter(func(field document.Field) bool {
 		return !slices.Contains(toolFields, field.Key) && field.Key != "parameters"
 	})
 	tool.Settings = graph.NewJSON(settings)
 	for _, field := range settings.Fields {
-		if globals.Authenticates(field.Key) && field.Value.Kind == doc.String {
-			c.credential(globals.NewTemplate(field.Value.Text))
+		if variables.Authenticates(field.Key) && field.Value.Kind == document.String {
+			c.credential(template.New(field.Value.Text))
 		}
 	}
 	switch tool.Type {
@@ -128,12 +129,12 @@ func (c *compiler) hostedTool(tool *graph.Tool, in *scope) {
 
 // knowledgeTool offers the knowledge bases of a flow or node, with those that it
 // inherits, as a search that the model may call.
-func (c *compiler) knowledgeTool(source *doc.Node, inherited *graph.Tool) *graph.Tool {
+func (c *compiler) knowledgeTool(source *document.Node, inherited *graph.Tool) *graph.Tool {
 	own := bounded(c, c.List(source, "knowledge_base_ids"), maxKnowledgeBases, source, "knowledge_base_ids")
 	if len(own) == 0 {
 		return inherited
 	}
-	settings, ids := doc.Object(), &doc.Node{Kind: doc.List, Items: own}
+	settings, ids := document.Object(), &document.Node{Kind: document.List, Items: own}
 	if inherited != nil {
 		settings = inherited.Settings.Root
 		ids.Items = slices.Concat(settings.Get("knowledge_base_ids").Items, own)
@@ -148,7 +149,7 @@ func (c *compiler) knowledgeTool(source *doc.Node, inherited *graph.Tool) *graph
 	c.Warnf(source.Get("knowledge_base_ids").Pos, "needs-handler", "knowledge bases (%s) are hosted by Retell; without a handler from the host, searching them gives an Error: result", strings.Join(names, ", "))
 	return &graph.Tool{
 		Type: "knowledge_base", Name: "search_knowledge_base", Key: "knowledge_base", Source: source, SpeakAfter: true,
-		Description: globals.NewTemplate("Search the knowledge base for facts that the instructions do not give."),
+		Description: template.New("Search the knowledge base for facts that the instructions do not give."),
 		Parameters:  asked("query", "What to look for."),
 		Settings:    graph.NewJSON(settings.With("knowledge_base_ids", ids)),
 	}

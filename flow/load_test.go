@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/interpreter"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/callflow/callflow/internal/doc"
-	"github.com/callflow/callflow/internal/globals"
-	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/template"
 )
 
 // A nodeType is the fields that a type of node has and how they are read.
@@ -84,9 +84,9 @@ func (c *compiler) unknownType(node *graph.Node) {
 }
 
 // line reads say, prompt or instruction. short tells the first two from the last.
-func (c *compiler) line(source *doc.Node) (line *graph.Line, short bool) {
-	given := source.Filter(func(field doc.Field) bool {
-		return field.Value.Kind != doc.Null && (field.Key == "say" || field.Key == "prompt" || field.Key == "instruction")
+func (c *compiler) line(source *document.Node) (line *graph.Line, short bool) {
+	given := source.Filter(func(field document.Field) bool {
+		return field.Value.Kind != document.Null && (field.Key == "say" || field.Key == "prompt" || field.Key == "instruction")
 	}).Fields
 	if len(given) == 0 {
 		return nil, false
@@ -97,7 +97,7 @@ func (c *compiler) line(source *doc.Node) (line *graph.Line, short bool) {
 	if given[0].Key == "say" && strings.TrimSpace(given[0].Value.String()) == "" {
 		c.Warnf(given[0].Pos, "no-instruction", "say is blank, so nothing is said")
 	}
-	if key := given[0].Key; key != "instruction" || given[0].Value.Kind == doc.String {
+	if key := given[0].Key; key != "instruction" || given[0].Value.Kind == document.String {
 		return &graph.Line{Static: key == "say", Text: c.template(source, key)}, key != "instruction"
 	}
 	instruction := c.Map(source, "instruction")
@@ -107,7 +107,7 @@ func (c *compiler) line(source *doc.Node) (line *graph.Line, short bool) {
 
 // announcement is what an action node says as it starts. Retell's long form is
 // spoken only with speak_during_execution, unless byDefault is set.
-func (c *compiler) announcement(source *doc.Node, byDefault bool) *graph.Line {
+func (c *compiler) announcement(source *document.Node, byDefault bool) *graph.Line {
 	line, short := c.line(source)
 	if !c.Bool(source, "speak_during_execution", short || byDefault && line != nil && line.Text != nil) {
 		return nil
@@ -178,7 +178,7 @@ func (c *compiler) step(node *graph.Node) {
 	c.outputs(tool, source)
 	c.parameters(tool, source)
 	if source.Get("arguments") != nil {
-		tool.Arguments = graph.NewJSON(cmp.Or(c.Map(source, "arguments"), doc.Object()))
+		tool.Arguments = graph.NewJSON(cmp.Or(c.Map(source, "arguments"), document.Object()))
 	}
 }
 
@@ -199,7 +199,7 @@ func (c *compiler) pressDigitNode(node *graph.Node, in *scope) {
 	node.Instruction = cmp.Or(line, &graph.Line{})
 	tool := &graph.Tool{
 		Type: "press_digit", Name: "press_digit", Key: node.ID, Source: node.Source,
-		Description: globals.NewTemplate("Press keys on the phone's keypad."),
+		Description: template.New("Press keys on the phone's keypad."),
 	}
 	toolTypes[tool.Type].read(c, tool, in)
 	node.Tools = []*graph.Tool{tool}
@@ -275,7 +275,7 @@ func (c *compiler) examples(node *graph.Node, in *scope) {
 	}
 }
 
-func (c *compiler) transcript(example *doc.Node) string {
+func (c *compiler) transcript(example *document.Node) string {
 	var lines []string
 	for _, entry := range c.Maps(example, "transcript") {
 		content := entry.Get("content").String()

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strconv"
 
-	"github.com/callflow/callflow/internal/doc"
-	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
 )
 
 // singlePromptNode is the id of the only node of an agent without states.
@@ -24,9 +24,9 @@ func (c *compiler) promptAgent() {
 	}
 	states := c.Maps(source, "states")
 	if len(states) == 0 {
-		state := &doc.Node{Kind: doc.Map, Pos: source.Pos}
-		states = []*doc.Node{state.With("name", doc.Text(singlePromptNode))}
-		source = source.With("starting_state", doc.Text(singlePromptNode))
+		state := &document.Node{Kind: document.Map, Pos: source.Pos}
+		states = []*document.Node{state.With("name", document.Text(singlePromptNode))}
+		source = source.With("starting_state", document.Text(singlePromptNode))
 	}
 	for _, state := range states {
 		c.declare(state, in, "name", "a state")

@@ -13,8 +13,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/internal/convert"
-	"github.com/callflow/callflow/internal/doc"
+	"github.com/callflow/callflow/internal/author/convert"
+	"github.com/callflow/callflow/internal/core/document"
 )
 
 // validator returns what an editor would say about a file.
@@ -24,7 +24,7 @@ func validator(t *testing.T) func(source string) error {
 		t.Fatal(err)
 	}
 	return func(source string) error {
-		value, err := jsonschema.UnmarshalJSON(bytes.NewReader(new(doc.Reader).Parse([]byte(source)).JSON()))
+		value, err := jsonschema.UnmarshalJSON(bytes.NewReader(new(document.Reader).Parse([]byte(source)).JSON()))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -60,7 +60,7 @@ func TestManualListsEveryProblemCode(t *testing.T) {
 	manual := read(t, "../docs/flows.md")
 	reported := regexp.MustCompile(`(?:(?:Errorf|Warnf|report)\([^"]*|SyntaxError\{[^"]*|problem\.Message = )"([a-z-]+)", `)
 	paths, _ := filepath.Glob("*.go")
-	inner, _ := filepath.Glob("../internal/doc/*.go")
+	inner, _ := filepath.Glob("../internal/core/document/*.go")
 	codes := map[string]bool{}
 	for _, path := range slices.Concat(paths, inner) {
 		for _, match := range reported.FindAllStringSubmatch(read(t, path), -1) {
@@ -77,7 +77,7 @@ func TestManualListsEveryProblemCode(t *testing.T) {
 func TestSchemaAcceptsExamples(t *testing.T) {
 	validate, flows := validator(t), manualFlows(t)
 	paths, _ := filepath.Glob("../examples/*/*.yaml")
-	for _, path := range append(paths, "../internal/convert/testdata/everything.yaml") {
+	for _, path := range append(paths, "../internal/author/convert/testdata/everything.yaml") {
 		if !strings.HasSuffix(path, ".scenario.yaml") {
 			flows[path] = read(t, path)
 		}

@@ -3,8 +3,8 @@ package flow
 import (
 	"cmp"
 
-	"github.com/callflow/callflow/internal/doc"
-	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
 )
 
 const (
@@ -54,7 +54,7 @@ func (c *compiler) conversationFlow() {
 	c.warnUnreachable()
 }
 
-func (c *compiler) startOf(source *doc.Node, in *scope, key string) *graph.Node {
+func (c *compiler) startOf(source *document.Node, in *scope, key string) *graph.Node {
 	first := in.nodes[in.ids[0]]
 	id := c.Text(source, key)
 	if id == "" {
@@ -70,9 +70,9 @@ func (c *compiler) startOf(source *doc.Node, in *scope, key string) *graph.Node 
 	return in.nodes[id]
 }
 
-func (c *compiler) modelChoice(source *doc.Node, inherited string) string {
+func (c *compiler) modelChoice(source *document.Node, inherited string) string {
 	choice := cmp.Or(source.Get("model_choice"), source.Get("model_config"))
-	if choice != nil && choice.Kind == doc.String {
+	if choice != nil && choice.Kind == document.String {
 		return choice.Text
 	}
 	c.Map(source, "model_choice") // for its error
@@ -80,7 +80,7 @@ func (c *compiler) modelChoice(source *doc.Node, inherited string) string {
 }
 
 // scope compiles the servers, tools and nodes of the main flow or a component.
-func (c *compiler) scope(source *doc.Node, outer *scope, parent *graph.Node) *scope {
+func (c *compiler) scope(source *document.Node, outer *scope, parent *graph.Node) *scope {
 	in := &scope{outer: outer, parent: parent, nodes: map[string]*graph.Node{}, tools: map[string]*graph.Tool{}}
 	if c.Bool(source, "flex_mode", false) {
 		c.Warnf(source.Get("flex_mode").Pos, "flex-mode", "flex mode runs as an ordinary graph here: the model follows the edges")
@@ -111,7 +111,7 @@ func (c *compiler) scope(source *doc.Node, outer *scope, parent *graph.Node) *sc
 }
 
 // declare adds an empty node, so that edges can point to it before it is read.
-func (c *compiler) declare(source *doc.Node, in *scope, key, what string) {
+func (c *compiler) declare(source *document.Node, in *scope, key, what string) {
 	c.Node = ""
 	id := c.Required(source, key, what)
 	if len(id) > maxIDLength {

@@ -8,9 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/callflow/callflow/internal/doc"
-	"github.com/callflow/callflow/internal/globals"
-	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/template"
+	"github.com/callflow/callflow/internal/core/variables"
 )
 
 const (
@@ -18,7 +19,7 @@ const (
 	maxServers           = 500
 )
 
-func (c *compiler) servers(source *doc.Node) []*graph.Server {
+func (c *compiler) servers(source *document.Node) []*graph.Server {
 	var servers []*graph.Server
 	firstUse := map[string]int{}
 	for _, definition := range bounded(c, c.Maps(source, "mcps"), maxServers, source, "mcps") {
@@ -39,7 +40,7 @@ func (c *compiler) servers(source *doc.Node) []*graph.Server {
 }
 
 // findServer matches an id, then a name, in the component and then in the flow.
-func (c *compiler) findServer(id *doc.Node, in *scope) *graph.Server {
+func (c *compiler) findServer(id *document.Node, in *scope) *graph.Server {
 	var ids []string
 	for ; in != nil; in = in.outer {
 		index := slices.IndexFunc(in.servers, func(server *graph.Server) bool { return server.ID == id.Text })
@@ -60,10 +61,10 @@ func (c *compiler) findServer(id *doc.Node, in *scope) *graph.Server {
 var urlPassword = regexp.MustCompile(`^\w+://[^/?#:@]*:([^/?#]+)@`)
 
 // endpoint reads the address of an MCP server or a custom function.
-func (c *compiler) endpoint(source *doc.Node, what string, timeout time.Duration) *graph.Server {
+func (c *compiler) endpoint(source *document.Node, what string, timeout time.Duration) *graph.Server {
 	address := strings.TrimSpace(c.Text(source, "url"))
 	server := &graph.Server{
-		URL: globals.NewTemplate(address), Source: source,
+		URL: template.New(address), Source: source,
 		Headers: c.pairs(source, "headers"), Query: c.pairs(source, "query_params"),
 		Timeout: c.timeout(source, timeout),
 	}
@@ -74,24 +75,24 @@ func (c *compiler) endpoint(source *doc.Node, what string, timeout time.Duration
 		c.Warnf(cmp.Or(source.Get("url"), source).Pos, "bad-url", "the url of %s is not an http or https URL, so a live call to it fails", what)
 	}
 	if password := urlPassword.FindStringSubmatch(address); password != nil {
-		c.credential(globals.NewTemplate(password[1]))
+		c.credential(template.New(password[1]))
 	}
 	_, query, _ := strings.Cut(address, "?")
 	for parameter := range strings.SplitSeq(query, "&") {
-		if name, value, _ := strings.Cut(parameter, "="); globals.Authenticates(name) {
-			c.credential(globals.NewTemplate(value))
+		if name, value, _ := strings.Cut(parameter, "="); variables.Authenticates(name) {
+			c.credential(template.New(value))
 		}
 	}
 	return server
 }
 
-func (c *compiler) timeout(source *doc.Node, fallback time.Duration) time.Duration {
+func (c *compiler) timeout(source *document.Node, fallback time.Duration) time.Duration {
 	return c.duration(source, "timeout_ms", fallback, time.Second, 600*time.Second)
 }
 
 var headerName = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
 
-func (c *compiler) pairs(source *doc.Node, key string) []graph.Pair {
+func (c *compiler) pairs(source *document.Node, key string) []graph.Pair {
 	var pairs []graph.Pair
 	for _, field := range c.Fields(source, key) {
 		name := strings.TrimSpace(field.Key)
@@ -101,8 +102,8 @@ func (c *compiler) pairs(source *doc.Node, key string) []graph.Pair {
 		if key != "query_params" && !headerName.MatchString(name) {
 			c.Warnf(field.Pos, "bad-value", "%q is not a header name, so a live call fails; use letters, digits and -", name)
 		}
-		pair := graph.Pair{Name: name, Value: globals.NewTemplate(field.Value.String()), Pos: field.Value.Pos}
-		if globals.Authenticates(name) {
+		pair := graph.Pair{Name: name, Value: template.New(field.Value.String()), Pos: field.Value.Pos}
+		if variables.Authenticates(name) {
 			c.credential(pair.Value)
 		}
 		pairs = append(pairs, pair)
@@ -111,7 +112,7 @@ func (c *compiler) pairs(source *doc.Node, key string) []graph.Pair {
 }
 
 // credential marks a value that authenticates as secret: its variables, or else its text.
-func (c *compiler) credential(value *globals.Template) {
+func (c *compiler) credential(value *template.Template) {
 	declared := &c.g.Declared
 	names := value.Names()
 	if len(names) == 0 && c.first("credential", value.Source()) {

@@ -9,11 +9,11 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/callflow/callflow/internal/doc"
-	"github.com/callflow/callflow/internal/globals"
-	"github.com/callflow/callflow/internal/graph"
-	"github.com/callflow/callflow/internal/jsonpath"
-	"github.com/callflow/callflow/internal/schema"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/jsonpath"
+	"github.com/callflow/callflow/internal/core/schema"
+	"github.com/callflow/callflow/internal/core/template"
 )
 
 const (
@@ -56,7 +56,7 @@ var toolTypes = map[string]toolType{
 var calendarFields = []string{"cal_api_key", "event_type_id", "timezone"}
 
 // tool reads a function that a model or a function node may call.
-func (c *compiler) tool(source *doc.Node, in *scope, owner string) *graph.Tool {
+func (c *compiler) tool(source *document.Node, in *scope, owner string) *graph.Tool {
 	tool := &graph.Tool{Type: c.Text(source, "type"), Name: c.Required(source, "name", "a tool"), Source: source}
 	tool.Key = owner + ":" + cmp.Or(c.Text(source, "tool_id"), tool.Name)
 	if tool.Type == "" && source.Get("url") != nil {
@@ -84,7 +84,7 @@ func (c *compiler) tool(source *doc.Node, in *scope, owner string) *graph.Tool {
 }
 
 // findTool returns a stand-in for a tool that is missing, and warns of the consequence.
-func (c *compiler) findTool(id *doc.Node, in *scope, consequence string) *graph.Tool {
+func (c *compiler) findTool(id *document.Node, in *scope, consequence string) *graph.Tool {
 	var hint string
 	for in := in; in != nil; in = in.outer {
 		if tool := in.tools[id.Text]; tool != nil {
@@ -102,13 +102,13 @@ func missingTool(key, name, why string) *graph.Tool {
 	return &graph.Tool{Type: graph.ToolMissing, Name: name, Key: key, Missing: why}
 }
 
-func (c *compiler) outputs(tool *graph.Tool, source *doc.Node) {
+func (c *compiler) outputs(tool *graph.Tool, source *document.Node) {
 	tool.StatusVariable = cmp.Or(c.Text(source, "execution_status_variable"), tool.StatusVariable)
 	tool.Outputs = slices.Clip(tool.Outputs) // a function node adds to its function's
 	for _, field := range bounded(c, c.Fields(source, "response_variables"), maxOutputs, source, "response_variables") {
 		path, err := jsonpath.New(field.Value.String())
 		switch {
-		case field.Value.Kind >= doc.List:
+		case field.Value.Kind >= document.List:
 			c.Errorf(field.Value.Pos, "bad-path", "the path of response variable %q is %v; quote it", field.Key, field.Value.Kind)
 		case strings.TrimSpace(field.Value.Text) == "" || strings.TrimSpace(field.Key) == "":
 			c.Warnf(field.Pos, "bad-path", "a response variable has no name or no path, so it is ignored")
@@ -123,7 +123,7 @@ func (c *compiler) outputs(tool *graph.Tool, source *doc.Node) {
 // variableName takes the braces off a name that was typed as {{name}}.
 func variableName(name string) string { return strings.Trim(name, "{} ") }
 
-func (c *compiler) parameters(tool *graph.Tool, source *doc.Node) {
+func (c *compiler) parameters(tool *graph.Tool, source *document.Node) {
 	if steps := source.Get("parameters"); steps != nil && len(steps.Items) > 0 && tool.Type == "integration_app" {
 		source = source.With("parameters", c.mergedSchemas(source))
 	}
@@ -133,18 +133,18 @@ func (c *compiler) parameters(tool *graph.Tool, source *doc.Node) {
 	}
 	if parameters.Get("type") == nil && parameters.Get("properties") == nil && source.Get("input_schema") != nil {
 		// Retell's input_schema may be the bare properties, or only their descriptions.
-		properties := doc.Object()
+		properties := document.Object()
 		for _, field := range parameters.Fields {
-			if field.Value.Kind != doc.Map {
-				field.Value = doc.Object(doc.Field{Key: "description", Value: doc.Text(field.Value.String())})
+			if field.Value.Kind != document.Map {
+				field.Value = document.Object(document.Field{Key: "description", Value: document.Text(field.Value.String())})
 			}
 			properties.Fields = append(properties.Fields, field)
 		}
-		parameters = doc.Object(doc.Field{Key: "properties", Value: properties})
+		parameters = document.Object(document.Field{Key: "properties", Value: properties})
 	}
-	parameters = parameters.Filter(func(field doc.Field) bool { return field.Value.Kind != doc.Null }).With("type", doc.Text("object"))
+	parameters = parameters.Filter(func(field document.Field) bool { return field.Value.Kind != document.Null }).With("type", document.Text("object"))
 	if properties := parameters.Get("properties"); properties.String() == "[]" { // as PHP and Lua write an empty map
-		parameters = parameters.With("properties", doc.Object())
+		parameters = parameters.With("properties", document.Object())
 	}
 	if err := schema.Check(parameters.JSON()); err != nil {
 		c.Warnf(parameters.Pos, "bad-schema", "the parameters are not a valid JSON Schema, so arguments are not checked: %v", err)
@@ -154,8 +154,8 @@ func (c *compiler) parameters(tool *graph.Tool, source *doc.Node) {
 
 // mergedSchemas makes one schema of the several that a connector lists, one for
 // each step of its form.
-func (c *compiler) mergedSchemas(source *doc.Node) *doc.Node {
-	properties, required := doc.Object(), &doc.Node{Kind: doc.List}
+func (c *compiler) mergedSchemas(source *document.Node) *document.Node {
+	properties, required := document.Object(), &document.Node{Kind: document.List}
 	named, needed := map[string]bool{}, map[string]bool{}
 	for _, step := range c.Maps(source, "parameters") {
 		for _, field := range c.Fields(step, "properties") {
@@ -169,7 +169,7 @@ func (c *compiler) mergedSchemas(source *doc.Node) *doc.Node {
 			}
 		}
 	}
-	merged := &doc.Node{Kind: doc.Map, Pos: source.Get("parameters").Pos}
+	merged := &document.Node{Kind: document.Map, Pos: source.Get("parameters").Pos}
 	return merged.With("properties", properties).With("required", required)
 }
 
@@ -227,7 +227,7 @@ func (c *compiler) codeTool(tool *graph.Tool, _ *scope) {
 }
 
 func (c *compiler) extractTool(tool *graph.Tool, _ *scope) {
-	texts := func(in *doc.Node, key string) (list []string) {
+	texts := func(in *document.Node, key string) (list []string) {
 		for _, item := range c.List(in, key) {
 			list = append(list, item.String())
 		}
@@ -242,7 +242,7 @@ func (c *compiler) extractTool(tool *graph.Tool, _ *scope) {
 		tool.Variables = append(tool.Variables, graph.Variable{
 			Name:        variableName(c.Required(source, "name", "a variable")),
 			Type:        cmp.Or(c.OneOf(source, "type", "string", "enum", "boolean", "number", "integer"), "string"),
-			Description: globals.NewTemplate(description),
+			Description: template.New(description),
 			Choices:     texts(source, "choices"),
 			Examples:    texts(source, "examples"),
 			Required:    c.Bool(source, "required", false),

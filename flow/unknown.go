@@ -6,16 +6,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/callflow/callflow/internal/doc"
-	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
 )
 
 // A stray is a field that means nothing here and resembles none that does. An
 // export may have it on every node, so it is reported once, with a count.
 type stray struct {
 	file, node string
-	first      doc.Field
-	places     map[doc.Pos]bool
+	first      document.Field
+	places     map[document.Pos]bool
 }
 
 // commonSlips are names that people reach for, which no spelling check would match.
@@ -27,9 +27,9 @@ var commonSlips = map[string]string{
 }
 
 // unknown warns of each field of source that is not known.
-func (c *compiler) unknown(source *doc.Node, known []string) {
+func (c *compiler) unknown(source *document.Node, known []string) {
 	for _, field := range source.Fields {
-		if doc.Known(field.Key, known) || field.Value.Kind == doc.Null {
+		if document.Known(field.Key, known) || field.Value.Kind == document.Null {
 			continue
 		}
 		hint := c.Hint(field.Key, known)
@@ -41,7 +41,7 @@ func (c *compiler) unknown(source *doc.Node, known []string) {
 			continue
 		}
 		if c.strays[field.Key] == nil {
-			c.strays[field.Key] = &stray{c.File, c.Node, field, map[doc.Pos]bool{}}
+			c.strays[field.Key] = &stray{c.File, c.Node, field, map[document.Pos]bool{}}
 		}
 		found := c.strays[field.Key]
 		if found.places[field.Pos] = true; found.file == c.File && field.Pos.Line < found.first.Pos.Line {
@@ -64,8 +64,8 @@ func (c *compiler) reportStrays() {
 // unknownOnNode also tells a field of another type of node, which most often
 // means that the type was left out.
 func (c *compiler) unknownOnNode(node *graph.Node, known []string) {
-	c.unknown(node.Source.Filter(func(field doc.Field) bool {
-		if doc.Known(field.Key, known) || field.Value.Kind == doc.Null {
+	c.unknown(node.Source.Filter(func(field document.Field) bool {
+		if document.Known(field.Key, known) || field.Value.Kind == document.Null {
 			return false
 		}
 		var owners []string

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/callflow/callflow/internal/doc"
-	"github.com/callflow/callflow/internal/graph"
-	"github.com/callflow/callflow/internal/schema"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/schema"
 	"github.com/callflow/callflow/nodes"
 )
 
@@ -78,7 +78,7 @@ func (s *Session) apologise(purpose nodes.Purpose) {
 
 // fillIn gives the node's own tool what the model wrote for it.
 func (s *Session) fillIn(own offer, reply nodes.ModelReply) {
-	var arguments *doc.Node
+	var arguments *document.Node
 	err := errors.New("the function was not called")
 	if index := slices.IndexFunc(reply.Calls, func(call nodes.FunctionCall) bool { return call.Name == own.Name }); index >= 0 {
 		arguments, err = own.read(reply.Calls[index].Arguments, reply.Unchecked)
@@ -102,9 +102,9 @@ func (s *Session) fillIn(own offer, reply nodes.ModelReply) {
 }
 
 // read parses and checks the arguments that the model wrote for an offer.
-func (o offer) read(text string, unchecked bool) (*doc.Node, error) {
-	arguments, err := doc.ParseJSON([]byte(cmp.Or(strings.TrimSpace(validText(text)), "{}")))
-	if err == nil && arguments.Kind != doc.Map {
+func (o offer) read(text string, unchecked bool) (*document.Node, error) {
+	arguments, err := document.ParseJSON([]byte(cmp.Or(strings.TrimSpace(validText(text)), "{}")))
+	if err == nil && arguments.Kind != document.Map {
 		err = errors.New("they are not a JSON object")
 	}
 	if err != nil {
@@ -114,21 +114,21 @@ func (o offer) read(text string, unchecked bool) (*doc.Node, error) {
 		return arguments, nil // each value is checked on its own
 	}
 	// Of a repeated key, keep only the value that the schema sees.
-	last := map[string]*doc.Node{}
+	last := map[string]*document.Node{}
 	for _, field := range arguments.Fields {
 		last[field.Key] = field.Value
 	}
-	arguments = arguments.Filter(func(field doc.Field) bool { return last[field.Key] == field.Value })
+	arguments = arguments.Filter(func(field document.Field) bool { return last[field.Key] == field.Value })
 	if schema.Validate(o.Parameters, arguments, unchecked) != nil {
 		// Models write null for what they mean to leave out.
-		arguments = arguments.Filter(func(field doc.Field) bool { return field.Value.Kind != doc.Null })
+		arguments = arguments.Filter(func(field document.Field) bool { return field.Value.Kind != document.Null })
 		return arguments, schema.Validate(o.Parameters, arguments, unchecked)
 	}
 	return arguments, nil
 }
 
 // refuse gives an Error: result to a call that must not be made.
-func (s *Session) refuse(tool *graph.Tool, arguments *doc.Node, why string) {
+func (s *Session) refuse(tool *graph.Tool, arguments *document.Node, why string) {
 	_, shown, _ := s.action(tool).Prepare(s.node.ID, arguments)
 	s.finish(tool, s.recordCall(tool.Name, shown), nodes.ToolResult{Text: why, IsError: true})
 }
@@ -136,7 +136,7 @@ func (s *Session) refuse(tool *graph.Tool, arguments *doc.Node, why string) {
 // A pick is a call by the model of something that was on offer.
 type pick struct {
 	offer
-	arguments *doc.Node
+	arguments *document.Node
 }
 
 // follow carries out the model's calls. Tools start together. An edge, or a tool
@@ -203,11 +203,11 @@ func (p pick) same(other pick) bool {
 }
 
 // sameValue ignores the order of keys.
-func sameValue(a, b *doc.Node) bool {
-	byKey := func(x, y doc.Field) int { return strings.Compare(x.Key, y.Key) }
+func sameValue(a, b *document.Node) bool {
+	byKey := func(x, y document.Field) int { return strings.Compare(x.Key, y.Key) }
 	return a.Kind == b.Kind && a.Text == b.Text && slices.EqualFunc(a.Items, b.Items, sameValue) && slices.EqualFunc(
 		slices.SortedFunc(slices.Values(a.Fields), byKey), slices.SortedFunc(slices.Values(b.Fields), byKey),
-		func(x, y doc.Field) bool { return x.Key == y.Key && sameValue(x.Value, y.Value) })
+		func(x, y document.Field) bool { return x.Key == y.Key && sameValue(x.Value, y.Value) })
 }
 
 // refuseChoice tells the model that a call was wrong. No tool failed, so the
@@ -223,8 +223,8 @@ func (s *Session) refuseChoice(name, why string) {
 func (s *Session) leaveWith(exit pick) {
 	if exit.edge.Parameters != nil {
 		declared := exit.edge.Parameters.Root.Get("properties")
-		s.collect(exit.arguments.Filter(func(field doc.Field) bool {
-			return declared.Get(field.Key) != nil && field.Value.Kind != doc.Null
+		s.collect(exit.arguments.Filter(func(field document.Field) bool {
+			return declared.Get(field.Key) != nil && field.Value.Kind != document.Null
 		}).Fields)
 	}
 	s.take(exit.edge)

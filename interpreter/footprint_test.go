@@ -22,7 +22,7 @@ func TestTheCoreLinksNoAdapter(t *testing.T) {
 	}
 	for _, path := range strings.Fields(string(listed)) {
 		for _, banned := range []string{
-			"modernc.org", "sqlite", "pgx", "river", "quickjs", "mcp", "modelcontextprotocol", "openai", own + "llm", own + "tools", own + "internal/guard",
+			"modernc.org", "sqlite", "pgx", "river", "quickjs", "mcp", "modelcontextprotocol", "openai", own + "llm", own + "tools", own + "internal/adapter/guard",
 		} {
 			if strings.Contains(path, banned) {
 				t.Errorf("flow and interpreter link %s", path)

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/sim"
 )
 
@@ -46,7 +46,7 @@ func goldenGraph(t *testing.T, folder string) *graph.Graph {
 func TestEveryNodeTypeHasAGolden(t *testing.T) {
 	const folder = "testdata/goldens/nodes/"
 	g := goldenGraph(t, folder)
-	for _, name := range declared(t, "../internal/graph/graph.go", "NodeType", 15) {
+	for _, name := range declared(t, "../internal/core/graph/graph.go", "NodeType", 15) {
 		if node := g.ByID[name]; node == nil || string(node.Type) != name || !strings.Contains(readText(t, folder+name+".golden"), "enter "+name+" ") {
 			t.Errorf("%s%s.golden must enter a node of that id and type", folder, name)
 		}

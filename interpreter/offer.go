@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/callflow/callflow/internal/graph"
-	"github.com/callflow/callflow/internal/schema"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/schema"
 	"github.com/callflow/callflow/nodes"
 )
 

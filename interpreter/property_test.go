@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/callflow/callflow/flow"
-	_ "github.com/callflow/callflow/internal/seedtest"
+	_ "github.com/callflow/callflow/internal/testkit/seedtest"
 )
 
 // countWalks sets how many walks a test takes, unless -rapid.checks does.

@@ -10,9 +10,9 @@ import (
 	"slices"
 
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/internal/globals"
-	"github.com/callflow/callflow/internal/graph"
-	"github.com/callflow/callflow/internal/recordfile"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/recordfile"
+	"github.com/callflow/callflow/internal/core/variables"
 	"github.com/callflow/callflow/nodes"
 )
 
@@ -52,7 +52,7 @@ func (r *Recorder) Record(s *Session, in Input, out Output) error {
 	return r.err
 }
 
-func (r *Recorder) write(vars *globals.Vars, in Input, out Output) error {
+func (r *Recorder) write(vars *variables.Vars, in Input, out Output) error {
 	// The step comes first, since only the session can say what in it was secret.
 	r.learn(vars)
 	var lines bytes.Buffer
@@ -81,7 +81,7 @@ func (r *Recorder) write(vars *globals.Vars, in Input, out Output) error {
 }
 
 // learn takes in the session's secrets, in an order that is the same on every run.
-func (r *Recorder) learn(vars *globals.Vars) {
+func (r *Recorder) learn(vars *variables.Vars) {
 	for _, name := range vars.Names() {
 		if vars.Secret(name) {
 			for _, value := range [...]string{r.flow.Declared.Defaults[name], vars.Host[name], vars.Collected[name].Text, vars.Overrides[name]} {
@@ -95,7 +95,7 @@ func (r *Recorder) learn(vars *globals.Vars) {
 }
 
 // header leaves out the metadata: only tools read it, and it may hold anything.
-func (r *Recorder) header(vars *globals.Vars) recordfile.Header {
+func (r *Recorder) header(vars *variables.Vars) recordfile.Header {
 	header := recordfile.Header{
 		Version: recordfile.Version, CallID: r.hide(r.options.CallID), Chat: r.options.Chat, StartNode: r.options.StartNode,
 		Variables: r.variables(vars, r.options.Variables), Secrets: r.options.Secrets,
@@ -107,7 +107,7 @@ func (r *Recorder) header(vars *globals.Vars) recordfile.Header {
 
 func (r *Recorder) hide(text string) string { return r.secrets.Hide(validText(text)) }
 
-func (r *Recorder) variables(vars *globals.Vars, values map[string]string) map[string]string {
+func (r *Recorder) variables(vars *variables.Vars, values map[string]string) map[string]string {
 	hidden := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if vars.Secret(name) {
@@ -119,7 +119,7 @@ func (r *Recorder) variables(vars *globals.Vars, values map[string]string) map[s
 	return hidden
 }
 
-func (r *Recorder) input(vars *globals.Vars, in Input) Input {
+func (r *Recorder) input(vars *variables.Vars, in Input) Input {
 	if in.Text = validText(in.Text); in.Kind != InputUser && in.Kind != InputKeypad {
 		in.Text = r.hide(in.Text)
 	}

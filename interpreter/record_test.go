@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/internal/recordfile"
+	"github.com/callflow/callflow/internal/core/recordfile"
 )
 
-// The rest of the recorder is tested with its reader, in internal/record.
+// The rest of the recorder is tested with its reader, in internal/verify/record.
 func TestARecordStopsAtItsLimitWithWholeLines(t *testing.T) {
 	f, err := flow.Parse("flow.yaml", []byte("nodes: [{id: a, say: Hello.}]"))
 	if err != nil {

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/callflow/callflow/internal/globals"
-	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/template"
 	"github.com/callflow/callflow/nodes"
 )
 
@@ -175,7 +175,7 @@ func (s *Session) standIn(line *graph.Line) string {
 	} else if asking.Tool != "" && s.node.Action == nil {
 		words = append(words, asking.Tool)
 	}
-	var text *globals.Template
+	var text *template.Template
 	if line != nil {
 		text = line.Text
 	}

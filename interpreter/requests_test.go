@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/callflow/callflow/internal/llmtest"
+	"github.com/callflow/callflow/internal/testkit/llmtest"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/llm"
 )

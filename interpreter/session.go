@@ -16,9 +16,9 @@ import (
 	"strings"
 
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/internal/act"
-	"github.com/callflow/callflow/internal/graph"
-	"github.com/callflow/callflow/internal/spell"
+	"github.com/callflow/callflow/internal/core/behaviour"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/spell"
 	"github.com/callflow/callflow/nodes"
 )
 
@@ -213,7 +213,7 @@ func (s *Session) Redact(text string) string { return s.s.Vars.Redact(text) }
 func (s *Session) Servers() []nodes.Endpoint {
 	var endpoints []nodes.Endpoint
 	for _, server := range s.flow.Servers {
-		if endpoint, err := act.EndpointOf(server, &s.s.Vars); err == nil {
+		if endpoint, err := behaviour.EndpointOf(server, &s.s.Vars); err == nil {
 			endpoints = append(endpoints, *endpoint)
 		}
 	}

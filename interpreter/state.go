@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/callflow/callflow/internal/globals"
+	"github.com/callflow/callflow/internal/core/variables"
 	"github.com/callflow/callflow/nodes"
 )
 
@@ -18,12 +18,12 @@ type state struct {
 	Chat     bool            `json:"chat,omitempty"`
 	Metadata json.RawMessage `json:"metadata,omitempty"`
 	// Started and Now are Unix milliseconds.
-	Started int64        `json:"started,omitempty"`
-	Now     int64        `json:"now,omitempty"`
-	LastID  int          `json:"last_id"`
-	Vars    globals.Vars `json:"variables,omitzero"`
-	Place   place        `json:"place"`
-	Ended   string       `json:"ended,omitempty"`
+	Started int64          `json:"started,omitempty"`
+	Now     int64          `json:"now,omitempty"`
+	LastID  int            `json:"last_id"`
+	Vars    variables.Vars `json:"variables,omitzero"`
+	Place   place          `json:"place"`
+	Ended   string         `json:"ended,omitempty"`
 
 	History   []message `json:"history,omitempty"`
 	LastUser  string    `json:"last_user,omitempty"`
@@ -152,9 +152,9 @@ type mark struct {
 
 // An undo restores a variable that the model set, or a call that was never sent.
 type undo struct {
-	ID   int            `json:"id"`
-	Name string         `json:"name"`
-	Was  *globals.Value `json:"was,omitempty"`
+	ID   int              `json:"id"`
+	Name string           `json:"name"`
+	Was  *variables.Value `json:"was,omitempty"`
 }
 
 type quiet struct {

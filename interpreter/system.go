@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/callflow/callflow/internal/doc"
-	"github.com/callflow/callflow/internal/globals"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/variables"
 )
 
 // A systemScope gives the variables that a session supplies itself, for names
@@ -40,10 +40,10 @@ func (scope *systemScope) Lookup(name string) (string, bool) {
 			return "", false
 		}
 		zone := s.flow.Zone
-		if chosen, _ := s.s.Vars.Lookup("system_timezone"); globals.Zone(chosen) != nil {
+		if chosen, _ := s.s.Vars.Lookup("system_timezone"); variables.Zone(chosen) != nil {
 			zone = chosen
 		}
-		return globals.Clock(name, time.UnixMilli(s.s.Now), zone)
+		return variables.Clock(name, time.UnixMilli(s.s.Now), zone)
 	}
 	return value, value != ""
 }
@@ -99,7 +99,7 @@ func (s *Session) conversation() map[string]any {
 	call := map[string]any{
 		"call_id": s.s.CallID, "call_status": "ongoing", "start_timestamp": s.s.Started,
 		"agent_id": agent.Get("agent_id").String(), "agent_name": agent.Get("agent_name").String(),
-		"agent_version": cmp.Or(agent.Get("version"), doc.Scalar("0")), "retell_llm_dynamic_variables": s.Variables(),
+		"agent_version": cmp.Or(agent.Get("version"), document.Scalar("0")), "retell_llm_dynamic_variables": s.Variables(),
 		"transcript": text.String(), "transcript_object": spoken, "transcript_with_tool_calls": all,
 	}
 	if len(s.s.Metadata) > 0 {

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/callflow/callflow/internal/act"
-	"github.com/callflow/callflow/internal/doc"
-	"github.com/callflow/callflow/internal/globals"
-	"github.com/callflow/callflow/internal/graph"
-	"github.com/callflow/callflow/internal/schema"
+	"github.com/callflow/callflow/internal/core/behaviour"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/schema"
+	"github.com/callflow/callflow/internal/core/variables"
 	"github.com/callflow/callflow/nodes"
 )
 
@@ -32,8 +32,8 @@ func checkOffer(tools []OfferedTool) error {
 	return nil
 }
 
-func (s *Session) action(tool *graph.Tool) act.Action {
-	return act.Action{Tool: tool, Vars: &s.s.Vars, Conversation: s.conversation}
+func (s *Session) action(tool *graph.Tool) behaviour.Action {
+	return behaviour.Action{Tool: tool, Vars: &s.s.Vars, Conversation: s.conversation}
 }
 
 // act runs the node's own tool, asking the model first for what the author left open.
@@ -86,8 +86,8 @@ func (s *Session) schemaOf(tool *graph.Tool) json.RawMessage {
 	if !needsListing(tool) {
 		return s.action(tool).Schema()
 	}
-	listed, err := doc.ParseJSON(s.s.Listed[tool.Key].Schema)
-	if err != nil || listed.Kind != doc.Map {
+	listed, err := document.ParseJSON(s.s.Listed[tool.Key].Schema)
+	if err != nil || listed.Kind != document.Map {
 		return schema.Any
 	}
 	if properties := listed.Get("properties"); (properties == nil || len(properties.Fields) == 0) && listed.Get("additionalProperties").String() != "true" {
@@ -98,7 +98,7 @@ func (s *Session) schemaOf(tool *graph.Tool) json.RawMessage {
 
 // begin starts a tool with its line. A line that ends the call is finished
 // first; any other goes out together with the tool, and never before it.
-func (s *Session) begin(tool *graph.Tool, arguments *doc.Node, line *graph.Line) {
+func (s *Session) begin(tool *graph.Tool, arguments *document.Node, line *graph.Line) {
 	switch {
 	case line == nil || tool.Missing != "":
 		s.launch(tool, arguments)
@@ -106,7 +106,7 @@ func (s *Session) begin(tool *graph.Tool, arguments *doc.Node, line *graph.Line)
 		s.say(line.Text.Render(s.s.Vars.Shown))
 		s.launch(tool, arguments)
 	case s.action(tool).Ends() != "":
-		s.ask(question{Purpose: nodes.PurposeAnnounce, Tool: tool.Name, Arguments: cmp.Or(arguments, doc.Object()).JSON()})
+		s.ask(question{Purpose: nodes.PurposeAnnounce, Tool: tool.Name, Arguments: cmp.Or(arguments, document.Object()).JSON()})
 	default:
 		if s.launch(tool, arguments) {
 			s.ask(question{Purpose: nodes.PurposeAnnounce, Tool: tool.Name})
@@ -115,13 +115,13 @@ func (s *Session) begin(tool *graph.Tool, arguments *doc.Node, line *graph.Line)
 }
 
 func (s *Session) afterAnnouncement(asked *question) {
-	if arguments, err := doc.ParseJSON(asked.Arguments); err == nil {
+	if arguments, err := document.ParseJSON(asked.Arguments); err == nil {
 		s.launch(s.node.Tool(asked.Tool), arguments)
 	}
 }
 
 // launch reports whether the tool is now running outside the session.
-func (s *Session) launch(tool *graph.Tool, arguments *doc.Node) bool {
+func (s *Session) launch(tool *graph.Tool, arguments *document.Node) bool {
 	own := tool == s.node.Action
 	s.s.Place.Phase, s.s.Place.GlobalsOpen = phaseDecide, false
 	switch {
@@ -211,7 +211,7 @@ func (s *Session) receive(id int, result nodes.ToolResult) {
 
 func (s *Session) list(tool *graph.Tool, result nodes.ToolResult) {
 	listed := listing{Failure: result.Failure}
-	if parsed, err := doc.ParseJSON([]byte(s.s.Vars.Redact(result.Text))); result.IsError {
+	if parsed, err := document.ParseJSON([]byte(s.s.Vars.Redact(result.Text))); result.IsError {
 		listed.Failure = result.Text
 	} else if err == nil {
 		listed.Schema = parsed.JSON()
@@ -266,7 +266,7 @@ func (s *Session) proceed(tool *graph.Tool, failed bool) {
 }
 
 // extract stores the values that the model found.
-func (s *Session) extract(tool *graph.Tool, given *doc.Node) {
+func (s *Session) extract(tool *graph.Tool, given *document.Node) {
 	values, misfits := s.action(tool).Extracted(given)
 	s.collect(values)
 	if len(misfits) > 0 {
@@ -275,12 +275,12 @@ func (s *Session) extract(tool *graph.Tool, given *doc.Node) {
 }
 
 // collect stores values from the model, so that a rollback can take them back.
-func (s *Session) collect(values []doc.Field) {
+func (s *Session) collect(values []document.Field) {
 	names := make([]string, len(values))
 	for i, field := range values {
 		names[i] = field.Key
 		s.keepForUndo(field.Key)
-		s.s.Vars.Collect(field.Key, &globals.Value{Text: field.Value.String()})
+		s.s.Vars.Collect(field.Key, &variables.Value{Text: field.Value.String()})
 	}
 	s.report(names)
 }

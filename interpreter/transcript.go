@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/core/graph"
 )
 
 const (

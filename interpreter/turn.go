@@ -6,7 +6,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/nodes"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/nodes"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
 )

@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/internal/graph"
+	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
 )

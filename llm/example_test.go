@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"log"
 
-	"github.com/callflow/callflow/internal/llmtest"
+	"github.com/callflow/callflow/internal/testkit/llmtest"
 	"github.com/callflow/callflow/llm"
 	"github.com/callflow/callflow/nodes"
 )

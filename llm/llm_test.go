@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/callflow/callflow/internal/llmtest"
+	"github.com/callflow/callflow/internal/testkit/llmtest"
 	"github.com/callflow/callflow/llm"
 	"github.com/callflow/callflow/nodes"
 )

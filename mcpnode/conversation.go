@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/callflow/callflow/internal/guard"
+	"github.com/callflow/callflow/internal/adapter/guard"
 	"github.com/callflow/callflow/nodes"
 )
 

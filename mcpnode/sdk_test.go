@@ -12,7 +12,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/callflow/callflow/internal/demoserver"
+	"github.com/callflow/callflow/internal/testkit/demoserver"
 	"github.com/callflow/callflow/nodes"
 )
 

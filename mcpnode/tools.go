@@ -13,7 +13,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"github.com/callflow/callflow/internal/guard"
+	"github.com/callflow/callflow/internal/adapter/guard"
 	"github.com/callflow/callflow/nodes"
 )
 

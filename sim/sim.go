@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/callflow/callflow/internal/golden"
-	"github.com/callflow/callflow/internal/scenario"
+	"github.com/callflow/callflow/internal/verify/golden"
+	"github.com/callflow/callflow/internal/verify/scenario"
 )
 
 // Test runs each NAME.scenario.yaml below dir as a subtest, and compares the

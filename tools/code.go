@@ -7,8 +7,8 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/callflow/callflow/internal/guard"
-	"github.com/callflow/callflow/internal/sandbox"
+	"github.com/callflow/callflow/internal/adapter/guard"
+	"github.com/callflow/callflow/internal/adapter/sandbox"
 	"github.com/callflow/callflow/nodes"
 )
 

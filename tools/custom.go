@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/callflow/callflow/internal/globals"
-	"github.com/callflow/callflow/internal/guard"
+	"github.com/callflow/callflow/internal/adapter/guard"
+	"github.com/callflow/callflow/internal/core/variables"
 	"github.com/callflow/callflow/nodes"
 )
 
@@ -113,7 +113,7 @@ func maskEchoes(page string, request *http.Request) string {
 		header[name] = request.Header.Get(name)
 	}
 	if query := request.URL.RawQuery; query != "" {
-		page = strings.ReplaceAll(page, "?"+query, "?"+globals.Mask)
+		page = strings.ReplaceAll(page, "?"+query, "?"+variables.Mask)
 	}
-	return guard.Mask(page, guard.Credentials(request.URL, header, globals.Authenticates))
+	return guard.Mask(page, guard.Credentials(request.URL, header, variables.Authenticates))
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/internal/demoserver"
-	"github.com/callflow/callflow/internal/llmtest"
+	"github.com/callflow/callflow/internal/testkit/demoserver"
+	"github.com/callflow/callflow/internal/testkit/llmtest"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/llm"
 	"github.com/callflow/callflow/nodes"

@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/callflow/callflow/internal/guard"
+	"github.com/callflow/callflow/internal/adapter/guard"
 )
 
 // newRequest's errors quote neither the URL nor a header's value.

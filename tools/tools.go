@@ -15,7 +15,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/callflow/callflow/internal/guard"
+	"github.com/callflow/callflow/internal/adapter/guard"
 	"github.com/callflow/callflow/mcpnode"
 	"github.com/callflow/callflow/nodes"
 )

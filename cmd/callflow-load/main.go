@@ -13,7 +13,7 @@ import (
 	"os/signal"
 	"time"
 
-	"github.com/callflow/callflow/internal/voice/load"
+	"github.com/callflow/callflow/internal/testkit/load"
 )
 
 func main() {

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/internal/chat"
-	"github.com/callflow/callflow/internal/golden"
-	"github.com/callflow/callflow/internal/scenario"
+	"github.com/callflow/callflow/internal/author/chat"
+	"github.com/callflow/callflow/internal/verify/golden"
+	"github.com/callflow/callflow/internal/verify/scenario"
 	"github.com/callflow/callflow/interpreter"
 )
 

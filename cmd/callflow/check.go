@@ -13,12 +13,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/internal/analysis"
-	"github.com/callflow/callflow/internal/analysis/search"
-	"github.com/callflow/callflow/internal/doc"
-	"github.com/callflow/callflow/internal/guard"
-	"github.com/callflow/callflow/internal/livecheck"
-	"github.com/callflow/callflow/internal/scenario"
+	"github.com/callflow/callflow/internal/adapter/guard"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/verify/analysis"
+	"github.com/callflow/callflow/internal/verify/livecheck"
+	"github.com/callflow/callflow/internal/verify/scenario"
+	"github.com/callflow/callflow/internal/verify/search"
 )
 
 // checked is what check --json prints.
@@ -167,7 +167,7 @@ func problemsOf(path string, err error) flow.Problems {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
 	}
-	return flow.Problems{{File: path, Line: 1, Column: 1, Severity: doc.Error, Code: "unreadable", Message: "cannot read the file: " + err.Error()}}
+	return flow.Problems{{File: path, Line: 1, Column: 1, Severity: document.Error, Code: "unreadable", Message: "cannot read the file: " + err.Error()}}
 }
 
 func (all checked) print(w io.Writer) {
@@ -178,7 +178,7 @@ func (all checked) print(w io.Writer) {
 			continue
 		}
 		if _, read := sources[problem.File]; !read {
-			data, _ := doc.ReadFile(func(name string) (fs.File, error) { return os.Open(name) }, problem.File) // no file, no excerpt
+			data, _ := document.ReadFile(func(name string) (fs.File, error) { return os.Open(name) }, problem.File) // no file, no excerpt
 			sources[problem.File] = analysis.NewSource(data)
 		}
 		fmt.Fprint(w, sources[problem.File].Excerpt(problem.Line, problem.Column))

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/internal/convert"
+	"github.com/callflow/callflow/internal/author/convert"
 )
 
 func newConvertCommand() *cobra.Command {

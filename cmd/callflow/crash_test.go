@@ -18,9 +18,9 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
-	"github.com/callflow/callflow/internal/api/apitest"
-	"github.com/callflow/callflow/internal/llmtest"
-	"github.com/callflow/callflow/internal/store/storetest"
+	"github.com/callflow/callflow/internal/testkit/apitest"
+	"github.com/callflow/callflow/internal/testkit/llmtest"
+	"github.com/callflow/callflow/internal/testkit/storetest"
 	"github.com/callflow/callflow/nodes"
 )
 

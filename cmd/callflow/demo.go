@@ -12,8 +12,8 @@ import (
 
 	"github.com/callflow/callflow/examples"
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/internal/demoserver"
-	"github.com/callflow/callflow/internal/scenario"
+	"github.com/callflow/callflow/internal/testkit/demoserver"
+	"github.com/callflow/callflow/internal/verify/scenario"
 )
 
 func newDemoCommand() *cobra.Command {

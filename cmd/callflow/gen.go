@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/internal/analysis"
+	"github.com/callflow/callflow/internal/verify/analysis"
 )
 
 func newGenCommand() *cobra.Command {

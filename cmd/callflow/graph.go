@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/internal/coverage"
-	"github.com/callflow/callflow/internal/diagram"
-	"github.com/callflow/callflow/internal/record"
-	"github.com/callflow/callflow/internal/scenario"
+	"github.com/callflow/callflow/internal/author/diagram"
+	"github.com/callflow/callflow/internal/verify/coverage"
+	"github.com/callflow/callflow/internal/verify/record"
+	"github.com/callflow/callflow/internal/verify/scenario"
 	"github.com/callflow/callflow/interpreter"
 )
 

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/callflow/callflow/internal/api"
-	"github.com/callflow/callflow/internal/auth"
-	"github.com/callflow/callflow/internal/store"
-	"github.com/callflow/callflow/internal/threads"
+	"github.com/callflow/callflow/internal/serve/api"
+	"github.com/callflow/callflow/internal/serve/auth"
+	"github.com/callflow/callflow/internal/serve/store"
+	"github.com/callflow/callflow/internal/serve/threads"
 )
 
 func newKeysCommand() *cobra.Command {

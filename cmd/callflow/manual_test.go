@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/callflow/callflow/internal/demoserver"
+	"github.com/callflow/callflow/internal/testkit/demoserver"
 )
 
 var fencedBlock = regexp.MustCompile("(?ms)^```(\\w+)(?: title=(\\S+))?\n(.*?)^```$")

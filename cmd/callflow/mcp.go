@@ -14,9 +14,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/callflow/callflow/internal/doc"
-	"github.com/callflow/callflow/internal/endpoints"
-	"github.com/callflow/callflow/internal/schema"
+	"github.com/callflow/callflow/internal/adapter/flowservers"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/schema"
 	"github.com/callflow/callflow/mcpnode"
 	"github.com/callflow/callflow/nodes"
 )
@@ -51,7 +51,7 @@ func newMCPToolsCommand() *cobra.Command {
 		}
 		if *asJSON {
 			listing, _ := json.Marshal(map[string]any{"tools": tools}) // it was decoded from JSON
-			return printJSON(cmd.OutOrStdout(), json.RawMessage(endpoints.MaskJSON(listing, target.vars)))
+			return printJSON(cmd.OutOrStdout(), json.RawMessage(flowservers.MaskJSON(listing, target.vars)))
 		}
 		for _, tool := range tools {
 			target.print(cmd.OutOrStdout(), describeMCPTool(tool))
@@ -66,15 +66,15 @@ func newMCPToolsCommand() *cobra.Command {
 
 // describeMCPTool writes a tool as a signature, with ? after an optional argument.
 func describeMCPTool(tool mcpnode.Tool) string {
-	input, _ := doc.ParseJSON(tool.InputSchema)
-	required := cmp.Or(input.Get("required"), &doc.Node{}).Items
+	input, _ := document.ParseJSON(tool.InputSchema)
+	required := cmp.Or(input.Get("required"), &document.Node{}).Items
 	var arguments []string
-	for _, field := range cmp.Or(input.Get("properties"), &doc.Node{}).Fields {
+	for _, field := range cmp.Or(input.Get("properties"), &document.Node{}).Fields {
 		argument := field.Key
-		if !slices.ContainsFunc(required, func(name *doc.Node) bool { return name.Text == field.Key }) {
+		if !slices.ContainsFunc(required, func(name *document.Node) bool { return name.Text == field.Key }) {
 			argument += "?"
 		}
-		if kind := field.Value.Get("type"); kind != nil && kind.Kind == doc.String {
+		if kind := field.Value.Get("type"); kind != nil && kind.Kind == document.String {
 			argument += ": " + kind.Text
 		}
 		arguments = append(arguments, argument)
@@ -117,7 +117,7 @@ func newMCPCallCommand() *cobra.Command {
 				IsError    bool            `json:"isError"`
 				Content    string          `json:"content"`
 				Structured json.RawMessage `json:"structuredContent,omitempty"`
-			}{failed, target.vars.Redact(content), endpoints.MaskJSON(result.Structured, target.vars)})
+			}{failed, target.vars.Redact(content), flowservers.MaskJSON(result.Structured, target.vars)})
 		case failed:
 			target.print(cmd.ErrOrStderr(), content)
 		default:
@@ -132,14 +132,14 @@ func newMCPCallCommand() *cobra.Command {
 }
 
 // parseMCPArguments reports whether the values have their types already.
-func parseMCPArguments(words []string) (arguments *doc.Node, typed bool, err error) {
+func parseMCPArguments(words []string) (arguments *document.Node, typed bool, err error) {
 	if len(words) == 1 && strings.HasPrefix(strings.TrimSpace(words[0]), "{") {
-		if arguments, err = doc.ParseJSON([]byte(words[0])); err != nil {
+		if arguments, err = document.ParseJSON([]byte(words[0])); err != nil {
 			return nil, false, usagef("the arguments are not JSON: %v", err)
 		}
 		return arguments, true, nil
 	}
-	arguments = doc.Object()
+	arguments = document.Object()
 	for _, word := range words {
 		name, value, found := strings.Cut(word, "=")
 		if !found || name == "" {
@@ -148,12 +148,12 @@ func parseMCPArguments(words []string) (arguments *doc.Node, typed bool, err err
 		if arguments.Field(name) != nil {
 			return nil, false, usagef("argument %q is given twice", name)
 		}
-		arguments = arguments.With(name, doc.Scalar(value))
+		arguments = arguments.With(name, document.Scalar(value))
 	}
 	return arguments, len(words) == 0, nil
 }
 
-func (t *mcpTarget) call(ctx context.Context, tool string, arguments *doc.Node, typed bool) nodes.ToolResult {
+func (t *mcpTarget) call(ctx context.Context, tool string, arguments *document.Node, typed bool) nodes.ToolResult {
 	session := t.client.Open(nil)
 	defer session.Close()
 	call := nodes.ToolCall{Kind: nodes.ToolMCP, Name: tool, Remote: tool, Endpoint: &t.endpoint, Timeout: t.timeout, Describe: !typed}
@@ -162,7 +162,7 @@ func (t *mcpTarget) call(ctx context.Context, tool string, arguments *doc.Node, 
 		if listed.Failure != "" {
 			return listed
 		}
-		input, _ := doc.ParseJSON([]byte(listed.Text))
+		input, _ := document.ParseJSON([]byte(listed.Text))
 		arguments, call.Describe = schema.Convert(input, arguments), false
 	}
 	call.Arguments = arguments.JSON()

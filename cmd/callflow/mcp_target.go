@@ -12,10 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/internal/endpoints"
-	"github.com/callflow/callflow/internal/globals"
-	"github.com/callflow/callflow/internal/graph"
-	"github.com/callflow/callflow/internal/guard"
+	"github.com/callflow/callflow/internal/adapter/flowservers"
+	"github.com/callflow/callflow/internal/adapter/guard"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/template"
+	"github.com/callflow/callflow/internal/core/variables"
 	"github.com/callflow/callflow/mcpnode"
 	"github.com/callflow/callflow/nodes"
 )
@@ -25,7 +26,7 @@ type mcpTarget struct {
 	client   *mcpnode.Client
 	endpoint nodes.Endpoint
 	timeout  time.Duration
-	vars     *globals.Vars
+	vars     *variables.Vars
 }
 
 // mcpTargetFlags adds the flags that choose a server. The function that it
@@ -34,9 +35,9 @@ func mcpTargetFlags(cmd *cobra.Command) func(string) (*mcpTarget, error) {
 	id := cmd.Flags().String("server", "", "use the flow's server of this `ID` or name; needed if it has several")
 	headers := cmd.Flags().StringArrayP("header", "H", nil, "send a header, as `'NAME: VALUE'` (repeatable)")
 	timeout := cmd.Flags().Duration("timeout", 0, "give up after this long, from 1s to 10m (default: the server's timeout_ms, or 30s)")
-	variables, allowHosts := varFlag(cmd), allowHostFlag(cmd)
+	given, allowHosts := varFlag(cmd), allowHostFlag(cmd)
 	return func(place string) (*mcpTarget, error) {
-		values, err := variables()
+		values, err := given()
 		if err != nil {
 			return nil, err
 		}
@@ -52,13 +53,13 @@ func mcpTargetFlags(cmd *cobra.Command) func(string) (*mcpTarget, error) {
 		if err := setMCPHeaders(&server, *headers); err != nil {
 			return nil, err
 		}
-		target := &mcpTarget{timeout: server.Timeout, vars: &globals.Vars{Host: values}}
-		target.vars.Bind(&declared, endpoints.NoSystem{})
-		if target.endpoint, err = endpoints.Form(&server, target.vars); err != nil {
+		target := &mcpTarget{timeout: server.Timeout, vars: &variables.Vars{Host: values}}
+		target.vars.Bind(&declared, flowservers.NoSystem{})
+		if target.endpoint, err = flowservers.Form(&server, target.vars); err != nil {
 			return nil, err
 		}
 		address, _ := guard.ParseURL(target.endpoint.URL) // Form has checked it
-		declared.Credentials = slices.Concat(declared.Credentials, guard.Credentials(address, target.endpoint.Header, globals.Authenticates))
+		declared.Credentials = slices.Concat(declared.Credentials, guard.Credentials(address, target.endpoint.Header, variables.Authenticates))
 		if target.client, err = mcpnode.New(mcpnode.Options{AllowHosts: *allowHosts}); err != nil {
 			return nil, usageError{err}
 		}
@@ -66,12 +67,12 @@ func mcpTargetFlags(cmd *cobra.Command) func(string) (*mcpTarget, error) {
 	}
 }
 
-func findMCPServer(place, id string) (server graph.Server, declared globals.Declared, err error) {
+func findMCPServer(place, id string) (server graph.Server, declared variables.Declared, err error) {
 	if strings.Contains(place, "://") {
 		if id != "" {
 			return server, declared, usagef("--server goes with a flow, not with a URL")
 		}
-		return graph.Server{URL: globals.NewTemplate(strings.TrimSpace(place)), Timeout: 30 * time.Second}, declared, nil
+		return graph.Server{URL: template.New(strings.TrimSpace(place)), Timeout: 30 * time.Second}, declared, nil
 	}
 	f, err := flow.Load(place)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -95,7 +96,7 @@ func findMCPServer(place, id string) (server graph.Server, declared globals.Decl
 			return server, declared, usagef("choose a server with --server: %s", strings.Join(ids, ", "))
 		}
 	}
-	found, err := endpoints.Find(f, id, "")
+	found, err := flowservers.Find(f, id, "")
 	if err != nil {
 		return server, declared, usageError{err}
 	}
@@ -110,7 +111,7 @@ func setMCPHeaders(server *graph.Server, headers []string) error {
 			return usagef("--header takes 'NAME: VALUE'") // not quoted, since it may be a token
 		}
 		others := slices.DeleteFunc(slices.Clone(server.Headers), func(pair graph.Pair) bool { return strings.EqualFold(pair.Name, name) })
-		server.Headers = append(others, graph.Pair{Name: name, Value: globals.NewTemplate(value)})
+		server.Headers = append(others, graph.Pair{Name: name, Value: template.New(value)})
 	}
 	return nil
 }

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/callflow/callflow/internal/api/apitest"
-	"github.com/callflow/callflow/internal/store/storetest"
+	"github.com/callflow/callflow/internal/testkit/apitest"
+	"github.com/callflow/callflow/internal/testkit/storetest"
 )
 
 // A witness is a server that keeps all that it is sent.

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/internal/record"
+	"github.com/callflow/callflow/internal/verify/record"
 )
 
 func newReplayCommand() *cobra.Command {

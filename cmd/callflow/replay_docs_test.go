@@ -16,7 +16,7 @@ func TestThePagesOnRecordsAndDiagramsQuoteTestedFiles(t *testing.T) {
 		return string(text)
 	}
 	for page, tested := range map[string]string{
-		"records.md": read("testdata/script/replay.txtar") + read("../../internal/record/testdata/v1.record.jsonl"),
+		"records.md": read("testdata/script/replay.txtar") + read("../../internal/verify/record/testdata/v1.record.jsonl"),
 		"graph.md":   read("testdata/script/graph.txtar"),
 	} {
 		blocks := regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(read("../../docs/"+page), -1)

@@ -13,12 +13,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/callflow/callflow/internal/agents"
-	"github.com/callflow/callflow/internal/auth"
-	"github.com/callflow/callflow/internal/server"
-	"github.com/callflow/callflow/internal/telemetry"
-	"github.com/callflow/callflow/internal/threads"
-	"github.com/callflow/callflow/internal/voice"
+	"github.com/callflow/callflow/internal/serve/agents"
+	"github.com/callflow/callflow/internal/serve/auth"
+	"github.com/callflow/callflow/internal/serve/server"
+	"github.com/callflow/callflow/internal/serve/telemetry"
+	"github.com/callflow/callflow/internal/serve/threads"
+	"github.com/callflow/callflow/internal/serve/voice"
 	"github.com/callflow/callflow/nodes"
 )
 

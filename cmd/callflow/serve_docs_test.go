@@ -25,7 +25,7 @@ func TestThePagesOnVoiceAgreeWithTheCode(t *testing.T) {
 			t.Errorf("serve has no flag --%s", flag[1])
 		}
 	}
-	for _, metric := range regexp.MustCompile(`callflow_[a-z_]+`).FindAllString(read("internal/telemetry/telemetry.go"), -1) {
+	for _, metric := range regexp.MustCompile(`callflow_[a-z_]+`).FindAllString(read("internal/serve/telemetry/telemetry.go"), -1) {
 		if !strings.Contains(page, "`"+metric+"`") {
 			t.Errorf("docs/voice.md lacks the metric %s", metric)
 		}

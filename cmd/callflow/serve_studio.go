@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/callflow/callflow/internal/server"
-	"github.com/callflow/callflow/internal/studio"
+	"github.com/callflow/callflow/internal/serve/server"
+	"github.com/callflow/callflow/internal/serve/studio"
 )
 
 func newStudioPart() server.Part {

@@ -14,9 +14,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/callflow/callflow/internal/demoserver"
-	"github.com/callflow/callflow/internal/llmtest"
-	"github.com/callflow/callflow/internal/voice/load"
+	"github.com/callflow/callflow/internal/testkit/demoserver"
+	"github.com/callflow/callflow/internal/testkit/llmtest"
+	"github.com/callflow/callflow/internal/testkit/load"
 )
 
 func TestServeUnderLoad(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/callflow/callflow/internal/record"
-	"github.com/callflow/callflow/internal/scenario"
+	"github.com/callflow/callflow/internal/verify/record"
+	"github.com/callflow/callflow/internal/verify/scenario"
 )
 
 func newSimCommand() *cobra.Command {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/callflow/callflow/internal/demoserver"
-	"github.com/callflow/callflow/internal/llmtest"
+	"github.com/callflow/callflow/internal/testkit/demoserver"
+	"github.com/callflow/callflow/internal/testkit/llmtest"
 )
 
 func init() {

@@ -10,9 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/callflow/callflow/internal/coverage"
-	"github.com/callflow/callflow/internal/junit"
-	"github.com/callflow/callflow/internal/scenario"
+	"github.com/callflow/callflow/internal/verify/coverage"
+	"github.com/callflow/callflow/internal/verify/scenario"
 )
 
 const maxRuns = 1000
@@ -102,7 +101,7 @@ func (r *testRun) validate() error {
 
 func (r *testRun) all(cmd *cobra.Command, files []string, details io.Writer) (report testReport, err error) {
 	var suite scenario.Suite
-	var cases []junit.Case
+	var cases []junitCase
 	var covered coverage.Set
 	for _, file := range files {
 		var outcome scenario.Outcome
@@ -121,7 +120,7 @@ func (r *testRun) all(cmd *cobra.Command, files []string, details io.Writer) (re
 		} else if report.Failed++; outcome.Flow != nil {
 			covered.Add(outcome.Flow, nil)
 		}
-		cases = append(cases, junit.Case{Path: file, Took: time.Since(began), Err: outcome.Err})
+		cases = append(cases, junitCase{Path: file, Took: time.Since(began), Err: outcome.Err})
 		report.Choices = append(report.Choices, outcome.Tallies...)
 		fmt.Fprint(details, paint(details, describeOutcome(file, outcome, len(r.options.Variables) > 0)))
 		if outcome.Result != nil {
@@ -136,7 +135,7 @@ func (r *testRun) all(cmd *cobra.Command, files []string, details io.Writer) (re
 	}
 	fmt.Fprintf(details, "%d passed, %d failed\n", report.Passed, report.Failed)
 	if r.junitFile != "" {
-		err = junit.Write(r.junitFile, cases)
+		err = writeJUnit(r.junitFile, cases)
 	}
 	return report, err
 }

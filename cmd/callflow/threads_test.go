@@ -12,8 +12,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/callflow/callflow/internal/llmtest"
-	"github.com/callflow/callflow/internal/store/storetest"
+	"github.com/callflow/callflow/internal/testkit/llmtest"
+	"github.com/callflow/callflow/internal/testkit/storetest"
 	"github.com/callflow/callflow/nodes"
 )
 

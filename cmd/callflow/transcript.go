@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/internal/golden"
+	"github.com/callflow/callflow/internal/verify/golden"
 	"github.com/callflow/callflow/interpreter"
 )
 

@@ -11,12 +11,12 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/callflow/callflow/internal/agents"
-	"github.com/callflow/callflow/internal/auth"
-	"github.com/callflow/callflow/internal/llmtest"
-	"github.com/callflow/callflow/internal/server"
-	"github.com/callflow/callflow/internal/telemetry"
-	"github.com/callflow/callflow/internal/threads"
+	"github.com/callflow/callflow/internal/serve/agents"
+	"github.com/callflow/callflow/internal/serve/auth"
+	"github.com/callflow/callflow/internal/serve/server"
+	"github.com/callflow/callflow/internal/serve/telemetry"
+	"github.com/callflow/callflow/internal/serve/threads"
+	"github.com/callflow/callflow/internal/testkit/llmtest"
 	"github.com/callflow/callflow/llm"
 )
 

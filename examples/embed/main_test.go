@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/callflow/callflow/internal/demoserver"
-	"github.com/callflow/callflow/internal/llmtest"
+	"github.com/callflow/callflow/internal/testkit/demoserver"
+	"github.com/callflow/callflow/internal/testkit/llmtest"
 )
 
 func Example() {

@@ -2,7 +2,7 @@
 //
 //	go run ./examples/mcpserver [-listen 127.0.0.1:8765] [-token TOKEN]
 //
-// The tools themselves are in internal/demoserver.
+// The tools themselves are in internal/testkit/demoserver.
 package main
 
 import (
@@ -12,7 +12,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/callflow/callflow/internal/demoserver"
+	"github.com/callflow/callflow/internal/testkit/demoserver"
 )
 
 func main() {

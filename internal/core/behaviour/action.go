@@ -1,0 +1,138 @@
+// Package behaviour says what each type of tool does: how its call is built, and what
+// its result changes. It does no I/O.
+package behaviour
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/schema"
+	"github.com/callflow/callflow/internal/core/variables"
+	"github.com/callflow/callflow/nodes"
+)
+
+// A behaviour is what sets one type of tool apart. A node that acts runs a tool
+// of its type at a fixed step, so nodes and tools share these.
+type behaviour struct {
+	// address completes a call with where and how it is sent.
+	address func(a Action, call *nodes.ToolCall) error
+	// failure starts the message of a call that got no answer.
+	failure string
+	// ends is how the conversation ends when the tool succeeds.
+	ends string
+}
+
+var behaviours = map[string]behaviour{
+	string(nodes.ToolMCP):            {address: addressMCP, failure: "MCP call failed: "},
+	string(nodes.ToolCustom):         {address: addressCustom},
+	string(nodes.ToolCode):           {address: addressCode},
+	string(nodes.ToolTransfer):       {address: addressTransfer, ends: "call_transfer"},
+	string(nodes.ToolPressDigit):     {address: addressKeys},
+	string(nodes.ToolAgentSwap):      {ends: "agent_swap"},
+	string(nodes.ToolBridgeTransfer): {ends: "transfer_bridged"},
+	string(nodes.ToolCancelTransfer): {ends: "transfer_cancelled"},
+	graph.ToolEndCall:                {ends: "agent_hangup"},
+}
+
+// An Action is one tool within one conversation.
+type Action struct {
+	Tool *graph.Tool
+	Vars *variables.Vars
+	// Conversation describes the call so far, as custom functions receive it.
+	Conversation func() map[string]any
+}
+
+// Ends returns how the conversation ends if the action succeeds, or "".
+func (a Action) Ends() string { return behaviours[a.Tool.Type].ends }
+
+// Schema returns what the model must give the tool, or nil for nothing. Values
+// that the author fixed with const are left out.
+func (a Action) Schema() json.RawMessage {
+	switch {
+	case a.Tool.Arguments != nil || a.Tool.Missing != "":
+		return nil
+	case a.Tool.Type == graph.ToolExtract:
+		return a.extractionSchema()
+	case a.Tool.Parameters == nil:
+		return nil
+	}
+	open := withoutConstants(a.Tool.Parameters.Render(a.Vars.Shown))
+	if properties := open.Get("properties"); properties == nil || len(properties.Fields) == 0 {
+		if extra := open.Get("additionalProperties"); extra == nil || extra.Text == "false" {
+			return nil
+		}
+	}
+	return open.JSON()
+}
+
+// Prepare builds the call from the arguments that the model gave, which the
+// caller has checked, and those that the author fixed. shown is the arguments
+// as a transcript may show them. After an error, nothing must be sent.
+func (a Action) Prepare(node string, given *document.Node) (call *nodes.ToolCall, shown string, err error) {
+	visible, _ := a.arguments(given, a.Vars.Shown)
+	shown = visible.Transform(func(scalar *document.Node) *document.Node {
+		if masked := a.Vars.Redact(scalar.Text); masked != scalar.Text {
+			return document.Text(masked)
+		}
+		return scalar
+	}).String()
+	if a.Tool.Missing != "" {
+		return nil, shown, errors.New(a.Tool.Missing)
+	}
+	arguments, err := a.arguments(given, a.Vars.Lookup)
+	if err != nil {
+		return nil, shown, err
+	}
+	if a.Tool.Arguments != nil && a.Tool.Parameters != nil {
+		if err := schema.Validate(a.Tool.Parameters.Render(a.Vars.Lookup).JSON(), arguments, false); err != nil {
+			return nil, shown, fmt.Errorf("invalid arguments: %w", err)
+		}
+	}
+	call = &nodes.ToolCall{Kind: nodes.ToolKind(a.Tool.Type), Node: node, Name: a.Tool.Name, Arguments: arguments.JSON(), Timeout: a.Tool.Timeout}
+	if a.Tool.Settings != nil {
+		call.Settings = a.Tool.Settings.Render(a.Vars.Lookup).JSON()
+	}
+	if of := behaviours[a.Tool.Type]; of.address != nil {
+		if err := of.address(a, call); err != nil {
+			return nil, shown, fmt.Errorf("%s%w", of.failure, err)
+		}
+	}
+	return call, shown, nil
+}
+
+func (a Action) arguments(given *document.Node, lookup func(string) (string, bool)) (*document.Node, error) {
+	arguments := cmp.Or(given, document.Object())
+	var err error
+	if a.Tool.Arguments != nil {
+		arguments = a.Tool.Arguments.Render(func(name string) (string, bool) {
+			value, set := lookup(name)
+			if !set && err == nil {
+				err = fmt.Errorf("variable %q in the arguments is not set", name)
+			}
+			return value, set
+		})
+	}
+	if a.Tool.Parameters != nil {
+		parameters := a.Tool.Parameters.Render(lookup)
+		arguments = schema.Convert(parameters, withConstants(parameters, arguments))
+	}
+	return arguments, err
+}
+
+// Readdress fills in a call's URL, headers or script variables again. What it
+// asks for stays as it was, and so does an address that cannot be formed now.
+func (a Action) Readdress(call *nodes.ToolCall) {
+	fresh := *call
+	address := behaviours[a.Tool.Type].address
+	if address == nil || address(a, &fresh) != nil {
+		return
+	}
+	if call.Endpoint != nil {
+		call.Endpoint.URL, call.Endpoint.Header = fresh.Endpoint.URL, fresh.Endpoint.Header
+	}
+	call.Script = fresh.Script
+}

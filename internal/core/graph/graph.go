@@ -1,0 +1,253 @@
+// Package graph is the compiled form of a flow. Package flow builds it; after
+// that it is immutable, and shared by every session of the flow.
+package graph
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/callflow/callflow/internal/core/condition"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/template"
+	"github.com/callflow/callflow/internal/core/variables"
+)
+
+// A Handle is embedded in flow.Flow, so that [Of] reaches its graph and the
+// public API does not.
+type Handle struct{ graph *Graph }
+
+func (h Handle) unwrap() *Graph { return h.graph }
+
+func (h *Handle) set(g *Graph) { h.graph = g }
+
+// Set gives a new *flow.Flow its graph.
+func Set(flow interface{ set(*Graph) }, g *Graph) { flow.set(g) }
+
+// Of returns the graph of a *flow.Flow.
+func Of(flow interface{ unwrap() *Graph }) *Graph { return flow.unwrap() }
+
+// A Graph is a whole flow, or a single- or multi-prompt agent in the same form.
+type Graph struct {
+	// File is the name that problems carry.
+	File string
+	// Files holds every file that was read, by base name. flow.LoadFS on them
+	// and the base of File gives the same flow again.
+	Files map[string][]byte
+	// Source is the flow or Retell LLM object; Agent holds the fields of the export
+	// round it and those under "agent", or is the same object when there are none.
+	Source, Agent *document.Node
+	// Siblings are the shared components that the file lists beside the flow.
+	Siblings []*document.Node
+	Warnings []document.Problem
+	// PromptAgent is set for a Retell LLM, whose states are the nodes.
+	PromptAgent bool
+
+	// Nodes holds a copy of a component's nodes for each node that uses it.
+	Nodes   []*Node
+	ByID    map[string]*Node
+	Globals []*Node
+	// Start is the edge into the start node.
+	Start   *Edge
+	Servers []*Server
+
+	Declared    variables.Declared
+	Prompt      *template.Template
+	Temperature *float64
+	// Greeting replaces the start node's first words.
+	Greeting *template.Template
+	// ModelErrorLine is said when the model gives no usable answer.
+	ModelErrorLine *template.Template
+	Zone           string
+	UserStarts     bool
+	// BeginAfter is the silence after which the agent opens although the user
+	// should; zero waits for ever.
+	BeginAfter  time.Duration
+	MaxSilence  time.Duration
+	MaxDuration time.Duration
+	Keypad      Keypad
+}
+
+// Keypad says when key presses make a turn. With no Timeout, each input does.
+type Keypad struct {
+	Off        bool
+	DigitLimit int
+	Terminator string
+	Timeout    time.Duration
+}
+
+// NodeType is a node's type, spelt as in a flow file.
+type NodeType string
+
+// The types of node.
+const (
+	Conversation   NodeType = "conversation"
+	Subagent       NodeType = "subagent"
+	Branch         NodeType = "branch"
+	Extract        NodeType = "extract_dynamic_variables"
+	MCP            NodeType = "mcp"
+	Function       NodeType = "function"
+	Code           NodeType = "code"
+	PressDigit     NodeType = "press_digit"
+	SMS            NodeType = "sms"
+	Transfer       NodeType = "transfer_call"
+	AgentSwap      NodeType = "agent_swap"
+	BridgeTransfer NodeType = "bridge_transfer"
+	CancelTransfer NodeType = "cancel_transfer"
+	Component      NodeType = "component"
+	End            NodeType = "end"
+)
+
+// A Node is one step of a flow.
+type Node struct {
+	// ID is "componentNode/inner" inside a component.
+	ID     string
+	Name   string
+	Type   NodeType
+	Index  int // in Graph.Nodes
+	File   string
+	Source *document.Node
+	// Rank orders the nodes so that only an edge which closes a cycle leads to an earlier one.
+	Rank int
+	// Parent is the component node that this node is inside.
+	Parent *Node
+
+	// Talks is set for a node that converses over any number of turns.
+	Talks bool
+	// Instruction is what a talking or press_digit node says or does.
+	Instruction *Line
+	// Action is the tool that the node runs on entry.
+	Action *Tool
+	// Tools are the tools that the model may call here.
+	Tools []*Tool
+
+	// Edges are the wired equation, when and prompt edges, in order.
+	Edges []*Edge
+	// The single edges; nil where absent or unwired.
+	Else, Next, Always, OnError, OnSuccess *Edge
+	// Inward leads from a component node to the component's start node, and
+	// Outward from an end node inside it back to the component node.
+	Inward, Outward *Edge
+
+	Global   *Global
+	Model    string
+	Speech   *Speech
+	Examples []Example
+}
+
+// Exits returns the edges that the author drew from the node, go-back
+// conditions included.
+func (n *Node) Exits() []*Edge {
+	exits := append([]*Edge(nil), n.Edges...)
+	for _, edge := range []*Edge{n.Else, n.Next, n.Always, n.OnError, n.OnSuccess} {
+		if edge != nil {
+			exits = append(exits, edge)
+		}
+	}
+	if n.Global != nil {
+		exits = append(exits, n.Global.Back...)
+	}
+	return exits
+}
+
+// Tool returns the node's action, or else its tool of this name. Any other name
+// is one that the host offered.
+func (n *Node) Tool(name string) *Tool {
+	if n.Action != nil {
+		return n.Action
+	}
+	for _, tool := range n.Tools {
+		if tool.Name == name {
+			return tool
+		}
+	}
+	return &Tool{Name: name, SpeakAfter: true}
+}
+
+// A Line is a sentence to say word for word, or an instruction to the model.
+type Line struct {
+	Static bool
+	Text   *template.Template
+}
+
+// Global makes a node reachable from anywhere.
+type Global struct {
+	// Jump leads to the node, and holds the condition.
+	Jump *Edge
+	// Back are the conditions for returning; they have no Target.
+	Back     []*Edge
+	CoolDown int
+	Examples []Example
+}
+
+// An Example is a sample conversation for the model, and what follows from it.
+type Example struct {
+	Transcript string
+	// Transition is set where the example shows a choice: To is then the id of
+	// the node to go to, or empty to stay.
+	Transition bool
+	To         string
+}
+
+// Speech has the fields of interpreter.Speech.
+type Speech struct {
+	InterruptionSensitivity *float64
+	Responsiveness          *float64
+	VoiceSpeed              *float64
+	AllowDTMFInterruption   bool
+	TypingSound             bool
+	STTMode                 string
+	CustomSTT               json.RawMessage
+	ReminderAfter           time.Duration
+	ReminderCount           int
+}
+
+// The kinds of edge, as transcripts spell them.
+const (
+	EdgeStart    = "start"
+	EdgeEquation = "equation"
+	EdgeWhen     = "when"
+	EdgePrompt   = "prompt"
+	EdgeElse     = "else"
+	EdgeNext     = "next"
+	EdgeAlways   = "always"
+	EdgeError    = "on_error"
+	EdgeSuccess  = "success"
+	EdgeGlobal   = "global"
+	EdgeBack     = "back"
+	EdgeInward   = "component"
+	EdgeOutward  = "return"
+)
+
+// A Way describes an edge to the outside. It has the fields of interpreter.Edge.
+type Way struct {
+	Kind      string `json:"kind"`
+	Key       string `json:"key"`
+	ID        string `json:"id,omitempty"`
+	From      string `json:"from,omitempty"`
+	To        string `json:"to"`
+	Condition string `json:"condition,omitempty"`
+}
+
+// An Edge is a way from one node to another.
+type Edge struct {
+	Way
+	Target *Node
+	Source *document.Node
+	// An edge with a condition has either a Test or a Prompt.
+	Test   *condition.Condition
+	Prompt *template.Template
+	// Parameters are what the model gives on leaving a state; they become variables.
+	Parameters *JSON
+}
+
+// SpeechFields may stand on an agent or a node. AgentFields are all the fields
+// of an agent that bear on a call; a bare flow may hold them too.
+var (
+	SpeechFields = []string{
+		"interruption_sensitivity", "responsiveness", "voice_speed", "allow_dtmf_interruption",
+		"reminder_trigger_ms", "reminder_max_count", "stt_mode", "custom_stt_config", "enable_typing_sound",
+	}
+	AgentFields = append([]string{
+		"timezone", "end_call_after_silence_ms", "max_call_duration_ms", "allow_user_dtmf", "user_dtmf_options",
+	}, SpeechFields...)
+)

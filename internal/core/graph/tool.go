@@ -1,0 +1,126 @@
+package graph
+
+import (
+	"time"
+
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/jsonpath"
+	"github.com/callflow/callflow/internal/core/template"
+)
+
+// Types of tool that the core carries out itself. The others are the values of
+// nodes.ToolKind.
+const (
+	ToolExtract = "extract_dynamic_variable"
+	ToolEndCall = "end_call"
+	// ToolMissing stands for a tool or component that the file does not hold.
+	ToolMissing = "missing"
+)
+
+// A Tool is a function that the model may call, or the action of a node.
+type Tool struct {
+	Type string
+	// Name is the tool's name in transcripts.
+	Name string
+	// Key is unique to the function or node, and marks the values that it stored.
+	Key         string
+	Description *template.Template
+	Source      *document.Node
+	// Missing says why a tool cannot be called at all.
+	Missing string
+
+	// Parameters is the author's schema; Arguments, if set, replace the model.
+	Parameters, Arguments *JSON
+	Outputs               []Output
+	// StatusVariable is set to success or failure after each call.
+	StatusVariable string
+	Timeout        time.Duration
+	// Announce is said as the tool starts.
+	Announce   *Line
+	SpeakAfter bool
+	// Background is wait_for_result: false.
+	Background bool
+
+	// Server is an MCP tool's server, or a custom function's endpoint.
+	Server     *Server
+	Remote     string
+	Method     string
+	ArgsAtRoot bool
+	Retries    int
+
+	Code      string
+	Variables []Variable
+	// Settings are the fields that the host needs to carry the tool out.
+	Settings *JSON
+}
+
+// An Output stores part of a result in a variable.
+type Output struct {
+	Name string
+	Path *jsonpath.Path
+	Pos  document.Pos
+}
+
+// A Variable is a value for the model to extract.
+type Variable struct {
+	Name, Type  string
+	Description *template.Template
+	Choices     []string
+	Examples    []string
+	Required    bool
+}
+
+// A Server is a URL with the headers and query parameters to send to it.
+type Server struct {
+	ID, Name       string
+	URL            *template.Template
+	Headers, Query []Pair
+	Timeout        time.Duration
+	Source         *document.Node
+}
+
+// A Pair is a header or a query parameter.
+type Pair struct {
+	Name  string
+	Value *template.Template
+	Pos   document.Pos
+}
+
+// JSON is a value whose strings are templates.
+type JSON struct {
+	Root      *document.Node
+	templates map[string]*template.Template
+}
+
+// NewJSON compiles the templates in a value. It returns nil for nil.
+func NewJSON(root *document.Node) *JSON {
+	if root == nil {
+		return nil
+	}
+	value := &JSON{root, map[string]*template.Template{}}
+	root.Transform(func(scalar *document.Node) *document.Node {
+		if scalar.Kind == document.String {
+			value.templates[scalar.Text] = template.New(scalar.Text)
+		}
+		return scalar
+	})
+	return value
+}
+
+// Render fills in every template.
+func (j *JSON) Render(lookup func(name string) (string, bool)) *document.Node {
+	if j == nil {
+		return nil
+	}
+	return j.RenderPart(j.Root, lookup)
+}
+
+// RenderPart fills in the templates of one part of the value.
+func (j *JSON) RenderPart(part *document.Node, lookup func(name string) (string, bool)) *document.Node {
+	return part.Transform(func(scalar *document.Node) *document.Node {
+		if scalar.Kind != document.String {
+			return scalar
+		}
+		return document.Text(j.templates[scalar.Text].Render(lookup))
+	})
+}

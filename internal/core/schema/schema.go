@@ -1,0 +1,152 @@
+// Package schema checks and converts tool arguments by their JSON Schema.
+package schema
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"github.com/callflow/callflow/internal/core/document"
+)
+
+// Schemas for a function without arguments and for one that takes any.
+var (
+	None = json.RawMessage(`{"type":"object","properties":{}}`)
+	Any  = json.RawMessage(`{"type":"object","properties":{},"additionalProperties":true}`)
+)
+
+func compile(schema []byte) (*jsonschema.Schema, error) {
+	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(schema))
+	if err != nil {
+		return nil, err
+	}
+	const location = "schema:///parameters"
+	compiler := jsonschema.NewCompiler()
+	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // no file, no network
+	if err := compiler.AddResource(location, value); err != nil {
+		return nil, err
+	}
+	compiled, err := compiler.Compile(location)
+	if invalid := new(jsonschema.SchemaValidationError); errors.As(err, &invalid) {
+		return nil, explain(invalid.Err, false)
+	}
+	return compiled, err
+}
+
+// Check says what is wrong with a schema.
+func Check(schema []byte) error {
+	_, err := compile(schema)
+	return err
+}
+
+// Validate says how value breaks the schema. A partial value may lack required
+// properties. A schema that does not compile accepts everything.
+func Validate(schema []byte, value *document.Node, partial bool) error {
+	compiled, _ := compile(schema)
+	if compiled == nil {
+		return nil
+	}
+	decoded, err := jsonschema.UnmarshalJSON(bytes.NewReader(value.JSON()))
+	if err != nil {
+		return err
+	}
+	return explain(compiled.Validate(decoded), partial)
+}
+
+// explain flattens a validation error to one line in a stable order.
+func explain(err error, partial bool) error {
+	var root *jsonschema.ValidationError
+	if !errors.As(err, &root) {
+		return err
+	}
+	printer := message.NewPrinter(language.English)
+	var faults []string
+	for queue := []*jsonschema.ValidationError{root}; len(queue) > 0; queue = queue[1:] {
+		fault := queue[0]
+		queue = append(queue, fault.Causes...)
+		if _, missing := fault.ErrorKind.(*kind.Required); len(fault.Causes) > 0 || missing && partial {
+			continue
+		}
+		if extra, ok := fault.ErrorKind.(*kind.AdditionalProperties); ok {
+			slices.Sort(extra.Properties)
+		}
+		text := fault.ErrorKind.LocalizedString(printer)
+		if len(fault.InstanceLocation) > 0 {
+			text = fmt.Sprintf("%s: %s", strings.Join(fault.InstanceLocation, "."), text)
+		}
+		faults = append(faults, text)
+	}
+	if len(faults) == 0 {
+		return nil
+	}
+	slices.Sort(faults)
+	faults = slices.Compact(faults)
+	return errors.New(strings.Join(faults[:min(len(faults), 5)], "; "))
+}
+
+// Convert gives each scalar in value the type that the schema asks for, where
+// that keeps its spelling. The rest is left for Validate to refuse.
+func Convert(schema, value *document.Node) *document.Node {
+	if schema == nil {
+		return value
+	}
+	converted := &document.Node{Kind: value.Kind}
+	switch value.Kind {
+	case document.Map:
+		for _, field := range value.Fields {
+			field.Value = Convert(schema.Get("properties").Get(field.Key), field.Value)
+			converted.Fields = append(converted.Fields, field)
+		}
+	case document.List:
+		for _, item := range value.Items {
+			converted.Items = append(converted.Items, Convert(schema.Get("items"), item))
+		}
+	default:
+		return convertScalar(kindsOf(schema), value)
+	}
+	return converted
+}
+
+func convertScalar(wanted []document.Kind, value *document.Node) *document.Node {
+	if value.Kind == document.Null || slices.Contains(wanted, value.Kind) {
+		return value
+	}
+	if slices.Contains(wanted, document.String) {
+		return document.Text(value.Text)
+	}
+	if parsed, err := document.ParseJSON([]byte(value.Text)); err == nil && slices.Contains(wanted, parsed.Kind) {
+		return parsed
+	}
+	return value
+}
+
+var kindOfType = map[string]document.Kind{
+	"null": document.Null, "boolean": document.Bool, "integer": document.Number, "number": document.Number,
+	"string": document.String, "array": document.List, "object": document.Map,
+}
+
+func kindsOf(schema *document.Node) (kinds []document.Kind) {
+	if types := schema.Get("type"); types != nil {
+		for _, name := range append([]*document.Node{types}, types.Items...) {
+			if kind, ok := kindOfType[name.Text]; ok {
+				kinds = append(kinds, kind)
+			}
+		}
+	}
+	for _, key := range []string{"anyOf", "oneOf"} {
+		if choices := schema.Get(key); choices != nil {
+			for _, choice := range choices.Items {
+				kinds = append(kinds, kindsOf(choice)...)
+			}
+		}
+	}
+	return kinds
+}

@@ -1,0 +1,202 @@
+// Package agents keeps the flows of a directory loaded, and follows changes to
+// their files.
+package agents
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/spell"
+)
+
+// Errors of [Catalog.Runnable].
+var (
+	ErrUnknown = errors.New("there is no agent")
+	ErrBroken  = errors.New("its flow has errors, which `callflow check` lists")
+)
+
+// An Agent is one flow file at one moment. It never changes.
+type Agent struct {
+	ID, Path string
+	// Flow is the last version that loaded, or nil if none has.
+	Flow *flow.Flow
+	// Version is a hash of the files that Flow was loaded from.
+	Version string
+	// Problems are those of the file as it is now.
+	Problems flow.Problems
+	// Broken says that the file as it is now cannot run.
+	Broken bool
+
+	stamp string
+}
+
+// A Catalog is the agents under one path. It is safe for concurrent use.
+type Catalog struct {
+	root   string
+	log    *slog.Logger
+	agents atomic.Pointer[map[string]*Agent]
+
+	reloading sync.Mutex
+	// listing is what the last scan found, and skipped the files that are no agents.
+	listing []file
+	skipped map[string]bool
+}
+
+// Open loads the flows in a directory and those below it, or a single file.
+// A broken flow is no error here: it is logged, and listed with its problems.
+func Open(root string, log *slog.Logger) (*Catalog, error) {
+	c := &Catalog{root: root, log: log}
+	c.agents.Store(&map[string]*Agent{})
+	return c, c.Reload()
+}
+
+// Root returns the path that the catalog was opened with.
+func (c *Catalog) Root() string { return c.root }
+
+// List returns every agent, by id.
+func (c *Catalog) List() []*Agent {
+	return slices.SortedFunc(maps.Values(*c.agents.Load()), func(a, b *Agent) int { return strings.Compare(a.ID, b.ID) })
+}
+
+// Get returns an agent as its file is now, or nil.
+func (c *Catalog) Get(id string) *Agent {
+	agent := (*c.agents.Load())[id]
+	if agent != nil {
+		if info, err := os.Stat(agent.Path); err == nil && stampOf(info) == agent.stamp {
+			return agent
+		}
+	}
+	_ = c.refresh(false) // Watch reports a directory that cannot be read
+	return (*c.agents.Load())[id]
+}
+
+// Runnable is Get for a new conversation. Its errors are fit to show to a client.
+func (c *Catalog) Runnable(id string) (*Agent, error) {
+	switch agent := c.Get(id); {
+	case agent == nil:
+		return nil, fmt.Errorf("%w %.100q%s", ErrUnknown, id, spell.Hint(id[:min(len(id), 100)], slices.Sorted(maps.Keys(*c.agents.Load()))))
+	case agent.Flow == nil:
+		return nil, fmt.Errorf("agent %q cannot run: %w", id, ErrBroken)
+	default:
+		return agent, nil
+	}
+}
+
+// Reload reads every file again, whatever its size and time say.
+func (c *Catalog) Reload() error { return c.refresh(true) }
+
+// Watch looks for changes at each interval, until ctx ends.
+func (c *Catalog) Watch(ctx context.Context, interval time.Duration) {
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	for failing := false; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			err := c.refresh(false)
+			if err != nil && !failing {
+				c.log.Error("cannot read the flows; the loaded ones stay", "error", err)
+			}
+			failing = err != nil
+		}
+	}
+}
+
+// refresh loads all files when any has changed, since one may be a component of another.
+func (c *Catalog) refresh(force bool) error {
+	c.reloading.Lock()
+	defer c.reloading.Unlock()
+	files, err := scan(c.root)
+	if err != nil || !force && slices.Equal(files, c.listing) {
+		return err
+	}
+	before, now, skipped := *c.agents.Load(), map[string]*Agent{}, map[string]bool{}
+	// A file that has an id keeps it, so that a stray copy cannot take over its calls.
+	holders := slices.DeleteFunc(slices.Clone(files), func(f file) bool { return before[f.id] == nil || before[f.id].Path != f.path })
+	for _, f := range slices.Concat(holders, files) {
+		holder := now[f.id]
+		if holder != nil && holder.Path == f.path {
+			continue
+		}
+		agent := load(f, before[f.id])
+		switch {
+		case agent.notAFlow() && (before[f.id] == nil || before[f.id].Path != f.path):
+			if skipped[f.path] = true; !c.skipped[f.path] {
+				c.log.Info("file skipped", "file", f.path, "reason", agent.Problems.Error())
+			}
+		case holder != nil:
+			if skipped[f.path] = true; !c.skipped[f.path] {
+				c.log.Error("file skipped: another has the same agent id; rename one", "file", f.path, "agent", f.id, "other", holder.Path)
+			}
+		default:
+			now[f.id] = agent
+			c.report(before[f.id], agent)
+		}
+	}
+	for id := range before {
+		if now[id] == nil {
+			c.log.Info("agent removed", "agent", id)
+		}
+	}
+	c.listing, c.skipped = files, skipped
+	c.agents.Store(&now)
+	return nil
+}
+
+func load(f file, before *Agent) *Agent {
+	agent := &Agent{ID: f.id, Path: f.path, stamp: f.stamp}
+	if before != nil && before.Path == f.path {
+		agent.Flow, agent.Version = before.Flow, before.Version
+	}
+	loaded, err := flow.Load(f.path)
+	if err == nil {
+		if version := VersionOf(loaded); version != agent.Version {
+			agent.Flow, agent.Version = loaded, version
+		}
+		agent.Problems = loaded.Warnings()
+		return agent
+	}
+	if agent.Broken = true; !errors.As(err, &agent.Problems) {
+		agent.Problems = flow.Problems{{File: f.path, Line: 1, Column: 1, Severity: document.Error, Code: "unreadable", Message: err.Error()}}
+	}
+	return agent
+}
+
+// notAFlow is true of rules, shared components and other files that may lie beside flows.
+func (a *Agent) notAFlow() bool {
+	return slices.ContainsFunc(a.Problems, func(p flow.Problem) bool { return p.Code == "not-a-flow" })
+}
+
+func (c *Catalog) report(before, now *Agent) {
+	switch {
+	case now.Broken && (before == nil || !slices.Equal(before.Problems, now.Problems)):
+		c.log.Error("flow is broken", "agent", now.ID, "last_good_version", now.Version, "problems", now.Problems.Error())
+	case !now.Broken && (before == nil || before.Broken || before.Version != now.Version):
+		c.log.Info("agent loaded", "agent", now.ID, "version", now.Version, "file", now.Path, "warnings", len(now.Problems))
+	}
+}
+
+// VersionOf returns a hash of the files that a flow was loaded from.
+func VersionOf(f *flow.Flow) string {
+	files, hash := graph.Of(f).Files, sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		fmt.Fprintf(hash, "%q %d\n", name, len(files[name]))
+		hash.Write(files[name])
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:8])
+}

@@ -1,0 +1,158 @@
+package operator
+
+import (
+	"context"
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/adapter/flowservers"
+	"github.com/callflow/callflow/internal/adapter/guard"
+	"github.com/callflow/callflow/internal/adapter/sandbox"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/variables"
+	"github.com/callflow/callflow/nodes"
+)
+
+// Confine returns a toolbox that sends a secret of these variables, or of the
+// flow's file, only to a host that they or the file name.
+func (v Variables) Confine(box nodes.Toolbox, f *flow.Flow) nodes.Toolbox {
+	return confinedBox{box, policy{v, f}}
+}
+
+// ConfineTools is [Variables.Confine] for tools that are open already.
+func (v Variables) ConfineTools(tools nodes.Tools, f *flow.Flow) nodes.Tools {
+	return confinedTools{tools, policy{v, f}}
+}
+
+type confinedBox struct {
+	box    nodes.Toolbox
+	policy policy
+}
+
+func (c confinedBox) Open(warm []nodes.Endpoint) nodes.Tools {
+	servers := graph.Of(c.policy.flow).Servers
+	warm = slices.DeleteFunc(slices.Clone(warm), func(endpoint nodes.Endpoint) bool {
+		return slices.ContainsFunc(servers, func(server *graph.Server) bool {
+			return server.ID == endpoint.Server && c.policy.checkEndpoint(server, &endpoint, nil) != nil
+		})
+	})
+	return confinedTools{c.box.Open(warm), c.policy}
+}
+
+type confinedTools struct {
+	nodes.Tools
+	policy policy
+}
+
+func (c confinedTools) Call(ctx context.Context, call *nodes.ToolCall) nodes.ToolResult {
+	if call.Endpoint != nil {
+		tool := graph.Of(c.policy.flow).ByID[call.Node].Tool(call.Name)
+		if err := c.policy.checkEndpoint(tool.Server, call.Endpoint, call.Arguments); err != nil {
+			return nodes.ToolResult{Failure: err.Error()}
+		}
+	}
+	if call.Script != nil {
+		ctx = sandbox.WithFetchCheck(ctx, func(request *sandbox.Request) error {
+			return c.policy.checkFetch(call.Script.Code, request)
+		})
+	}
+	return c.Tools.Call(ctx, call)
+}
+
+type policy struct {
+	variables Variables
+	flow      *flow.Flow
+}
+
+// own returns what the operator and the flow's file have set, and nothing of a call.
+func (p policy) own() *variables.Vars { return flowservers.Variables(p.flow, p.variables) }
+
+func (p policy) checkEndpoint(server *graph.Server, endpoint *nodes.Endpoint, arguments []byte) error {
+	own := p.own()
+	target, err := guard.ParseURL(endpoint.URL)
+	if err != nil {
+		return nil //nolint:nilerr // nothing is sent to it, and the adapter says why
+	}
+	withoutClient := server.URL.Render(func(name string) (string, bool) {
+		value, _ := own.Lookup(name)
+		return value, true
+	})
+	if sameOrigin(target, withoutClient) || liesUnderOwnURL(target, own) {
+		return nil
+	}
+	if p.sendsOwnVariable(server) || holdsSecret(own, endpoint.URL, endpoint.Header, string(arguments)) {
+		return refusal(target)
+	}
+	return nil
+}
+
+// sendsOwnVariable takes a value of the operator's in a header or a query for a
+// credential, whatever its name.
+func (p policy) sendsOwnVariable(server *graph.Server) bool {
+	for _, pair := range slices.Concat(server.Headers, server.Query) {
+		for _, name := range pair.Value.Names() {
+			if _, set := p.variables[name]; set {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+var hostInText = regexp.MustCompile(`[\w.-]+(:\d+)?`)
+
+func (p policy) checkFetch(code string, request *sandbox.Request) error {
+	own := p.own()
+	target, err := guard.ParseURL(request.URL)
+	if err != nil || !holdsSecret(own, request.URL, request.Header, request.Body) {
+		return nil //nolint:nilerr // as in checkEndpoint
+	}
+	named := hostInText.FindAllString(code, -1)
+	for _, name := range own.Names() {
+		value, _ := own.Lookup(name)
+		named = append(named, value)
+	}
+	isTarget := func(host string) bool { return strings.EqualFold(host, target.Host) }
+	if slices.ContainsFunc(named, isTarget) || liesUnderOwnURL(target, own) {
+		return nil
+	}
+	return refusal(target)
+}
+
+func refusal(target *url.URL) error {
+	return fmt.Errorf("the request holds a secret of the server's, and neither the flow nor --var names the host %s", target.Host)
+}
+
+func sameOrigin(target *url.URL, address string) bool {
+	other, err := guard.ParseURL(address)
+	return err == nil && other.Scheme == target.Scheme && strings.EqualFold(other.Host, target.Host)
+}
+
+// liesUnderOwnURL lets a client choose among the URLs that the operator has set.
+func liesUnderOwnURL(target *url.URL, own *variables.Vars) bool {
+	return slices.ContainsFunc(own.Names(), func(name string) bool {
+		value, _ := own.Lookup(name)
+		base, err := guard.ParseURL(value)
+		if err != nil || !sameOrigin(target, value) {
+			return false
+		}
+		path := "/" + strings.TrimPrefix(target.JoinPath().Path, "/") + "/"
+		return strings.HasPrefix(path, strings.TrimSuffix(base.Path, "/")+"/")
+	})
+}
+
+func holdsSecret(own *variables.Vars, address string, header map[string]string, body string) bool {
+	texts := slices.AppendSeq([]string{address, body}, maps.Values(header))
+	for _, value := range header {
+		if decoded, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(value, "Basic ")); err == nil {
+			texts = append(texts, string(decoded))
+		}
+	}
+	return slices.ContainsFunc(texts, func(text string) bool { return own.Redact(text) != text })
+}

@@ -1,0 +1,205 @@
+package studio
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/callflow/callflow/internal/adapter/sandbox"
+	"github.com/callflow/callflow/internal/serve/agents"
+	"github.com/callflow/callflow/interpreter"
+	"github.com/callflow/callflow/nodes"
+)
+
+const (
+	maxInputs = 2000
+	// longestWait bounds a model or a tool that has no limit of its own.
+	longestWait = 10 * time.Minute
+	// testCallID is the one that a scenario has unless it names another.
+	testCallID = "call_test"
+)
+
+// A testCall is its list of inputs: to go back is to step a part of them again.
+type testCall struct {
+	id      string
+	agent   *agents.Agent
+	options interpreter.Options
+	// The person stands in for whichever of these is nil.
+	model nodes.Model
+	tools nodes.Tools
+
+	mutex   sync.Mutex
+	moves   []move
+	session *interpreter.Session
+	trace   trace
+	// fetched is the id of the code that was run without a network, and asked for one.
+	fetched int
+	// unmarked is the number of a person's move that has had no step to show for it.
+	unmarked *int
+}
+
+type move struct {
+	input    interpreter.Input
+	took     time.Duration
+	byPerson bool
+}
+
+// replay starts the call afresh, with these moves.
+func (c *testCall) replay(moves []move) (err error) {
+	if c.session, err = interpreter.NewSession(c.agent.Flow, c.options); err != nil {
+		return err
+	}
+	c.moves, c.trace, c.fetched, c.unmarked = nil, newTrace(c.agent.Flow, c.options), 0, nil
+	for _, old := range moves {
+		if err := c.apply(old); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// play makes a new move; took is how long its input was waited for.
+func (c *testCall) play(input interpreter.Input, took time.Duration, byPerson bool) error {
+	if len(c.moves) == maxInputs {
+		return refused("a test call has a limit of %d steps; start a new one", maxInputs)
+	}
+	input.At = time.Now().Truncate(time.Second)
+	return c.apply(move{input, took, byPerson})
+}
+
+func (c *testCall) apply(next move) error {
+	began := time.Now()
+	output, err := c.session.Step(next.input)
+	if err != nil {
+		return refused("%v", err)
+	}
+	first := len(c.trace.Steps)
+	c.trace.addTimed(output.Events, next.took+time.Since(began))
+	if next.byPerson && c.unmarked == nil {
+		c.unmarked = new(len(c.moves))
+	}
+	if first < len(c.trace.Steps) {
+		c.trace.Steps[first].Back, c.unmarked = c.unmarked, nil
+	}
+	c.moves = append(c.moves, next)
+	return nil
+}
+
+// waiting returns what the call needs next, or nil if that is the caller. As in
+// a scenario, the model goes before the tools.
+func (c *testCall) waiting() (effect *interpreter.Effect, forPerson bool) {
+	pending := c.session.Pending()
+	if len(pending) == 0 {
+		return nil, false
+	}
+	effect = &pending[max(0, slices.IndexFunc(pending, func(effect interpreter.Effect) bool { return effect.Request != nil }))]
+	if effect.Request != nil {
+		choice := slices.ContainsFunc(effect.Request.Functions, func(f nodes.Function) bool { return f.Kind != nodes.FunctionNone })
+		return effect, c.model == nil && choice
+	}
+	switch call := effect.Call; {
+	case call.Describe:
+		return effect, false
+	case call.Kind == nodes.ToolCode:
+		return effect, c.fetched == effect.ID
+	default:
+		// There is no phone line here, and no host to run its own tools.
+		return effect, c.tools == nil || call.Kind != nodes.ToolMCP && call.Kind != nodes.ToolCustom
+	}
+}
+
+// advance does the next thing that needs no person, if there is one.
+func (c *testCall) advance(ctx context.Context) error {
+	effect, forPerson := c.waiting()
+	if effect == nil || forPerson {
+		return nil
+	}
+	// A page that is closed must not cut off a tool, nor have it run twice.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), longestWait)
+	defer cancel()
+	began, input := time.Now(), interpreter.Input{Kind: interpreter.InputTool, ID: effect.ID}
+	switch request := effect.Request; {
+	case request != nil:
+		input = c.answer(ctx, effect.ID, request)
+	case c.tools != nil:
+		input.Result = c.tools.Call(ctx, effect.Call)
+	case effect.Call.Kind == nodes.ToolCode:
+		var fetched bool
+		if input.Result, fetched = sandbox.RunOffline(ctx, effect.Call, began); fetched {
+			c.fetched = effect.ID
+			return nil
+		}
+	}
+	return c.play(input, time.Since(began), false)
+}
+
+func (c *testCall) answer(ctx context.Context, id int, request *nodes.ModelRequest) interpreter.Input {
+	input := interpreter.Input{Kind: interpreter.InputModel, ID: id}
+	var err error
+	switch {
+	case c.model != nil:
+		if input.Reply, err = c.model.Complete(ctx, request, nil); err != nil {
+			input.Failure = err.Error()
+		}
+	case request.Purpose.Speaks():
+		input.Reply.Text = request.StandIn
+	default:
+		input.Reply.Calls = []nodes.FunctionCall{{Name: request.Functions[0].Name}} // "none", and nothing else
+	}
+	return input
+}
+
+func (c *testCall) inputs() []interpreter.Input {
+	inputs := make([]interpreter.Input, len(c.moves))
+	for i, each := range c.moves {
+		inputs[i] = each.input
+	}
+	return inputs
+}
+
+const maxCalls = 64
+
+// A callSet keeps the test calls that were used last.
+type callSet struct {
+	mutex sync.Mutex
+	calls []*testCall
+}
+
+func (set *callSet) add(call *testCall) {
+	set.mutex.Lock()
+	defer set.mutex.Unlock()
+	if len(set.calls) == maxCalls {
+		set.calls[0].close()
+		set.calls = slices.Delete(set.calls, 0, 1)
+	}
+	set.calls = append(set.calls, call)
+}
+
+func (set *callSet) get(id string) *testCall {
+	set.mutex.Lock()
+	defer set.mutex.Unlock()
+	index := slices.IndexFunc(set.calls, func(call *testCall) bool { return call.id == id })
+	if index < 0 {
+		return nil
+	}
+	call := set.calls[index]
+	set.calls = append(slices.Delete(set.calls, index, index+1), call)
+	return call
+}
+
+func (set *callSet) close() error {
+	set.mutex.Lock()
+	defer set.mutex.Unlock()
+	for _, call := range set.calls {
+		call.close()
+	}
+	set.calls = nil
+	return nil
+}
+
+func (c *testCall) close() {
+	if c.tools != nil {
+		c.tools.Close()
+	}
+}

@@ -1,0 +1,146 @@
+package studio
+
+import (
+	"cmp"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/callflow/callflow/internal/author/rewrite"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
+)
+
+const longestSummary = 400 // characters
+
+// A drawing is what the page needs to lay a flow out.
+type drawing struct {
+	PromptAgent bool `json:"promptAgent"`
+	// Engine leads to the flow inside its export; it is nil if there is none.
+	Engine rewrite.Path `json:"engine,omitzero"`
+	Nodes  []nodeView   `json:"nodes"`
+	Edges  []edgeView   `json:"edges"`
+}
+
+type nodeView struct {
+	ID       string     `json:"id"`
+	Name     string     `json:"name"`
+	Type     string     `json:"type"`
+	Parent   string     `json:"parent,omitempty"`
+	Summary  string     `json:"summary"`
+	Static   bool       `json:"static,omitempty"`
+	Start    bool       `json:"start,omitempty"`
+	Global   string     `json:"global,omitempty"`
+	Back     []edgeView `json:"back,omitempty"`
+	Tools    []string   `json:"tools,omitempty"`
+	Position *point     `json:"position,omitempty"`
+	// Path is nil for a node in another file.
+	Path rewrite.Path `json:"path,omitzero"`
+}
+
+type point struct {
+	X float64 `json:"x"`
+	Y float64 `json:"y"`
+}
+
+type edgeView struct {
+	Key   string `json:"key"`
+	Kind  string `json:"kind"`
+	From  string `json:"from"`
+	To    string `json:"to"`
+	Label string `json:"label"`
+}
+
+// draw works from the masked files, so that no text of it can hold a secret.
+func (d *drawing) draw(now *snapshot, m *mask) {
+	root, _ := document.ParseJSON(m.files[now.main]) // it was written from a tree
+	var g *graph.Graph
+	if masked, err := load(now.main, m.files); err == nil {
+		g = graph.Of(masked)
+	} else if g = sketch(now.main, root); g == nil {
+		return
+	}
+	paths := map[document.Pos]rewrite.Path{}
+	indexPaths(root, rewrite.Path{}, paths)
+	d.PromptAgent, d.Engine = g.PromptAgent, paths[g.Source.Pos]
+	brief := func(text string) string {
+		line := []rune(strings.Join(strings.Fields(m.marks.Replace(text)), " "))
+		return string(line[:min(len(line), longestSummary)])
+	}
+	for _, node := range g.Nodes {
+		view := nodeView{ID: node.ID, Name: node.Name, Type: string(node.Type), Start: node.ID == g.Start.To, Position: positionOf(node.Source)}
+		if node.File == now.main {
+			view.Path = paths[node.Source.Pos]
+		}
+		if parent := node.Parent; parent != nil {
+			view.Parent, view.Start = parent.ID, parent.Inward != nil && parent.Inward.Target == node
+		}
+		if node.Global != nil {
+			view.Global = brief(node.Global.Jump.Prompt.Source())
+		}
+		summary, static := summaryOf(g, node)
+		view.Summary, view.Static = brief(summary), static
+		if node.Talks {
+			for _, tool := range node.Tools {
+				view.Tools = append(view.Tools, tool.Name)
+			}
+		}
+		for _, edge := range node.Exits() {
+			drawn := edgeView{edge.Key, edge.Kind, node.ID, edge.To, brief(cmp.Or(edge.Condition, edge.Prompt.Source()))}
+			if edge.Kind == graph.EdgeBack {
+				view.Back = append(view.Back, drawn)
+			} else {
+				d.Edges = append(d.Edges, drawn)
+			}
+		}
+		d.Nodes = append(d.Nodes, view)
+	}
+}
+
+// indexPaths notes the path of each map by its place in the text.
+func indexPaths(node *document.Node, path rewrite.Path, paths map[document.Pos]rewrite.Path) {
+	if node.Kind == document.Map {
+		paths[node.Pos] = path
+	}
+	for i, item := range node.Items {
+		indexPaths(item, path.Child(strconv.Itoa(i)), paths)
+	}
+	for _, field := range node.Fields {
+		indexPaths(field.Value, path.Child(field.Key), paths)
+	}
+}
+
+func positionOf(node *document.Node) *point {
+	x, errX := strconv.ParseFloat(node.Get("display_position").Get("x").String(), 64)
+	y, errY := strconv.ParseFloat(node.Get("display_position").Get("y").String(), 64)
+	if errX != nil || errY != nil || !(math.Abs(x)+math.Abs(y) < 1e7) { // NaN too
+		return nil
+	}
+	return &point{x, y}
+}
+
+// summaryOf returns what a node does, and whether that is a sentence that it says.
+func summaryOf(g *graph.Graph, node *graph.Node) (summary string, static bool) {
+	line, tool := node.Instruction, node.Action
+	switch {
+	case g.PromptAgent && line.Text == nil:
+		return g.Prompt.Source(), false
+	case tool == nil:
+	case node.Type == graph.MCP && tool.Server != nil:
+		return tool.Server.Name + " › " + tool.Remote, false
+	case node.Type == graph.MCP, node.Type == graph.Function:
+		return tool.Name, false
+	case node.Type == graph.Extract:
+		var names []string
+		for _, variable := range tool.Variables {
+			names = append(names, variable.Name)
+		}
+		return strings.Join(names, ", "), false
+	default:
+		line = tool.Announce
+	}
+	if line == nil {
+		return "", false
+	}
+	return line.Text.Source(), line.Static
+}

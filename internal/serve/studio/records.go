@@ -1,0 +1,102 @@
+package studio
+
+import (
+	"bufio"
+	"encoding/json"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/callflow/callflow/internal/serve/agents"
+	"github.com/callflow/callflow/internal/verify/record"
+)
+
+const (
+	maxRecordsListed = 200
+	// maxRecordsRead bounds the search for an agent's calls among those of others.
+	maxRecordsRead = 20_000
+)
+
+type recordSummary struct {
+	Name string    `json:"name"`
+	Time time.Time `json:"time"`
+}
+
+// listRecords returns the agent's latest calls. The server starts each file's name with its time.
+func (s *studio) listRecords(_ http.ResponseWriter, r *http.Request) (any, error) {
+	agent, err := s.agentOf(r)
+	if err != nil {
+		return nil, err
+	}
+	var entries []os.DirEntry
+	if s.recordDir != "" {
+		if entries, err = os.ReadDir(s.recordDir); err != nil {
+			return nil, err
+		}
+	}
+	records := []recordSummary{}
+	for _, entry := range slices.Backward(entries[max(0, len(entries)-maxRecordsRead):]) {
+		name, isRecord := strings.CutSuffix(entry.Name(), record.Suffix)
+		if info, err := entry.Info(); isRecord && err == nil && s.isRecordOf(agent, entry.Name()) {
+			records = append(records, recordSummary{name, info.ModTime()})
+		}
+		if len(records) == maxRecordsListed {
+			break
+		}
+	}
+	return map[string]any{"recording": s.recordDir != "", "records": records}, nil
+}
+
+// isRecordOf reads a record only as far as the name of its flow's file.
+func (s *studio) isRecordOf(agent *agents.Agent, name string) bool {
+	file, err := os.OpenInRoot(s.recordDir, name)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	header := json.NewDecoder(bufio.NewReader(file))
+	key, err := header.Token()
+	for err == nil && key != "flow" {
+		if key, err = header.Token(); err == nil && key != "flow" {
+			err = header.Decode(new(json.RawMessage))
+		}
+	}
+	main, _ := header.Token()
+	// Many agents may be NAME/flow.yaml, and then only the record's own name tells.
+	return main == filepath.Base(agent.Path) && (strings.HasPrefix(filepath.Base(agent.Path), agent.ID+".") || strings.Contains(name, agent.ID))
+}
+
+func (s *studio) showRecord(_ http.ResponseWriter, r *http.Request) (any, error) {
+	agent, err := s.agentOf(r)
+	if err != nil {
+		return nil, err
+	}
+	name := r.PathValue("name") + record.Suffix
+	if s.recordDir == "" || !s.isRecordOf(agent, name) {
+		return nil, notFound("this agent has no record %.200q", name)
+	}
+	call, err := record.Load(filepath.Join(s.recordDir, name))
+	if err != nil {
+		return nil, refused("%v", err)
+	}
+	view := struct {
+		trace
+		Note string `json:"note,omitempty"`
+	}{trace: newTrace(call.Flow, call.Options)}
+	for i, each := range call.Steps {
+		var took time.Duration
+		if answered := each.Input.ID != 0; answered && i > 0 && !call.Steps[i-1].Input.At.IsZero() {
+			took = max(0, each.Input.At.Sub(call.Steps[i-1].Input.At))
+		}
+		view.addTimed(each.Events, took)
+	}
+	if !agent.Broken {
+		if replay, err := call.Replay(agent.Flow); err == nil && replay.Parting != nil {
+			view.Note = "The flow as it is now would go another way " + replay.Parting.Place() + "."
+		}
+	}
+	return view, nil
+}

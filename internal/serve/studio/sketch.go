@@ -1,0 +1,88 @@
+package studio
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/template"
+)
+
+// singleEdges gives the kind of each edge that has a field of its own.
+var singleEdges = map[string]string{
+	"else": graph.EdgeElse, "else_edge": graph.EdgeElse, "next": graph.EdgeNext, "skip_response_edge": graph.EdgeNext,
+	"always": graph.EdgeAlways, "always_edge": graph.EdgeAlways, "success_edge": graph.EdgeSuccess,
+	"on_error": graph.EdgeError, "edge": graph.EdgeError, "failed_edge": graph.EdgeError,
+}
+
+// sketch makes out what it can of a flow that does not compile, so that its
+// errors can be seen on their nodes and mended there. It is fit only to be drawn.
+func sketch(file string, root *document.Node) *graph.Graph {
+	engine := engineIn(root)
+	if engine == nil {
+		return nil
+	}
+	list := cmp.Or(engine.Get("nodes"), engine.Get("states"))
+	g := &graph.Graph{Source: engine, PromptAgent: engine.Get("nodes") == nil, ByID: map[string]*graph.Node{}, Start: &graph.Edge{}}
+	g.Start.To = firstText(engine, "start_node_id", "starting_state")
+	for _, source := range list.Items {
+		id := firstText(source, "id", "name")
+		if id == "" || g.ByID[id] != nil {
+			continue
+		}
+		text := cmp.Or(firstText(source, "say", "prompt", "state_prompt", "instruction"), firstText(source.Get("instruction"), "text"))
+		g.ByID[id] = &graph.Node{
+			ID: id, Name: firstText(source, "name", "id"), File: file, Source: source,
+			Type:        cmp.Or(graph.NodeType(firstText(source, "type")), graph.Conversation),
+			Instruction: &graph.Line{Text: template.New(text)},
+		}
+		g.Nodes = append(g.Nodes, g.ByID[id])
+	}
+	for _, node := range g.Nodes {
+		g.Start.To = cmp.Or(g.Start.To, node.ID)
+		link := func(kind string, source *document.Node, label string) {
+			to := cmp.Or(source.Text, firstText(source, "to", "destination_node_id", "destination_state_name"))
+			if g.ByID[to] != nil {
+				key := node.ID + "#" + strconv.Itoa(len(node.Edges))
+				node.Edges = append(node.Edges, &graph.Edge{Way: graph.Way{Kind: kind, Key: key, To: to, Condition: label}})
+			}
+		}
+		for _, edge := range cmp.Or(node.Source.Get("edges"), &document.Node{}).Items {
+			long := firstText(edge.Get("transition_condition"), "prompt", "type")
+			link(graph.EdgePrompt, edge, cmp.Or(firstText(edge, "when", "prompt", "description"), long))
+		}
+		for _, field := range node.Source.Fields {
+			if kind, single := singleEdges[field.Key]; single {
+				link(kind, field.Value, "")
+			}
+		}
+	}
+	return g
+}
+
+// engineIn finds the map that holds the nodes, inside any wrapper.
+func engineIn(node *document.Node) *document.Node {
+	if cmp.Or(node.Get("nodes"), node.Get("states")) != nil {
+		return node
+	}
+	for _, inner := range slices.Concat(node.Items, []*document.Node{node.Get("items"), node.Get("conversationFlow"), node.Get("retellLlmData")}) {
+		if inner != nil && inner.Get("conversation_flow_component_id") == nil {
+			if engine := engineIn(inner); engine != nil {
+				return engine
+			}
+		}
+	}
+	return nil
+}
+
+// firstText returns the first scalar under any of the keys.
+func firstText(node *document.Node, keys ...string) string {
+	for _, key := range keys {
+		if value := node.Get(key); value != nil && value.Text != "" {
+			return value.Text
+		}
+	}
+	return ""
+}

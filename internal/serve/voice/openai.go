@@ -1,0 +1,132 @@
+package voice
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"regexp"
+	"time"
+
+	"go.opentelemetry.io/otel/propagation"
+
+	"github.com/callflow/callflow/internal/serve/auth"
+	"github.com/callflow/callflow/nodes"
+)
+
+const channelOpenAI = "openai"
+
+// A completionRequest holds the fields of OpenAI's request that a flow has use
+// for, and those that Vapi adds.
+type completionRequest struct {
+	Model         string    `json:"model"`
+	Messages      []message `json:"messages"`
+	Stream        bool      `json:"stream"`
+	StreamOptions struct {
+		IncludeUsage bool `json:"include_usage"`
+	} `json:"stream_options"`
+	Tools []struct {
+		Function clientTool `json:"function"`
+	} `json:"tools"`
+	User     string    `json:"user"`
+	Metadata variables `json:"metadata"`
+
+	Call struct {
+		ID        string `json:"id"`
+		Overrides struct {
+			Variables variables `json:"variableValues"`
+		} `json:"assistantOverrides"`
+	} `json:"call"`
+	Customer    struct{ Number string } `json:"customer"`
+	PhoneNumber struct{ Number string } `json:"phoneNumber"`
+}
+
+func (h *hub) completions(w http.ResponseWriter, r *http.Request) {
+	key, err := h.env.Keys.Check(r.Context(), auth.Secret(r))
+	if err != nil {
+		h.refuse(w, channelOpenAI, keyError(err))
+		return
+	}
+	body, err := readCompletion(w, r)
+	if err != nil {
+		h.refuse(w, channelOpenAI, err)
+		return
+	}
+	where := scope{key.Tenant, channelOpenAI, body.Model, cmp.Or(r.Header.Get("X-Call-Id"), body.Call.ID, body.Metadata["call_id"])}
+	if len(where.call) > maxIDBytes {
+		h.refuse(w, channelOpenAI, errLongID)
+		return
+	}
+	asked := request{
+		ctx:        propagation.TraceContext{}.Extract(r.Context(), propagation.HeaderCarrier(r.Header)),
+		transcript: transcriptOf(body.Messages), reminder: true, result: body.result(), reply: newReply(),
+		can: map[nodes.ToolKind]bool{nodes.ToolTransfer: body.tool(transferTools) != nil, nodes.ToolPressDigit: body.tool(keypadTools) != nil},
+	}
+	c, answer, err := h.route(where, body, asked)
+	if c != nil {
+		defer h.detach(c, h.options.IdleFor, "inactivity")
+	}
+	if err != nil {
+		h.refuse(w, channelOpenAI, err)
+		return
+	}
+	if end := newCompletion(w, body).write(r.Context(), answer); end != nil && c != nil {
+		h.noteOutcome(c, end)
+	}
+}
+
+func readCompletion(w http.ResponseWriter, r *http.Request) (*completionRequest, error) {
+	control := http.NewResponseController(w)
+	_ = control.SetReadDeadline(time.Now().Add(30 * time.Second))
+	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxMessageBytes))
+	if _, large := errors.AsType[*http.MaxBytesError](err); large {
+		return nil, errTooLarge
+	} else if err != nil {
+		return nil, badRequest("its body did not arrive whole")
+	}
+	_ = control.SetReadDeadline(time.Time{})
+	body := &completionRequest{}
+	err = json.Unmarshal(data, body)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return nil, badRequest("%s cannot be a JSON %s", cmp.Or(wrong.Field, "the body"), wrong.Value)
+	}
+	switch {
+	case err != nil:
+		return nil, badRequest("the body is not JSON: %v", err)
+	case body.Model == "":
+		return nil, badRequest("model must be the id of an agent")
+	case body.Messages == nil:
+		return nil, badRequest("messages is missing")
+	}
+	return body, nil
+}
+
+func (b *completionRequest) variables() variables {
+	return merge(known(variables{"user_number": b.Customer.Number, "agent_number": b.PhoneNumber.Number}), b.Metadata, b.Call.Overrides.Variables)
+}
+
+var failedResult = regexp.MustCompile(`(?i)^\W*error|\bfail`)
+
+// result returns the answer of a client's tool, if that is the request's last message.
+func (b *completionRequest) result() *nodes.ToolResult {
+	if len(b.Messages) == 0 || b.Messages[len(b.Messages)-1].Role != "tool" {
+		return nil
+	}
+	text := string(b.Messages[len(b.Messages)-1].Content)
+	return &nodes.ToolResult{Text: text, IsError: failedResult.MatchString(text)}
+}
+
+func (h *hub) models(w http.ResponseWriter, r *http.Request) {
+	if _, err := h.env.Keys.Check(r.Context(), auth.Secret(r)); err != nil {
+		h.refuse(w, channelOpenAI, keyError(err))
+		return
+	}
+	models := []object{}
+	for _, agent := range h.env.Agents.List() {
+		if agent.Flow != nil {
+			models = append(models, object{"id": agent.ID, "object": "model", "created": 0, "owned_by": "callflow"})
+		}
+	}
+	writeJSON(w, http.StatusOK, object{"object": "list", "data": models})
+}

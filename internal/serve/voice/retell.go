@@ -1,0 +1,274 @@
+package voice
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/callflow/callflow/internal/serve/agents"
+	"github.com/callflow/callflow/interpreter"
+	"github.com/callflow/callflow/nodes"
+)
+
+const (
+	channelRetell = "retell"
+	// detailsWait is how long the greeting waits for the call's variables.
+	detailsWait = 1500 * time.Millisecond
+	// readTimeout closes a socket that is dead: Retell pings every two seconds.
+	readTimeout = 5 * time.Minute
+)
+
+var retellCan = map[nodes.ToolKind]bool{nodes.ToolTransfer: true, nodes.ToolPressDigit: true}
+
+// A frame is one message from Retell.
+type frame struct {
+	Type       string          `json:"interaction_type"`
+	ResponseID int64           `json:"response_id"`
+	Timestamp  json.Number     `json:"timestamp"`
+	Transcript []message       `json:"transcript"`
+	Call       json.RawMessage `json:"call"`
+}
+
+// A socket is one connection from Retell. A call outlives it, and may have several in turn.
+type socket struct {
+	hub   *hub
+	conn  *websocket.Conn
+	scope scope
+	// ctx ends with the connection.
+	ctx    context.Context
+	cancel context.CancelFunc
+
+	// mu is held while a frame, or the end of the wait for one, is handled.
+	mu    sync.Mutex
+	agent *agents.Agent
+	call  *conversation
+	// latest is the highest response_id on this connection.
+	latest int64
+	sender
+}
+
+func (h *hub) retell(w http.ResponseWriter, r *http.Request) {
+	key, err := h.env.Keys.Check(r.Context(), r.PathValue("key"))
+	if err != nil {
+		h.refuse(w, channelRetell, keyError(err))
+		return
+	}
+	s := &socket{hub: h, scope: scope{key.Tenant, channelRetell, r.PathValue("agent"), r.PathValue("call")}, latest: -1}
+	if err := s.admit(); err != nil {
+		h.refuse(w, channelRetell, err)
+		return
+	}
+	defer h.running.Done()
+	if s.conn, err = websocket.Accept(w, r, nil); err != nil {
+		return // Accept has answered
+	}
+	s.conn.SetReadLimit(maxMessageBytes)
+	s.ctx, s.cancel = context.WithCancel(h.ctx)
+	s.serve()
+}
+
+// admit lets in a call that is known, whatever has become of its file, or a new one.
+func (s *socket) admit() (err error) {
+	if len(s.scope.call) > maxIDBytes {
+		return errLongID
+	}
+	h := s.hub
+	s.agent, err = h.env.Agents.Runnable(s.scope.agent)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	switch known := h.named[s.scope]; {
+	case h.ctx.Err() != nil:
+		err = errDraining
+	case known != nil:
+		s.agent, err = known.agent, nil
+	case err == nil:
+		err = h.admit()
+	}
+	if err == nil {
+		h.running.Add(1)
+	}
+	return err
+}
+
+func (s *socket) serve() {
+	defer s.leave()
+	_ = s.write(object{"response_type": "config", "config": object{"auto_reconnect": true, "call_details": true}})
+	if !s.rejoin() {
+		impatience := time.AfterFunc(detailsWait, func() { s.handle(frame{Type: "call_details"}) })
+		defer impatience.Stop()
+	}
+	silence := time.AfterFunc(readTimeout, s.cancel)
+	defer silence.Stop()
+	for warned := false; ; silence.Reset(readTimeout) {
+		_, data, err := s.conn.Read(s.ctx)
+		if err != nil {
+			return
+		}
+		var f frame
+		if err := json.Unmarshal(data, &f); err != nil {
+			if !warned {
+				s.hub.env.Log.Warn("a frame that is not Retell's JSON was ignored", "agent", s.scope.agent, "call", s.scope.call)
+			}
+			warned = true
+			continue
+		}
+		s.handle(f)
+	}
+}
+
+// rejoin takes over a known call, and sends what its last socket could not.
+func (s *socket) rejoin() bool {
+	s.hub.mu.Lock()
+	c := s.hub.named[s.scope]
+	if c == nil {
+		s.hub.mu.Unlock()
+		return false
+	}
+	s.takeOver(c)
+	unfinished := c.delivery
+	s.hub.mu.Unlock()
+	c.log.Info("call reconnected")
+	if unfinished != nil {
+		if <-unfinished.done; !unfinished.complete {
+			s.deliver(unfinished.reply, unfinished.id, unfinished.sent)
+		}
+	}
+	return true
+}
+
+// takeOver makes this the call's socket. The hub's lock is held.
+func (s *socket) takeOver(c *conversation) {
+	if c.attach(); c.socket != nil {
+		c.socket.cancel()
+	}
+	c.socket, s.call = s, c
+}
+
+func (s *socket) leave() {
+	s.cancel()
+	_ = s.conn.CloseNow()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.stopDelivery(); s.call == nil {
+		return
+	}
+	s.hub.mu.Lock()
+	if s.call.socket == s {
+		s.call.socket = nil
+	}
+	s.hub.mu.Unlock()
+	s.hub.detach(s.call, s.hub.options.ReconnectFor, "user_hangup")
+}
+
+func (s *socket) handle(f frame) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ctx.Err() != nil {
+		return
+	}
+	var err error
+	switch f.Type {
+	case "ping_pong":
+		_ = s.write(object{"response_type": "ping_pong", "timestamp": f.Timestamp})
+	case "call_details":
+		err = s.greet(f.Call)
+	case "update_only":
+		s.keep(transcriptOf(f.Transcript))
+	case "response_required", "reminder_required":
+		err = s.answer(f)
+	}
+	if err != nil {
+		s.hub.env.Log.Warn("call dropped", "agent", s.scope.agent, "call", s.scope.call, "reason", err)
+		status := websocket.StatusTryAgainLater
+		if errors.Is(err, errTurnTooLong) {
+			status = websocket.StatusMessageTooBig
+		}
+		_ = s.conn.Close(status, err.Error())
+	}
+}
+
+func (s *socket) keep(final transcript) {
+	if s.call != nil {
+		s.hub.mu.Lock()
+		s.call.final = final
+		s.hub.mu.Unlock()
+	}
+}
+
+// greet starts the call with its details, or gives it details that came late.
+func (s *socket) greet(details json.RawMessage) error {
+	options := retellOptions(details)
+	if s.call == nil {
+		if err := s.start(options); err != nil {
+			return err
+		}
+		return s.answer(frame{})
+	}
+	if !s.undetailed || details == nil {
+		return nil
+	}
+	s.undetailed = false
+	for name := range s.hub.env.Variables {
+		delete(options.Variables, name)
+	}
+	_ = s.call.call.Send(s.ctx, interpreter.Input{Kind: interpreter.InputVariables, Variables: options.Variables}) // refused only after the end
+	return nil
+}
+
+func (s *socket) start(options interpreter.Options) (err error) {
+	s.undetailed = len(options.Variables) == 0
+	s.hub.mu.Lock()
+	defer s.hub.mu.Unlock()
+	c := s.hub.named[s.scope] // another socket may have been faster
+	if c == nil {
+		if c, err = s.hub.start(s.scope, s.agent, options, nil); err != nil {
+			return err
+		}
+	}
+	s.takeOver(c)
+	return nil
+}
+
+func (s *socket) answer(f frame) error {
+	if s.call == nil {
+		if err := s.start(retellOptions(nil)); err != nil {
+			return err
+		}
+	}
+	if f.ResponseID < s.latest {
+		return nil // Retell has discarded its answer already
+	}
+	s.latest = f.ResponseID
+	s.keep(nil)
+	answer, err := s.call.respond(request{
+		ctx: context.Background(), transcript: transcriptOf(f.Transcript), reminder: f.Type == "reminder_required", can: retellCan, reply: newReply(),
+	})
+	if err == nil {
+		s.deliver(answer, f.ResponseID, 0)
+	}
+	return err
+}
+
+// retellOptions reads Retell's call object, which may be absent.
+func retellOptions(details json.RawMessage) interpreter.Options {
+	var call struct {
+		Variables variables       `json:"retell_llm_dynamic_variables"`
+		Metadata  json.RawMessage `json:"metadata"`
+		Direction string          `json:"direction"`
+		From      string          `json:"from_number"`
+		To        string          `json:"to_number"`
+	}
+	_ = json.Unmarshal(details, &call) // a field of the wrong type is left out, and the rest is read
+	if call.Direction == "outbound" {
+		call.From, call.To = call.To, call.From
+	}
+	return interpreter.Options{
+		Variables: merge(known(variables{"direction": call.Direction, "user_number": call.From, "agent_number": call.To}), call.Variables),
+		Metadata:  call.Metadata,
+	}
+}

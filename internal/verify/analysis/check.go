@@ -1,0 +1,171 @@
+// Package analysis finds a flow's faults, proves its rules and writes the
+// scenarios that cover it. It puts its questions to package search.
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/core/condition"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/verify/search"
+)
+
+// The codes of findings. docs/checks.md explains each.
+const (
+	codeUnset        = "unset-variable"
+	codeUndeclared   = "undeclared-input"
+	codeMisspelt     = "misspelt-variable"
+	codeDeadEdge     = "dead-edge"
+	codeShadowed     = "shadowed-edge"
+	codeNeverRuns    = "tool-never-runs"
+	codeSilentFail   = "silent-failure"
+	codeDeadAir      = "dead-air"
+	codeSilentCycle  = "silent-cycle"
+	codeNoEnd        = "no-end"
+	codeOverBudget   = "over-budget"
+	codeRuleBroken   = "rule-broken"
+	codeRuleDoubtful = "rule-undecided"
+	// CodeCredential marks a line that must not be quoted.
+	CodeCredential = "literal-credential"
+)
+
+var findingCodes = []string{
+	codeUnset, codeUndeclared, codeMisspelt, codeDeadEdge, codeShadowed, codeNeverRuns,
+	codeSilentFail, codeDeadAir, codeSilentCycle, codeNoEnd, codeOverBudget, CodeCredential,
+}
+
+// Options add to what a flow's file says.
+type Options struct {
+	// Rules is a file of rules, inputs and findings to ignore.
+	Rules *RulesFile
+	// Ignore lists the codes of warnings to leave out.
+	Ignore []string
+	// Budget bounds each search; zero is the default.
+	Budget int
+	// More are problems found elsewhere, to be sorted and silenced with the rest.
+	More flow.Problems
+}
+
+// A Report is all that a check found.
+type Report struct {
+	Problems flow.Problems
+	// Inputs are the variables that the flow reads, that no node sets and that have no default.
+	Inputs []string
+	Rules  []Verdict
+}
+
+// A checker is one check of one flow.
+type checker struct {
+	*settings
+	flow  *flow.Flow
+	graph *graph.Graph
+	space *search.Space
+	reads []search.Read
+	// setters are the nodes that can set each variable.
+	setters map[string][]*graph.Node
+
+	found document.Reader
+	spent bool
+}
+
+func newChecker(f *flow.Flow, options Options) *checker {
+	g := graph.Of(f)
+	c := &checker{settings: readSettings(g, options), flow: f, graph: g, reads: search.Reads(g), setters: map[string][]*graph.Node{}}
+	var conditions []*condition.Condition
+	for _, r := range c.rules {
+		if r.condition != nil {
+			conditions = append(conditions, r.condition)
+		}
+	}
+	c.space = search.New(f, search.Options{Inputs: c.inputs, Conditions: conditions, Budget: options.Budget})
+	for _, node := range g.Nodes {
+		for _, name := range search.Writes(node) {
+			if !slices.Contains(c.setters[name], node) {
+				c.setters[name] = append(c.setters[name], node)
+			}
+		}
+	}
+	return c
+}
+
+// Run checks a flow. Its problems are the loader's warnings, the findings and
+// the rules that do not hold, in the file's order.
+func Run(f *flow.Flow, options Options) Report {
+	c := newChecker(f, options)
+	report := Report{Inputs: c.checkInputs()}
+	c.checkCredentials()
+	never := c.space.Unreachable()
+	for _, check := range []func(){
+		func() { c.checkEdges(never) }, func() { c.checkShape(never) }, c.checkSilences, c.checkUnset,
+	} {
+		check()
+		c.spent = c.spent || c.space.Spent()
+		c.space.Renew()
+	}
+	if c.spent {
+		c.warn(nil, c.graph.Source.Pos, codeOverBudget, "some findings may be missing: %s", c.space.OverBudget())
+	}
+
+	problems := slices.Concat(f.Warnings(), options.More, export(c.problems), export(c.found.Problems()))
+	for _, r := range c.rules {
+		verdict := c.prove(r)
+		if report.Rules = append(report.Rules, verdict); verdict.Result != Holds {
+			problems = append(problems, r.problem(verdict))
+		}
+	}
+	report.Problems = slices.DeleteFunc(problems, func(p flow.Problem) bool {
+		return p.Severity == document.Warning && c.ignores(p.Code, c.graph.ByID[p.Node])
+	})
+	slices.SortStableFunc(report.Problems, func(a, b flow.Problem) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+	})
+	return report
+}
+
+// warn reports a finding at a node, or with nil in the flow as a whole.
+func (c *checker) warn(node *graph.Node, pos document.Pos, code, format string, args ...any) {
+	if c.ignores(code, node) {
+		return // before it counts against the limit on warnings
+	}
+	c.found.File, c.found.Node = c.graph.File, ""
+	if node != nil {
+		c.found.File, c.found.Node = node.File, node.ID
+		if pos.Line == 0 {
+			pos = node.Source.Pos
+		}
+	}
+	c.found.Warnf(pos, code, format, args...)
+}
+
+func export(found []document.Problem) (problems flow.Problems) {
+	for _, problem := range found {
+		problems = append(problems, flow.Problem(problem))
+	}
+	return problems
+}
+
+// listed names the first few of several things.
+func listed(names []string) string {
+	const most = 3
+	switch len(names) {
+	case 1:
+		return fmt.Sprintf("%q", names[0])
+	case 2:
+		return fmt.Sprintf("%q and %q", names[0], names[1])
+	case most:
+		return fmt.Sprintf("%q, %q and %q", names[0], names[1], names[2])
+	default:
+		return fmt.Sprintf("%q, %q and %d more", names[0], names[1], len(names)-2)
+	}
+}
+
+func idsOf(nodes []*graph.Node) (ids []string) {
+	for _, node := range nodes {
+		ids = append(ids, node.ID)
+	}
+	return ids
+}

@@ -1,0 +1,95 @@
+package analysis
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/callflow/callflow/flow"
+)
+
+func check(f *flow.Flow) flow.Problems { return Run(f, Options{}).Problems }
+
+var expectation = regexp.MustCompile("## ([a-z-]+)(?: `([^`]*)`)?")
+
+// In testdata, "## CODE `TEXT`" marks a line that must get that problem. No other may be found.
+func TestFindings(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*.yaml")
+	tested := map[string]bool{codeOverBudget: true}
+	for _, path := range paths {
+		text, _ := os.ReadFile(path)
+		for i, source := range strings.Split(string(text), "---\n") {
+			t.Run(fmt.Sprint(filepath.Base(path), "/", i), func(t *testing.T) {
+				problems := check(parse(t, source))
+				for number, line := range strings.Split(source, "\n") {
+					for _, want := range expectation.FindAllStringSubmatch(line, -1) {
+						tested[want[1]] = true
+						at := slices.IndexFunc(problems, func(p flow.Problem) bool {
+							return p.Line == number+1 && p.Code == want[1] && strings.Contains(p.Message, want[2])
+						})
+						if at < 0 {
+							t.Errorf("not found: %s", line)
+						} else {
+							problems = slices.Delete(problems, at, at+1)
+						}
+					}
+				}
+				for _, problem := range problems {
+					t.Errorf("unexpected: %s [%s]", problem, problem.Code)
+				}
+			})
+		}
+	}
+	for _, code := range append([]string{codeRuleBroken, codeRuleDoubtful}, findingCodes...) {
+		if !tested[code] || !strings.Contains(manual(t), "`"+code+"`") {
+			t.Errorf("%s needs a test and a place in docs/checks.md", code)
+		}
+	}
+}
+
+func TestExamplesHaveNoFindings(t *testing.T) {
+	for _, name := range []string{"order-status", "booking", "payment"} {
+		f, err := flow.Load("../../../examples/" + name + "/" + name + ".yaml")
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, problem := range check(f) {
+			t.Error(problem)
+		}
+	}
+}
+
+// Each of these was read and found true of its flow.
+func TestFindingsOnTheCorpus(t *testing.T) {
+	var lines []string
+	for name, f := range corpus(t) {
+		for _, problem := range check(f) {
+			if slices.Contains(findingCodes, problem.Code) {
+				lines = append(lines, fmt.Sprintf("%s:%04d %s\n", name[:2], problem.Line, problem.Code))
+			}
+		}
+	}
+	slices.Sort(lines)
+	if want, _ := os.ReadFile("testdata/corpus.txt"); string(want) != strings.Join(lines, "") {
+		t.Errorf("testdata/corpus.txt differs from:\n%s", strings.Join(lines, ""))
+	}
+}
+
+func TestExcerpt(t *testing.T) {
+	source := NewSource([]byte(strings.Join([]string{
+		"\uFEFFnodes:", "\t- {id: é, next: b}", `  headers: {Authorization: s3cret}`, `  url: https://me:s3cret@example.com`, `  url: https://example.com?api_key=s3cret`,
+		"  cal_api_key: >", "    s3cret", `{"nodes":[],"x":"Bearer s3cret"}`, strings.Repeat("word ", 100), "  say: \x1b[2J",
+	}, "\r\n")))
+	for line, want := range map[int]string{
+		0: "", 2: "     - {id: é, next: b}\n      ^\n", 3: "", 4: "", 5: "", 6: "", 7: "", 8: "", 11: "",
+		9: "    " + strings.Repeat("word ", 20) + "\n      ^\n", 10: "      say:  [2J\n      ^\n",
+	} {
+		if got := source.Excerpt(line, 3); got != want {
+			t.Errorf("line %d: got %q, want %q", line, got, want)
+		}
+	}
+}

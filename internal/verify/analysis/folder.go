@@ -1,0 +1,106 @@
+package analysis
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/callflow/callflow/internal/verify/golden"
+	"github.com/callflow/callflow/internal/verify/scenario"
+)
+
+// A generated scenario's first line holds the format's version, and checksums
+// of the scenario and its golden. Only files that still match them are gen's own.
+const stampFormat = "# callflow gen 1 %s %s (edit this file, and gen leaves it alone)\n"
+
+var stampPattern = regexp.MustCompile(`^# callflow gen 1 ([0-9a-f]+) ([0-9a-f]+) .*\n`)
+
+// checksum ignores the line ends that Git gives a file on Windows.
+func checksum(parts ...[]byte) string {
+	sum := sha256.Sum256(bytes.ReplaceAll(bytes.Join(parts, []byte{0}), []byte("\r\n"), []byte("\n")))
+	return fmt.Sprintf("%x", sum[:6])
+}
+
+// Changes are the paths of the scenarios that writing a suite touched, or left alone.
+type Changes struct {
+	// Written were new or have changed; Unchanged were as they should be.
+	Written   []string `json:"written"`
+	Unchanged []string `json:"unchanged"`
+	// Removed had been generated, and are no longer needed.
+	Removed []string `json:"removed"`
+	// Kept are the user's own, under a name that the suite wanted.
+	Kept []string `json:"kept"`
+}
+
+// A folder is where one flow's generated scenarios go. Those of another flow are not its own.
+type folder struct{ path, flowPath string }
+
+// Write puts the suite in a folder. It replaces and removes only the files that
+// it wrote for the same flowPath and that nobody has edited since.
+func (s *Suite) Write(path, flowPath string) (Changes, error) {
+	changes, f := Changes{[]string{}, []string{}, []string{}, []string{}}, folder{path, flowPath}
+	if err := os.MkdirAll(path, 0o777); err != nil {
+		return changes, err
+	}
+	used := map[string]bool{}
+	for _, test := range s.Tests {
+		file := f.file(test.Name)
+		for n := 2; used[file] || scenario.CheckFree(file) != nil && !f.owns(file, test.Golden); n++ {
+			if !used[file] && !slices.Contains(changes.Kept, file) {
+				changes.Kept = append(changes.Kept, file)
+			}
+			file = f.file(fmt.Sprintf("%s-%d", test.Name, n))
+		}
+		used[file] = true
+		text := fmt.Appendf(nil, stampFormat+"%s", checksum([]byte(flowPath), test.Scenario), checksum(test.Golden), test.Scenario)
+		if holds(file, text) && holds(golden.PathOf(file), test.Golden) {
+			changes.Unchanged = append(changes.Unchanged, file)
+			continue
+		}
+		if err := errors.Join(os.WriteFile(file, text, 0o666), os.WriteFile(golden.PathOf(file), test.Golden, 0o666)); err != nil {
+			return changes, err
+		}
+		changes.Written = append(changes.Written, file)
+	}
+	entries, err := os.ReadDir(path)
+	for _, entry := range entries {
+		if file := filepath.Join(path, entry.Name()); strings.HasSuffix(file, scenario.Suffix) && !used[file] && f.owns(file, nil) {
+			err = errors.Join(err, os.Remove(file), os.RemoveAll(golden.PathOf(file)))
+			changes.Removed = append(changes.Removed, file)
+		}
+	}
+	return changes, err
+}
+
+func (f folder) file(name string) string { return filepath.Join(f.path, name+scenario.Suffix) }
+
+// readPlain refuses a link, which writing would follow to somebody's file.
+func readPlain(file string) ([]byte, error) {
+	if info, err := os.Lstat(file); err == nil && !info.Mode().IsRegular() {
+		return nil, fs.ErrInvalid
+	}
+	return os.ReadFile(file)
+}
+
+func holds(file string, want []byte) bool {
+	data, err := readPlain(file)
+	return err == nil && checksum(data) == checksum(want)
+}
+
+// owns reports whether a scenario is as gen wrote it, and its golden too, or gone, or as it is about to be.
+func (f folder) owns(file string, newGolden []byte) bool {
+	text, _ := readPlain(file) // what cannot be read has no stamp
+	stamp := stampPattern.FindSubmatch(text)
+	if stamp == nil || string(stamp[1]) != checksum([]byte(f.flowPath), text[len(stamp[0]):]) {
+		return false
+	}
+	stored, err := readPlain(golden.PathOf(file))
+	return errors.Is(err, fs.ErrNotExist) || err == nil && (checksum(stored) == string(stamp[2]) || newGolden != nil && checksum(stored) == checksum(newGolden))
+}

@@ -1,0 +1,192 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/verify/golden"
+	"github.com/callflow/callflow/internal/verify/scenario"
+	"github.com/callflow/callflow/internal/verify/search"
+	"github.com/callflow/callflow/interpreter"
+)
+
+// A Suite is the scenarios that cover a flow.
+type Suite struct {
+	Tests []Test
+	Reach Reach
+	// Missed is what no scenario reaches.
+	Missed []Miss
+}
+
+// A Test is a scenario and its golden.
+type Test struct {
+	Name             string
+	Scenario, Golden []byte
+}
+
+// A Miss is a node, an edge or an outcome of a tool that no scenario reaches.
+type Miss struct {
+	Node string `json:"node"`
+	What string `json:"what"`
+	// Proved says that no call can reach it; otherwise none was found.
+	Proved bool   `json:"proved"`
+	Reason string `json:"reason"`
+}
+
+// Generate makes the scenarios that cover a flow. They name it as flowPath.
+func Generate(ctx context.Context, f *flow.Flow, flowPath string, options Options) (*Suite, error) {
+	c := newChecker(f, options)
+	if problems := export(c.problems); problems.Error() != "" {
+		return nil, problems
+	}
+	calls, missed := c.space.Cover()
+	suite, reached, uses := &Suite{}, map[search.Goal]bool{}, map[string]int{}
+	for _, call := range calls {
+		name, description := c.title(call.For)
+		if uses[name]++; uses[name] > 1 {
+			name = fmt.Sprintf("%s-%d", name, uses[name])
+		}
+		test, err := c.script(ctx, call.Walk, flowPath, description)
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		for _, goal := range call.Reaches {
+			if reached[goal] = reached[goal] || err == nil; reached[goal] {
+				delete(missed, goal)
+			} else {
+				missed[goal] = search.Answer{Doubt: "a call reaches it, but no scenario could script that call: " + err.Error()}
+			}
+		}
+		if test.Name = name; err == nil {
+			suite.Tests = append(suite.Tests, test)
+		}
+	}
+	suite.Reach = c.reach(reached)
+	suite.Missed = c.explain(missed)
+	return suite, nil
+}
+
+// script writes a walk as a scenario, and makes sure that the file walks the same way.
+func (c *checker) script(ctx context.Context, walk *search.Walk, flowPath, description string) (Test, error) {
+	s, err := scenarioOf(c.flow, walk, description)
+	if err != nil {
+		return Test{}, err
+	}
+	s.Flow = flowPath
+	text := s.YAML()
+	if s, err = scenario.Parse("scenario", text); err != nil {
+		return Test{}, err
+	}
+	result := scenario.Play(ctx, c.flow, s, scenario.Options{})
+	if len(result.Failures) > 0 {
+		return Test{}, errors.New(result.Failures[0].Message)
+	}
+	if !slices.Equal(milestones(result.Events), milestones(walk.Events)) {
+		return Test{}, errors.New("it takes another path")
+	}
+	return Test{Scenario: text, Golden: golden.Render(c.flow, result.Events)}, nil
+}
+
+func scenarioOf(f *flow.Flow, walk *search.Walk, description string) (*scenario.Scenario, error) {
+	s, err := scenario.FromInputs(f, walk.Options, walk.Inputs)
+	if err == nil {
+		s.Description = description
+	}
+	return s, err
+}
+
+func milestones(events []interpreter.Event) (keys []string) {
+	for _, event := range events {
+		if event.Edge != nil {
+			keys = append(keys, event.Edge.Key)
+		} else if event.Kind == interpreter.EventToolError {
+			keys = append(keys, event.Name)
+		}
+	}
+	return keys
+}
+
+// Save writes the call that breaks a rule as a scenario and its golden. It overwrites neither.
+func (v Verdict) Save(ctx context.Context, f *flow.Flow, path string) error {
+	s, err := scenarioOf(f, v.walk, fmt.Sprintf("Breaks the rule (%s).", v.Rule))
+	if err != nil {
+		return err
+	}
+	return scenario.Save(ctx, path, s, f, v.File)
+}
+
+var notInName = regexp.MustCompile(`[^\pL\pN]+`)
+
+// slug makes part of a file's name that suits every system.
+func slug(text string) string {
+	const longest = 30
+	letters := []rune(notInName.ReplaceAllString(strings.ToLower(text), "-"))
+	return cmp.Or(strings.Trim(string(letters[:min(len(letters), longest)]), "-"), "node")
+}
+
+func (c *checker) title(goal search.Goal) (name, description string) {
+	if edge := goal.Edge; edge != nil {
+		switch from := c.graph.ByID[edge.From]; edge.Kind {
+		case graph.EdgeStart:
+			return "start", "The call starts."
+		case graph.EdgeGlobal:
+			return "jump-to-" + slug(edge.Target.Name), fmt.Sprintf("The call jumps to %s.", edge.Target.Name)
+		case graph.EdgeBack:
+			return "back-from-" + slug(from.Name), fmt.Sprintf("The call goes back from %s.", from.Name)
+		default:
+			return slug(from.Name) + "-to-" + slug(edge.Target.Name), fmt.Sprintf("The call goes from %s to %s.", from.Name, edge.Target.Name)
+		}
+	}
+	name, outcome := slug(goal.Node.Name), "succeeds"
+	if goal.Failed {
+		outcome = "fails"
+	}
+	if goal.Tool != goal.Node.Action {
+		name += "-" + slug(goal.Tool.Name)
+	}
+	return name + "-" + outcome, fmt.Sprintf("At %s, %s %s.", goal.Node.Name, goal.Tool.Name, outcome)
+}
+
+// explain lists a node that no call enters once, and not each of its edges.
+func (c *checker) explain(missed map[search.Goal]search.Answer) (misses []Miss) {
+	never := map[search.Goal]bool{}
+	for goal, answer := range missed {
+		never[goal] = answer.Never
+	}
+	entered := c.entered(never)
+	for _, node := range c.graph.Nodes {
+		add := func(goal search.Goal, what string, why func() string) {
+			if answer, isMissed := missed[goal]; answer.Never {
+				misses = append(misses, Miss{node.ID, what, true, why()})
+			} else if isMissed {
+				misses = append(misses, Miss{node.ID, what, false, answer.Doubt})
+			}
+		}
+		if !entered[node] {
+			misses = append(misses, Miss{node.ID, "the node", true, "no edge that a call can take leads to it"})
+			continue
+		}
+		for _, edge := range search.EdgesOf(node) {
+			add(search.Goal{Edge: edge}, fmt.Sprintf("%s on line %d", describe(edge), cmp.Or(edge.Source, &document.Node{}).Pos.Line), func() string {
+				_, why := c.whyNever(node, edge, never)
+				return why
+			})
+		}
+		for _, tool := range search.ToolsOf(node) {
+			fails := search.Goal{Node: node, Tool: tool, Failed: true}
+			add(fails, "a failure of "+tool.Name, func() string { return "the model is never offered the tool" })
+			if !never[fails] && search.CanFail(tool) {
+				add(search.Goal{Node: node, Tool: tool}, "a success of "+tool.Name, func() string { return c.whyNeverRuns(tool) })
+			}
+		}
+	}
+	return misses
+}

@@ -1,0 +1,186 @@
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/callflow/callflow/internal/core/condition"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/spell"
+	"github.com/callflow/callflow/internal/verify/search"
+)
+
+// phoneNames are supplied by every host of a phone call.
+var phoneNames = []string{"user_number", "agent_number", "direction"}
+
+// checkInputs returns the variables that only the host can set, and warns of those that look like mistakes.
+func (c *checker) checkInputs() (inputs []string) {
+	stored := slices.Sorted(maps.Keys(c.setters))
+	known := slices.Concat(stored, slices.Sorted(maps.Keys(c.graph.Declared.Defaults)))
+	for _, input := range c.inputs {
+		known = append(known, input.Name)
+	}
+	seen := map[string]bool{}
+	for _, read := range c.reads {
+		name := read.Name
+		if _, hasDefault := c.graph.Declared.Defaults[name]; seen[name] || hasDefault || c.setters[name] != nil || search.System(name) {
+			continue
+		}
+		seen[name], inputs = true, append(inputs, name)
+		switch meant := spell.Nearest(name, known); {
+		case c.declared(name) || slices.Contains(phoneNames, name):
+		case c.declares:
+			c.warn(read.Node, placeOf(read), codeUndeclared, "no node sets %q, and it is not under inputs%s", name, cmp.Or(spell.Hint(name, known), "; add it there if the host supplies it"))
+		case meant != "" && slipOf(name, meant):
+			c.warn(read.Node, placeOf(read), codeMisspelt, "no node sets %q; did you mean %q? If the host supplies it, list it under inputs", name, meant)
+		}
+	}
+	slices.Sort(inputs)
+	return inputs
+}
+
+// slipOf reports whether two names differ by one letter, a swap of two, or only
+// in case and punctuation. Names that differ in a digit are a series.
+func slipOf(name, meant string) bool {
+	letters := func(text string) []rune {
+		return []rune(strings.ToLower(strings.NewReplacer("_", "", "-", "", " ", "").Replace(text)))
+	}
+	a, b := letters(name), letters(meant)
+	long := len(a) > 4
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	swapped := len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
+	return len(a)+len(b) == 0 || long && (swapped || len(a) <= 1 && len(b) <= 1) && !slices.ContainsFunc(slices.Concat(a, b), unicode.IsDigit)
+}
+
+// placeOf finds the text that holds a variable's placeholder.
+func placeOf(read search.Read) document.Pos {
+	if read.Source == nil {
+		return document.Pos{}
+	}
+	pos, found := read.Source.Pos, read.Edge != nil
+	read.Source.Transform(func(scalar *document.Node) *document.Node {
+		if !found && strings.Contains(strings.ReplaceAll(scalar.Text, " ", ""), "{{"+strings.ReplaceAll(read.Name, " ", "")+"}}") {
+			pos, found = scalar.Pos, true
+		}
+		return scalar
+	})
+	return pos
+}
+
+var consequences = map[search.Use]string{
+	search.Spoken:   "is spoken",
+	search.Prompted: "is put in the prompt",
+	search.Tested:   "is tested",
+	search.Needed:   "is sent to the tool",
+}
+
+// checkUnset looks for a call that reads a variable before anything has set it.
+// It trusts extractions and successful tools to give their values: otherwise
+// every use of every variable would be reported.
+func (c *checker) checkUnset() {
+	suspects := map[string][]search.Read{}
+	for _, read := range c.reads {
+		if c.mayComeEarly(read) {
+			suspects[read.Name] = append(suspects[read.Name], read)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(suspects)) {
+		reads := suspects[name]
+		walks := c.space.Examples(c.whileUnset(name, reads))
+		var first *search.Read
+		var path []*search.Step
+		var others []string
+		for i, read := range reads {
+			switch {
+			case walks[i] == nil:
+			case first == nil:
+				first, path = &read, walks[i].Steps
+			case read.Node != first.Node && !slices.Contains(others, read.Node.ID):
+				others = append(others, read.Node.ID)
+			}
+		}
+		if first == nil {
+			continue
+		}
+		also := ""
+		if others != nil {
+			also = " (also at " + listed(others) + ")"
+		}
+		c.warn(first.Node, placeOf(*first), codeUnset, "%q %s where it may not be set yet%s, on the path %s; %s, test exists(%s) or give it a default",
+			name, consequences[first.Use], also, search.Route(path), c.remedyForUnset(name, path), name)
+	}
+}
+
+func (c *checker) remedyForUnset(name string, path []*search.Step) string {
+	setters := c.setters[name]
+	for _, step := range slices.Backward(path) {
+		if step.Failed && slices.Contains(setters, step.At) {
+			return fmt.Sprintf("lead the failure elsewhere with on_error at %q", step.At.ID)
+		}
+	}
+	if setters == nil {
+		return "declare it without optional"
+	}
+	return fmt.Sprintf("go first through %q, which sets it", setters[0].ID)
+}
+
+func (c *checker) mayComeEarly(read search.Read) bool {
+	_, hasDefault := c.graph.Declared.Defaults[read.Name]
+	optional := slices.ContainsFunc(c.inputs, func(input search.Input) bool { return input.Name == read.Name && input.Optional })
+	switch setters := c.setters[read.Name]; {
+	case read.Use == search.Mentioned || hasDefault || setters == nil && !optional || c.ignores(codeUnset, read.Node):
+		return false
+	case read.Use == search.Tested:
+		// A node that collects a value tries its edges until it has one.
+		return !asksIfSet(read.Edge.Test.Term(), read.Name) && (!read.Node.Talks || !slices.Contains(setters, read.Node))
+	default:
+		return read.Node.Action != nil && read.Use != search.Prompted || !slices.Contains(setters, read.Node) ||
+			read.Use == search.Spoken && read.Source == read.Node.Source
+	}
+}
+
+// asksIfSet reports whether a condition allows for the variable having no value.
+func asksIfSet(test *condition.Term, name string) (asks bool) {
+	test.Walk(func(t *condition.Term) {
+		about := slices.ContainsFunc(t.Args, func(arg *condition.Term) bool { return arg.Op == condition.Variable && arg.Text == name })
+		withNil := slices.ContainsFunc(t.Args, func(arg *condition.Term) bool { return arg.Op == condition.Nil })
+		asks = asks || about && (withNil || t.Op == "exists" || t.Op == "??" || t.Op == condition.Equation && len(t.Args) == 1)
+	})
+	return asks
+}
+
+func (c *checker) whileUnset(name string, reads []search.Read) search.Question {
+	q, unset := search.Question{Trusting: true}, c.space.Unset(name)
+	atNode, atEdge := map[*graph.Node][]int{}, map[*graph.Edge][]int{}
+	for i, read := range reads {
+		if q.Goals = append(q.Goals, i); read.Edge != nil {
+			atEdge[read.Edge] = append(atEdge[read.Edge], i)
+		} else {
+			atNode[read.Node] = append(atNode[read.Node], i)
+		}
+	}
+	q.Watch = func(_ int, step *search.Step, hit func(int, ...search.Guard)) int {
+		for _, guard := range step.Guards {
+			for _, goal := range atEdge[guard.Edge] {
+				hit(goal, unset)
+			}
+		}
+		if enters(step, step.To.Node) {
+			for _, goal := range atNode[step.To.Node] {
+				hit(goal, unset)
+			}
+		}
+		return 0
+	}
+	return q
+}

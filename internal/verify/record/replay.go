@@ -1,0 +1,260 @@
+package record
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/verify/golden"
+	"github.com/callflow/callflow/interpreter"
+	"github.com/callflow/callflow/nodes"
+)
+
+// A Result is a call as it ran again, up to the step in which it parted, if it did.
+type Result struct {
+	Inputs []interpreter.Input
+	Events []interpreter.Event
+	Node   string
+	Ended  string
+	// Variables are masked as the call masked them, which Session's may not be.
+	Variables map[string]string
+	Session   *interpreter.Session
+	// Parting is nil if all went as in the call.
+	Parting *Parting
+	// Notes say what the replay could not be sure of.
+	Notes []string
+}
+
+// A Parting is the first place where a replay differs from the call.
+type Parting struct {
+	// Turn counts the caller's turns before it, and Node is where both last were.
+	Turn int    `json:"turn"`
+	Node string `json:"node"`
+	// Call and Flow say what each does next.
+	Call string `json:"call"`
+	Flow string `json:"flow"`
+}
+
+// Place says where the parting is, in words.
+func (p *Parting) Place() string {
+	switch {
+	case p.Node == "":
+		return "at the start"
+	case p.Turn == 0:
+		return fmt.Sprintf("at node %q, before the caller's first turn", p.Node)
+	default:
+		return fmt.Sprintf("at node %q, after the caller's turn %d", p.Node, p.Turn)
+	}
+}
+
+// String returns the parting as three lines.
+func (p *Parting) String() string {
+	return fmt.Sprintf("the flow parts from the call %s\n  the call %s\n  the flow %s\n", p.Place(), golden.Text(p.Call), golden.Text(p.Flow))
+}
+
+// Replay runs the call again with no model, tool or network: on its own flow,
+// or on changed if that is not nil. It changes neither, so calls may overlap.
+func (r *Record) Replay(changed *flow.Flow) (*Result, error) {
+	original, err := r.play(r.Flow, nil)
+	switch {
+	case err != nil:
+		return nil, err
+	case changed == nil:
+		return original.result(), nil
+	}
+	replay, err := r.play(changed, original)
+	if err != nil {
+		return nil, err
+	}
+	return replay.result(), nil
+}
+
+// A player feeds a record's inputs to a session, and holds its events against
+// the call's as one stream. A changed flow may so get by without an answer that
+// the call needed.
+type player struct {
+	Result
+	record  *Record
+	flow    *graph.Graph // a copy of its own, which standIns adjusts
+	secrets standIns
+	// original is the run of the record's own flow, if this one is of another.
+	original *player
+
+	call    []interpreter.Event // all that the call did
+	places  []string            // the node that the call was at before each of those, and after the last
+	texts   []string            // of Events, as the session gave them
+	waiting map[int]interpreter.Effect
+	ids     map[int]int // from a tool call's ID in the call to the one here
+	// For each step: the effect that its input answers, and whether it left the model being asked.
+	answered []interpreter.Effect
+	asking   []bool
+}
+
+func (r *Record) play(f *flow.Flow, original *player) (*player, error) {
+	own, err := compile(filepath.Base(graph.Of(f).File), graph.Of(f).Files)
+	if err != nil {
+		return nil, err
+	}
+	p := &player{record: r, flow: graph.Of(own), original: original, waiting: map[int]interpreter.Effect{}, ids: map[int]int{}}
+	p.places = []string{""}
+	for _, step := range r.Steps {
+		for _, event := range step.Events {
+			place := p.places[len(p.call)]
+			if event.Kind == interpreter.EventEntered || event.Kind == interpreter.EventRolledBack {
+				place = event.Node
+			}
+			p.call, p.places = append(p.call, event), append(p.places, place)
+		}
+	}
+	p.secrets = admitPlaceholders(p.flow, r.placeholders, p.call)
+	if p.Session, err = interpreter.NewSession(own, r.Options); err != nil {
+		return nil, err
+	}
+	end := 0
+	for i, step := range r.Steps {
+		start := end
+		end += len(step.Events)
+		if p.step(i, start, end); p.Parting != nil {
+			break
+		}
+	}
+	return p, nil
+}
+
+// step gives the session input i, which in the call gave the events from start to end.
+func (p *player) step(i, start, end int) {
+	in, wanted := p.record.Steps[i].Input, true
+	if p.original != nil {
+		in, wanted = p.translate(i, start)
+	}
+	answered := interpreter.Effect{}
+	if in.Kind == interpreter.InputModel || in.Kind == interpreter.InputTool {
+		answered = p.waiting[in.ID]
+	}
+	if wanted {
+		p.deliver(p.secrets.admitListing(in, answered), end)
+	}
+	asking := p.question()
+	p.answered, p.asking = append(p.answered, answered), append(p.asking, asking.Request != nil)
+	switch {
+	case p.Parting != nil:
+	case len(p.Events) < end:
+		p.part(len(p.Events), p.state())
+	case asking.Request != nil && p.original != nil && i < len(p.original.asking) && !p.original.asking[i]:
+		p.part(len(p.Events), p.state())
+	}
+}
+
+func (p *player) deliver(in interpreter.Input, end int) {
+	restore := p.routeAsRecorded(in, end)
+	out, err := p.Session.Step(in)
+	restore()
+	if err != nil {
+		p.part(len(p.Events), fmt.Sprintf("cannot take the next input, %s: %v", in.Kind, err))
+		return
+	}
+	p.Inputs = append(p.Inputs, in)
+	if in.Kind == interpreter.InputModel || in.Kind == interpreter.InputTool {
+		delete(p.waiting, in.ID)
+	}
+	for _, effect := range out.Effects {
+		switch effect.Kind {
+		case interpreter.EffectAskModel, interpreter.EffectCallTool:
+			p.waiting[effect.ID] = effect
+		case interpreter.EffectCancelModel:
+			delete(p.waiting, effect.ID)
+		default:
+		}
+	}
+	for _, event := range out.Events {
+		p.take(event)
+	}
+}
+
+// take adds an event, as the call showed it if it is the same.
+func (p *player) take(event interpreter.Event) {
+	at := len(p.Events)
+	p.texts = append(p.texts, event.Text)
+	switch {
+	case p.Parting != nil:
+	case at >= len(p.call):
+		// A record that stops while the model is asked does not say what came next.
+		if p.original == nil || !p.original.asking[len(p.original.asking)-1] {
+			p.part(at, describe(event))
+		}
+	case !p.same(at, event):
+		p.part(at, describe(event))
+	default:
+		p.ids[p.call[at].ID], event.Text = event.ID, p.call[at].Text
+		if p.original == nil {
+			event.Edge = p.call[at].Edge
+		}
+	}
+	p.Events = append(p.Events, event)
+}
+
+// part notes that the flow does something else than the call's event at this index.
+func (p *player) part(at int, instead string) {
+	at = min(at, len(p.call))
+	parting := &Parting{Node: p.places[at], Call: "has nothing more", Flow: instead}
+	if at < len(p.call) {
+		parting.Call = describe(p.call[at])
+	}
+	for _, event := range p.call[:at] {
+		if event.Kind == interpreter.EventUser || event.Kind == interpreter.EventKeypad {
+			parting.Turn++
+		}
+	}
+	p.Parting = cmp.Or(p.Parting, parting)
+}
+
+// find returns the oldest effect without an answer that fits, or else a zero one.
+func (p *player) find(fits func(interpreter.Effect) bool) interpreter.Effect {
+	for _, id := range slices.Sorted(maps.Keys(p.waiting)) {
+		if fits(p.waiting[id]) {
+			return p.waiting[id]
+		}
+	}
+	return interpreter.Effect{}
+}
+
+func (p *player) question() interpreter.Effect {
+	return p.find(func(effect interpreter.Effect) bool { return effect.Request != nil })
+}
+
+var wishes = map[nodes.Purpose]string{
+	nodes.PurposeReply: "a reply", nodes.PurposeChoose: "a choice", nodes.PurposeExtract: "values",
+	nodes.PurposeArguments: "a tool's arguments", nodes.PurposeAnnounce: "a line", nodes.PurposeRemind: "a reminder",
+}
+
+// state says what the session is waiting for.
+func (p *player) state() string {
+	running := p.find(func(effect interpreter.Effect) bool { return effect.Call != nil }).Call
+	switch request := p.question().Request; {
+	case p.Session.Ended() != "":
+		return "has ended"
+	case request != nil:
+		return "asks the model for " + wishes[request.Purpose] + ", which the record does not hold"
+	case running != nil && running.Describe:
+		return "asks the server for the schema of " + running.Name + ", which the record does not hold"
+	case running != nil:
+		return "waits for the result of " + running.Name
+	default:
+		return "waits for the caller"
+	}
+}
+
+func (p *player) result() *Result {
+	p.Node, p.Ended, p.Variables = p.Session.Node(), p.Session.Ended(), p.Session.Variables()
+	for i, event := range slices.Backward(p.Events) {
+		// Only the call knew that the caller's words in a value held a secret.
+		if event.Kind == interpreter.EventSet && p.Variables[event.Name] == p.texts[i] {
+			p.Variables[event.Name] = event.Text
+		}
+	}
+	return &p.Result
+}

@@ -1,0 +1,205 @@
+package scenario
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/interpreter"
+	"github.com/callflow/callflow/nodes"
+)
+
+// FromInputs writes down a call as the shortest scenario that walks it again,
+// with stand-ins for its secrets. The caller sets Flow. What no script can say,
+// such as a function that was not on offer, is left out, so take the golden
+// from [Play] and not from the call.
+func FromInputs(f *flow.Flow, options interpreter.Options, inputs []interpreter.Input) (*Scenario, error) {
+	session, err := interpreter.NewSession(f, options)
+	if err != nil {
+		return nil, err
+	}
+	c := &capture{
+		graph: graph.Of(f), scenario: &Scenario{Call: options}, session: session, secrets: secrets{},
+		calls: map[int]mockAt{}, listings: map[int]*nodes.ToolCall{},
+	}
+	c.turn = &c.scenario.Start
+	c.secrets.learn(c.graph, session)
+	for _, input := range inputs {
+		if err := c.take(input); err != nil {
+			return nil, err
+		}
+	}
+	c.endTurn()
+	s := c.scenario
+	for _, call := range c.calls {
+		call.mock(s).Delay = len(s.Turns) - call.turn + 1
+	}
+	s.Expect.Node = document.Text(session.Node())
+	if session.Ended() != "" {
+		s.Expect.Ended = document.Text(session.Ended())
+	}
+	c.secrets.hide(s, session)
+	s.dropIdleClock(f)
+	return s, nil
+}
+
+type capture struct {
+	graph    *graph.Graph
+	scenario *Scenario
+	session  *interpreter.Session
+	secrets  secrets
+	clock    time.Time
+	begun    bool
+
+	turn    *Turn
+	answers []answer
+	asked   *nodes.ModelRequest
+	// calls are the running tools, and listings the running requests for a schema.
+	calls    map[int]mockAt
+	listings map[int]*nodes.ToolCall
+}
+
+// A mockAt places a call's mock in the scenario, and the call in its turn.
+type mockAt struct{ tool, call, turn int }
+
+func (at mockAt) mock(s *Scenario) *Mock { return &s.Tools[at.tool].Calls[at.call] }
+
+func (c *capture) take(input interpreter.Input) error {
+	output, err := c.session.Step(input)
+	if err != nil {
+		return fmt.Errorf("the call does not fit the flow: %w", err)
+	}
+	s := c.scenario
+	if c.clock.IsZero() {
+		s.Now, c.clock = input.At.UTC(), input.At
+	}
+	switch input.Kind {
+	case interpreter.InputStart:
+	case interpreter.InputOffer:
+		if len(input.Tools) > 0 {
+			return errors.New("a scenario cannot script the tools that a host offers")
+		}
+	case interpreter.InputModel:
+		c.answers, c.asked = append(c.answers, answerOf(c.graph, c.asked, input, output)), nil
+	case interpreter.InputTool:
+		c.finishCall(input)
+	case interpreter.InputVariables:
+		if !c.begun {
+			s.Call.Variables = merged(s.Call.Variables, input.Variables)
+			break
+		}
+		fallthrough
+	default:
+		c.startTurn(input, output)
+	}
+	for _, effect := range output.Effects {
+		switch effect.Kind {
+		case interpreter.EffectAskModel:
+			c.asked = effect.Request
+		case interpreter.EffectCancelModel:
+			c.asked = nil
+		case interpreter.EffectCallTool:
+			c.startCall(effect)
+		default:
+		}
+	}
+	c.secrets.learn(c.graph, c.session)
+	c.begun = c.begun || input.Kind == interpreter.InputStart
+	return nil
+}
+
+func (c *capture) startTurn(input interpreter.Input, output interpreter.Output) {
+	at := input.At
+	input = interpreter.Input{Kind: input.Kind, Text: input.Text, Replace: input.Replace, Duration: input.Duration, Variables: input.Variables}
+	// Keys count when they make a turn, whichever input completes them.
+	keys := slices.IndexFunc(output.Events, func(event interpreter.Event) bool { return event.Kind == interpreter.EventKeypad })
+	switch {
+	case keys >= 0:
+		input = interpreter.Input{Kind: interpreter.InputKeypad, Text: output.Events[keys].Text, Complete: true}
+	case input.Kind == interpreter.InputKeypad && len(output.Events) == 0:
+		return
+	case input.Kind == interpreter.InputKeypad:
+		input.Complete = true
+	case input.Kind == interpreter.InputHangUp && len(output.Events) == 0:
+		return
+	}
+	c.endTurn()
+	turn := Turn{Inputs: []interpreter.Input{input}}
+	if c.clock = c.clock.Add(input.Duration); at.After(c.clock) {
+		turn.After, c.clock = at.Sub(c.clock).Truncate(time.Millisecond), at
+	}
+	c.scenario.Turns = append(c.scenario.Turns, turn)
+	c.turn = &c.scenario.Turns[len(c.scenario.Turns)-1]
+}
+
+func (c *capture) endTurn() {
+	if c.asked != nil {
+		c.answers = append(c.answers, answer{request: c.asked, step: Step{Pending: true}})
+	}
+	c.turn.Extract, c.turn.Steps = shorten(c.graph, c.answers)
+	c.answers = nil
+}
+
+func (c *capture) startCall(effect interpreter.Effect) {
+	if effect.Call.Describe {
+		c.listings[effect.ID] = effect.Call
+		return
+	}
+	arguments, err := document.ParseJSON(effect.Call.Arguments)
+	if err != nil || len(arguments.Fields) == 0 {
+		arguments = nil
+	}
+	c.calls[effect.ID] = c.addMock(effect.Call, Mock{Args: arguments})
+}
+
+func (c *capture) addMock(call *nodes.ToolCall, mock Mock) mockAt {
+	s, name := c.scenario, cmp.Or(call.Remote, call.Name)
+	index := slices.IndexFunc(s.Tools, func(mocks Mocks) bool { return mocks.Name == name })
+	if index < 0 {
+		index, s.Tools = len(s.Tools), append(s.Tools, Mocks{Name: name})
+	}
+	s.Tools[index].Calls = append(s.Tools[index].Calls, mock)
+	return mockAt{index, len(s.Tools[index].Calls) - 1, len(s.Turns)}
+}
+
+func (c *capture) finishCall(input interpreter.Input) {
+	result := input.Result
+	if at, running := c.calls[input.ID]; running {
+		mock := at.mock(c.scenario)
+		mock.Result, mock.Delay = result, len(c.scenario.Turns)-at.turn
+		delete(c.calls, input.ID)
+		return
+	}
+	// A node whose server cannot be listed fails as its call would.
+	if call := c.listings[input.ID]; c.graph.ByID[call.Node].Action != nil && (result.Failure != "" || result.IsError) {
+		c.addMock(call, Mock{Result: nodes.ToolResult{Failure: cmp.Or(result.Failure, result.Text)}})
+	}
+}
+
+// dropIdleClock takes out the times and the call's id where they change nothing.
+func (s *Scenario) dropIdleClock(f *flow.Flow) {
+	events := func(s *Scenario) []interpreter.Event { return Play(context.Background(), f, s, Options{}).Events }
+	want := events(s)
+	for _, drop := range []func(*Scenario){
+		func(s *Scenario) { s.Now = time.Time{} },
+		func(s *Scenario) { s.Call.CallID = "" },
+		func(s *Scenario) {
+			s.Turns = slices.Clone(s.Turns)
+			for i := range s.Turns {
+				s.Turns[i].After = 0
+			}
+		},
+	} {
+		shorter := *s
+		if drop(&shorter); reflect.DeepEqual(&shorter, s) || reflect.DeepEqual(events(&shorter), want) {
+			*s = shorter
+		}
+	}
+}

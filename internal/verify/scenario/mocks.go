@@ -1,0 +1,175 @@
+package scenario
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/callflow/callflow/internal/adapter/sandbox"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/spell"
+	"github.com/callflow/callflow/nodes"
+)
+
+// A mockSet holds the mocks that are still unused, by name.
+type mockSet map[string][]Mock
+
+func newMockSet(tools []Mocks) mockSet {
+	set := mockSet{}
+	for _, tool := range tools {
+		set[tool.Name] = tool.Calls
+	}
+	return set
+}
+
+func toolAt(node *graph.Node, name string) *graph.Tool {
+	if index := slices.IndexFunc(node.Tools, func(tool *graph.Tool) bool { return tool.Name == name }); index >= 0 {
+		return node.Tools[index]
+	}
+	return node.Action
+}
+
+// mockNames returns the names that a tool's mocks may stand under, the most exact first.
+func mockNames(node *graph.Node, tool *graph.Tool) (names []string) {
+	if tool.Remote != "" && tool.Server != nil {
+		names = append(names, tool.Server.ID+"/"+tool.Remote, tool.Server.Name+"/"+tool.Remote)
+	}
+	if names = append(names, tool.Name, tool.Remote); tool == node.Action {
+		names = append(names, node.ID, node.Name)
+	}
+	return names
+}
+
+// find returns the name under which the tool has a mock left.
+func (set mockSet) find(node *graph.Node, tool *graph.Tool) (name string, found bool) {
+	for _, name := range mockNames(node, tool) {
+		if name != "" && len(set[name]) > 0 {
+			return name, true
+		}
+	}
+	return "", false
+}
+
+// mockedArguments returns what a model would fill in for a call that has
+// earlier ones of the same tool before it.
+func (p *player) mockedArguments(nodeID, toolName string, parameters *document.Node, earlier int) *document.Node {
+	node := p.graph.ByID[nodeID]
+	name, _ := p.mocks.find(node, toolAt(node, toolName))
+	if earlier >= len(p.mocks[name]) || p.mocks[name][earlier].Args == nil {
+		return nil
+	}
+	// What the flow fixes is sent, but is not the model's to give.
+	fixed := toolAt(node, toolName).Parameters
+	return p.mocks[name][earlier].Args.Filter(func(field document.Field) bool {
+		return parameters.Get("properties").Get(field.Key) != nil || fixed == nil || fixed.Root.Get("properties").Get(field.Key) == nil
+	})
+}
+
+// call returns a call's result, and for how many turns it is held back.
+func (p *player) call(ctx context.Context, call *nodes.ToolCall) (result nodes.ToolResult, delay int) {
+	node := p.graph.ByID[call.Node]
+	tool := toolAt(node, call.Name)
+	name, mocked := p.mocks.find(node, tool)
+	switch {
+	case p.Failures != nil:
+	case mocked && !call.Describe:
+		mock := p.mocks[name][0]
+		p.mocks[name] = p.mocks[name][1:]
+		p.checkArguments(mock, tool, call)
+		return mock.Result, mock.Delay
+	case mocked || call.Kind.OnLine():
+	case p.live != nil:
+		result = p.live.Call(ctx, call)
+	case call.Describe:
+	case call.Kind == nodes.ToolCode:
+		var fetched bool
+		if result, fetched = sandbox.RunOffline(ctx, call, p.now); fetched {
+			p.failUnmocked(node, tool, "runs code that calls fetch")
+		}
+	default:
+		p.failUnmocked(node, tool, "calls "+cmp.Or(tool.Remote, tool.Name))
+	}
+	return result, 0
+}
+
+func (p *player) failUnmocked(node *graph.Node, tool *graph.Tool, does string) {
+	name := cmp.Or(tool.Remote, tool.Name)
+	remedy := fmt.Sprintf("add one under tools, as in %s: [{result: {…}}]", name)
+	var names []string
+	for _, mocks := range p.scenario.Tools {
+		if names = append(names, mocks.Name); slices.Contains(mockNames(node, tool), mocks.Name) {
+			p.fail(p.script.turn.Pos, "no-mock", "node %q %s, which has no mock left; each call takes one, and the scenario gives %d", node.ID, does, len(mocks.Calls))
+			return
+		}
+	}
+	if len(names) > 0 {
+		remedy += "; there are mocks for " + strings.Join(names, ", ") + spell.Hint(name, names)
+	}
+	p.fail(p.script.turn.Pos, "no-mock", "node %q %s, which has no mock; %s", node.ID, does, remedy)
+}
+
+// checkArguments demands exactly the mock's arguments where the flow fixes them.
+// Where a model fills them in, the flow may add constants and convert types.
+func (p *player) checkArguments(mock Mock, tool *graph.Tool, call *nodes.ToolCall) {
+	sent, err := document.ParseJSON(call.Arguments)
+	if mock.Args == nil || err != nil || sameJSON(mock.Args, sent, tool.Arguments != nil) {
+		return
+	}
+	report := p.fail
+	if !p.scripted() {
+		report = p.warn
+	}
+	report(mock.Args.Pos, "wrong-arguments", "%s was called with %s, want %s", call.Name, p.shownArguments(call), p.masked(mock.Args))
+}
+
+func sameJSON(want, got *document.Node, exact bool) bool {
+	if !exact && want.Kind < document.List && got.Kind < document.List {
+		return want.String() == got.String()
+	}
+	if want.Kind != got.Kind || want.Kind < document.List && want.String() != got.String() || exact && len(want.Fields) != len(got.Fields) {
+		return false
+	}
+	differs := func(field document.Field) bool {
+		other := got.Field(field.Key)
+		return other == nil && (exact || field.Value.Kind != document.Null) || other != nil && !sameJSON(field.Value, other.Value, exact)
+	}
+	return !slices.ContainsFunc(want.Fields, differs) &&
+		slices.EqualFunc(want.Items, got.Items, func(a, b *document.Node) bool { return sameJSON(a, b, exact) })
+}
+
+func (p *player) checkMocksUsed() {
+	for _, tool := range p.scenario.Tools {
+		left := p.mocks[tool.Name]
+		switch {
+		case len(left) == 0:
+		case len(left) < len(tool.Calls):
+			p.fail(left[0].Pos, "unused-mock", "this mock of %s is unused: the call took %d of its %d", tool.Name, len(tool.Calls)-len(left), len(tool.Calls))
+		default:
+			names := p.toolNames()
+			p.fail(left[0].Pos, "unused-mock", "this mock of %s is unused: the call stopped at %q, and the flow's tools are %s%s", tool.Name,
+				p.Session.Node(), cmp.Or(strings.Join(names, ", "), "none"), hintUnlessKnown(tool.Name, names))
+		}
+	}
+}
+
+func hintUnlessKnown(name string, known []string) string {
+	if slices.Contains(known, name) {
+		return ""
+	}
+	return spell.Hint(name, known)
+}
+
+func (p *player) toolNames() (names []string) {
+	for _, node := range p.graph.Nodes {
+		for _, tool := range append([]*graph.Tool{node.Action}, node.Tools...) {
+			if tool != nil && tool.Type != graph.ToolExtract && tool.Type != graph.ToolEndCall {
+				names = append(names, cmp.Or(tool.Remote, tool.Name))
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

@@ -1,0 +1,180 @@
+package scenario
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/verify/golden"
+)
+
+var fileName = regexp.MustCompile(`(?i)^[^.].*\.scenario\.(ya?ml|json)$`)
+
+// Find returns the scenarios below the paths, in order and once each. A path
+// may itself be a scenario. Hidden folders and node_modules are passed over.
+func Find(paths ...string) ([]string, error) {
+	var found []string
+	seen := map[string]bool{}
+	add := func(path string) {
+		if absolute, _ := filepath.Abs(path); !seen[absolute] {
+			seen[absolute], found = true, append(found, filepath.Clean(path))
+		}
+	}
+	for _, root := range paths {
+		info, err := os.Stat(root)
+		if err != nil {
+			return nil, err
+		}
+		if !info.IsDir() {
+			add(root)
+			continue
+		}
+		err = fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil:
+				return fmt.Errorf("in %s: %w", root, err)
+			case entry.IsDir() && path != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
+				return fs.SkipDir
+			case !entry.IsDir() && fileName.MatchString(entry.Name()):
+				add(filepath.Join(root, path))
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+// A Suite loads each flow once for all of its scenarios. It is not safe for concurrent use.
+type Suite struct{ flows map[string]*flow.Flow }
+
+// Open loads a scenario and its flow.
+func (suite *Suite) Open(path string) (*Scenario, *flow.Flow, error) {
+	s, err := Load(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	key, err := filepath.Abs(s.FlowPath())
+	if f := suite.flows[key]; f != nil || err != nil {
+		return s, f, err
+	}
+	f, err := flow.Load(s.FlowPath())
+	if unread, ok := errors.AsType[*fs.PathError](err); ok {
+		err = flow.Problems{{
+			File: path, Line: s.flowPos.Line, Column: s.flowPos.Column, Severity: document.Error, Code: "no-flow",
+			Message: fmt.Sprintf("cannot read the flow %s: %v; its path is relative to this file", s.FlowPath(), unread.Err),
+		}}
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	if suite.flows == nil {
+		suite.flows = map[string]*flow.Flow{}
+	}
+	suite.flows[key] = f
+	return s, f, nil
+}
+
+// An Outcome is a scenario's test against its golden.
+type Outcome struct {
+	// Flow and Result are nil if a file could not be loaded.
+	Flow   *flow.Flow
+	Result *Result
+	// Err is why the test failed.
+	Err error
+	// Stale says that writing the golden anew would mend it, and Updated that it was written.
+	Stale, Updated bool
+	// Tallies come from an audit.
+	Tallies []Tally
+}
+
+// Verify plays a scenario and compares the call with its golden. With update it
+// writes the golden instead, unless the scenario itself failed.
+func (suite *Suite) Verify(ctx context.Context, path string, options Options, update bool) Outcome {
+	s, f, err := suite.Open(path)
+	if err != nil {
+		return Outcome{Err: err}
+	}
+	outcome := Outcome{Flow: f, Result: Play(ctx, f, s, options)}
+	if outcome.Err = outcome.Result.Err(); outcome.Err != nil {
+		return outcome
+	}
+	file, got := golden.PathOf(path), golden.Render(f, outcome.Result.Events)
+	stored, err := os.ReadFile(file)
+	missing, diff := errors.Is(err, fs.ErrNotExist), ""
+	if err == nil {
+		diff, err = golden.Compare(stored, got)
+	}
+	switch {
+	case err != nil && !missing:
+		outcome.Err = fmt.Errorf("%s: %w", file, err)
+	case !missing && diff == "":
+	case update:
+		outcome.Err = os.WriteFile(file, got, 0o666)
+		outcome.Updated = outcome.Err == nil
+	case missing:
+		outcome.Err, outcome.Stale = fmt.Errorf("the golden %s is missing", file), true
+	default:
+		outcome.Err, outcome.Stale = fmt.Errorf("the call differs from %s:\n%s", file, strings.TrimSuffix(diff, "\n")), true
+	}
+	return outcome
+}
+
+// Save writes a scenario of the flow in flowPath, and its golden. It overwrites neither.
+func Save(ctx context.Context, path string, s *Scenario, f *flow.Flow, flowPath string) error {
+	folder, err := filepath.Abs(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	if flowPath, err = filepath.Abs(flowPath); err != nil {
+		return err
+	}
+	if relative, err := filepath.Rel(folder, flowPath); err == nil {
+		flowPath = relative
+	}
+	s.Flow = filepath.ToSlash(flowPath)
+	if err := errors.Join(CheckFree(path), os.MkdirAll(folder, 0o777)); err != nil {
+		return err
+	}
+	text := s.YAML()
+	if err := create(path, text); err != nil {
+		return err
+	}
+	written, err := Parse(path, text)
+	if err != nil {
+		return err
+	}
+	result := Play(ctx, f, written, Options{})
+	if err := result.Err(); err != nil {
+		return err
+	}
+	return create(golden.PathOf(path), golden.Render(f, result.Events))
+}
+
+// CheckFree says whether [Save] would refuse the path.
+func CheckFree(path string) error {
+	for _, file := range []string{path, golden.PathOf(path)} {
+		if _, err := os.Lstat(file); err == nil {
+			return fmt.Errorf("%s: %w; choose another name, or remove it", file, fs.ErrExist)
+		}
+	}
+	return nil
+}
+
+func create(path string, data []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	return errors.Join(err, file.Close())
+}

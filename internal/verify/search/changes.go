@@ -1,0 +1,211 @@
+package search
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/callflow/callflow/internal/core/behaviour"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/jsonpath"
+	"github.com/callflow/callflow/internal/core/schema"
+	"github.com/callflow/callflow/internal/core/variables"
+	"github.com/callflow/callflow/nodes"
+)
+
+// A holding is one state of one variable: the value that it started with, and
+// the value that an owner has stored over that.
+type holding struct{ start, owner, stored int32 }
+
+func (h holding) value() int32 {
+	if h.owner == byNobody {
+		return h.start
+	}
+	return h.stored
+}
+
+// A change is what one step may do to one variable.
+type change struct {
+	variable *variable
+	owner    int32
+	// stores are the values that an example may store, and anyOf those that a proof must allow.
+	stores, anyOf []int
+	// optional says that it may store nothing; drops then says whose value goes.
+	optional bool
+	drops    func(owner int32) bool
+	// drift is any change at all, which only a proof allows.
+	drift bool
+
+	// Where the value goes in an input: at a path of a result, or in an argument of a kind.
+	path     *jsonpath.Path
+	argument *document.Node
+}
+
+// after returns what a holding can become, the most natural first.
+func (c *change) after(h holding, m mode) (next []holding) {
+	store := func(owner int32, values []int) {
+		for _, value := range values {
+			next = append(next, holding{h.start, owner, int32(value)})
+		}
+	}
+	switch {
+	case c.drift && !m.proving:
+		return []holding{h}
+	case c.drift:
+		for owner := byModel; owner < len(c.variable.owners); owner++ {
+			store(int32(owner), c.anyOf)
+		}
+		return append(next, holding{start: h.start})
+	case m.proving:
+		store(c.owner, c.anyOf)
+	default:
+		store(c.owner, c.stores)
+	}
+	if len(next) > 0 && (!c.optional || m.trusting) {
+		return next
+	}
+	if h.owner != byNobody && c.drops != nil && c.drops(h.owner) {
+		h = holding{start: h.start}
+	}
+	return append(next, h)
+}
+
+func driftOf(v *variable) *change {
+	return &change{variable: v, drift: true, anyOf: v.where(func(value) bool { return true })}
+}
+
+// withOutcomes adds that the remembered outcomes of tests on a changed variable are forgotten.
+func withOutcomes(changes []*change) []*change {
+	for _, c := range changes {
+		changes = append(changes, each(c.variable.outcomes, driftOf)...)
+	}
+	return changes
+}
+
+func (vs *variableSet) addSystemChanges() {
+	for _, v := range vs.all {
+		if v.drifts {
+			vs.drifts = append(vs.drifts, driftOf(v))
+		}
+	}
+	vs.drifts = withOutcomes(vs.drifts)
+	if v := vs.byName[toolError]; v != nil && !v.written {
+		// No scenario can choose the message, so it gets one that no test looks for.
+		vs.refusal = []*change{{variable: v, owner: byModel, stores: []int{v.find(errorPrefix + sampleFailure)}, anyOf: v.where(isSet)}}
+	}
+	if v := vs.byName[lastUserMessage]; v != nil && !v.written {
+		said := v.where(func(sample value) bool { return sample.text != "" && sample.text == strings.TrimSpace(sample.text) })
+		vs.turn = []*change{{variable: v, owner: byModel, stores: said, anyOf: driftOf(v).anyOf}}
+	}
+}
+
+type changeKey struct {
+	of     any
+	failed bool
+}
+
+func (vs *variableSet) cached(key changeKey, build func() []*change) []*change {
+	changes, known := vs.changes[key]
+	if !known {
+		changes = withOutcomes(build())
+		vs.changes[key] = changes
+	}
+	return changes
+}
+
+// changesOf returns what a tool's result does.
+func (vs *variableSet) changesOf(tool *graph.Tool, failed bool) []*change {
+	return vs.cached(changeKey{tool, failed}, func() (changes []*change) {
+		if !failed {
+			changes = vs.extraction(tool)
+		}
+		for _, output := range tool.Outputs {
+			changes = append(changes, vs.output(tool, output, failed))
+		}
+		if v := vs.byName[tool.StatusVariable]; tool.StatusVariable != "" {
+			status := []int{v.find(map[bool]string{false: "success", true: "failure"}[failed])}
+			changes = append(changes, &change{variable: v, owner: int32(slices.Index(v.owners, tool.Key)), stores: status, anyOf: status})
+		}
+		if v := vs.byName[toolError]; v != nil && !v.written {
+			c := &change{variable: v, owner: byModel, drops: func(int32) bool { return true }}
+			if failed {
+				c.anyOf = v.where(isSet)
+				c.stores = v.where(func(sample value) bool {
+					return len(sample.text) > len(errorPrefix) && strings.HasPrefix(sample.text, errorPrefix)
+				})
+			}
+			changes = append(changes, c)
+		}
+		return changes
+	})
+}
+
+func (vs *variableSet) output(tool *graph.Tool, output graph.Output, failed bool) *change {
+	v := vs.byName[output.Name]
+	c := &change{variable: v, owner: int32(slices.Index(v.owners, tool.Key)), optional: true, path: output.Path}
+	if !failed {
+		c.stores, c.anyOf = v.where(isSet), v.where(isSet)
+	}
+	// The interpreter's own code says whose value an empty result drops.
+	alone := graph.Tool{Key: tool.Key, Outputs: []graph.Output{output}}
+	known := map[int32]bool{}
+	c.drops = func(owner int32) bool {
+		if _, asked := known[owner]; !asked {
+			vars := &variables.Vars{Collected: map[string]variables.Value{v.name: {Text: "old", Tool: v.owners[owner]}}}
+			vars.Bind(&variables.Declared{}, assignment{})
+			behaviour.Action{Tool: &alone, Vars: vars}.Finish(nodes.ToolResult{IsError: failed}, false)
+			known[owner] = len(vars.Collected) == 0
+		}
+		return known[owner]
+	}
+	return c
+}
+
+// startOf returns what a tool does as it starts in the background: it forgets its last result.
+func (vs *variableSet) startOf(tool *graph.Tool) []*change {
+	return vs.cached(changeKey{of: &tool.Background}, func() []*change {
+		return each(behaviour.Action{Tool: tool}.Outputs(), func(name string) *change {
+			v := vs.byName[name]
+			return &change{variable: v, drops: func(owner int32) bool { return v.owners[owner] == tool.Key }}
+		})
+	})
+}
+
+// extractionBy returns what an extract node does.
+func (vs *variableSet) extractionBy(action *graph.Tool) []*change {
+	return vs.cached(changeKey{of: &action.Variables}, func() []*change { return vs.extraction(action) })
+}
+
+func (vs *variableSet) extraction(tool *graph.Tool) []*change {
+	return each(tool.Variables, func(wanted graph.Variable) *change {
+		v, alone := vs.byName[wanted.Name], behaviour.Action{Tool: &graph.Tool{Variables: []graph.Variable{wanted}}}
+		fits := func(sample value) bool {
+			found, _ := alone.Extracted(document.Object().With(v.name, document.Text(sample.text)))
+			return len(found) == 1 && found[0].Value.Text == sample.text
+		}
+		listed := wanted.Type == "boolean" || wanted.Type == "enum" && len(wanted.Choices) > 0
+		return &change{
+			variable: v, owner: byModel, optional: true, argument: document.Object().With("type", document.Text(wanted.Type)),
+			stores: v.where(fits),
+			anyOf: v.where(func(sample value) bool {
+				return fits(sample) || !listed && !sample.pinned || sample.set && slices.Contains(wanted.Choices, sample.text)
+			}),
+		}
+	})
+}
+
+// parametersOf returns what the model stores as it takes an edge.
+func (vs *variableSet) parametersOf(edge *graph.Edge) []*change {
+	return vs.cached(changeKey{of: edge}, func() []*change {
+		return each(parametersIn(edge), func(field document.Field) *change {
+			v := vs.byName[field.Key]
+			return &change{
+				variable: v, owner: byModel, optional: true, argument: field.Value, anyOf: v.where(isSet),
+				stores: v.where(func(sample value) bool {
+					given := schema.Convert(field.Value, document.Text(sample.text))
+					return sample.text != "" && given.String() == sample.text && schema.Validate(field.Value.JSON(), given, true) == nil
+				}),
+			}
+		})
+	})
+}

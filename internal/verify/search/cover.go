@@ -1,0 +1,294 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/interpreter"
+)
+
+const (
+	// A call goes on to further goals while it has entered fewer nodes than this,
+	// or than twice what its first goal took.
+	readableLength = 16
+	// nearby bounds the search for the next goal, and for an end.
+	nearby = 3000
+)
+
+// A Goal is an edge to take, or a tool to succeed or fail at a node.
+type Goal struct {
+	Edge   *graph.Edge
+	Node   *graph.Node
+	Tool   *graph.Tool
+	Failed bool
+}
+
+func goalsOf(step *Step) (goals []Goal) {
+	if step.Tool != nil {
+		goals = append(goals, Goal{Node: step.At, Tool: step.Tool, Failed: step.Failed})
+	}
+	if step.Edge != nil {
+		goals = append(goals, Goal{Edge: step.Edge})
+	}
+	return goals
+}
+
+func (s *Space) goalOf(event interpreter.Event) (Goal, bool) {
+	switch node := s.graph.ByID[event.Node]; event.Kind {
+	case interpreter.EventEntered:
+		return Goal{Edge: s.outline.edges[event.Edge.Key]}, true
+	case interpreter.EventToolResult, interpreter.EventToolError:
+		return Goal{Node: node, Tool: toolNamed(node, event.Name), Failed: event.Kind == interpreter.EventToolError}, true
+	default:
+		return Goal{}, false
+	}
+}
+
+// Goals returns every goal of the flow, in the file's order.
+func (s *Space) Goals() []Goal {
+	goals := []Goal{{Edge: s.graph.Start}}
+	for _, node := range s.graph.Nodes {
+		for _, edge := range append(EdgesOf(node), node.Inward) {
+			if edge != nil {
+				goals = append(goals, Goal{Edge: edge})
+			}
+		}
+		for _, tool := range ToolsOf(node) {
+			if CanFail(tool) || tool != node.Action {
+				goals = append(goals, Goal{Node: node, Tool: tool})
+			}
+			if CanFail(tool) {
+				goals = append(goals, Goal{Node: node, Tool: tool, Failed: true})
+			}
+		}
+	}
+	return goals
+}
+
+// A survey is a search for all goals.
+type survey struct {
+	*Space
+	goals   []Goal
+	numbers map[Goal]int
+	whole   *view
+	// first holds a quick way to most goals, which no session has tried yet.
+	first map[int]*visit
+}
+
+func (s *Space) survey() *survey {
+	v := &survey{Space: s, goals: s.Goals(), numbers: map[Goal]int{}, whole: s.wholeView(mode{})}
+	all := map[int]bool{}
+	for number, goal := range v.goals {
+		v.numbers[goal], all[number] = number, true
+	}
+	w := &sweep{view: v.whole, watch: v.watch, from: s.folded.start, wanted: all, enough: len(all), natural: true, revisits: 3}
+	v.first, _ = w.run(w.start)
+	return v
+}
+
+func (v *survey) watch(_ int, step *Step, hit func(int, ...Guard)) int {
+	for _, goal := range goalsOf(step) {
+		if number, known := v.numbers[goal]; known {
+			hit(number)
+		}
+	}
+	return 0
+}
+
+func (v *survey) decide(open func(number int) bool) map[int]Answer {
+	q := Question{Watch: v.watch}
+	for number := range v.goals {
+		if open(number) {
+			q.Goals = append(q.Goals, number)
+		}
+	}
+	// An example costs far less than the search for a proof that finds it.
+	v.Renew()
+	walks := v.Examples(q)
+	q.Goals = slices.DeleteFunc(q.Goals, func(number int) bool { return walks[number] != nil })
+	v.Renew()
+	answers := v.Decide(q)
+	for number, walk := range walks {
+		answers[number] = Answer{Walk: walk}
+	}
+	return answers
+}
+
+// Unreachable returns the goals that no call can reach.
+func (s *Space) Unreachable() map[Goal]bool {
+	v, never := s.survey(), map[Goal]bool{}
+	for number, answer := range v.decide(func(number int) bool { return v.first[number] == nil }) {
+		if answer.Never {
+			never[v.goals[number]] = true
+		}
+	}
+	return never
+}
+
+// A Call is a walk that was made for one goal, and all that it reaches.
+type Call struct {
+	*Walk
+	For     Goal
+	Reaches []Goal
+}
+
+// A tour collects calls until every goal that can be reached has been.
+type tour struct {
+	*survey
+	calls []Call
+	// reached counts the calls that reach each goal.
+	reached map[Goal]int
+}
+
+// Cover returns a few calls that between them reach every goal that it could
+// find a way to, and the answer for each of the others.
+func (s *Space) Cover() (calls []Call, missed map[Goal]Answer) {
+	t := &tour{survey: s.survey(), reached: map[Goal]int{}}
+	ranks := map[int]int{}
+	for number, arrival := range t.first {
+		ranks[number] = rankOf(arrival.path())
+	}
+	for rank := range failing + 1 {
+		// The start comes last: it needs a call only where there is no other goal.
+		for number := len(t.goals) - 1; number >= 0; number-- {
+			if arrival, found := t.first[number]; found && ranks[number] == rank && t.reached[t.goals[number]] == 0 {
+				t.Renew()
+				t.add(number, arrival.path())
+			}
+		}
+	}
+	missed = map[Goal]Answer{}
+	answers := t.decide(func(number int) bool { return t.reached[t.goals[number]] == 0 })
+	for number, goal := range t.goals {
+		if walk := answers[number].Walk; walk != nil && t.reached[goal] == 0 {
+			t.Renew()
+			t.add(number, walk.Steps)
+		}
+	}
+	for number, goal := range t.goals {
+		if t.reached[goal] == 0 {
+			missed[goal] = answers[number]
+		}
+	}
+	return t.needed(), missed
+}
+
+// Calls keep to one rank, so that each tells one kind of story.
+const (
+	plain = iota
+	viaGlobal
+	failing
+)
+
+func rankOf(path []*Step) (rank int) {
+	for _, step := range path {
+		if step.Failed {
+			return failing
+		} else if step.Edge != nil && step.Edge.Kind == graph.EdgeGlobal {
+			rank = viaGlobal
+		}
+	}
+	return rank
+}
+
+// add makes a call of the path: with further goals and an end, if a session takes those too.
+func (t *tour) add(number int, path []*Step) {
+	walk := t.walk(t.finish(t.extend(path)), mode{})
+	if walk == nil {
+		walk = t.walk(t.finish(path), mode{})
+	}
+	if walk == nil {
+		walk = t.walk(path, mode{})
+	}
+	if walk == nil {
+		return
+	}
+	call, seen := Call{Walk: walk, For: t.goals[number]}, map[Goal]bool{}
+	for _, event := range walk.Events {
+		if goal, ok := t.goalOf(event); ok && !seen[goal] {
+			seen[goal], call.Reaches = true, append(call.Reaches, goal)
+			t.reached[goal]++
+		}
+	}
+	t.calls = append(t.calls, call)
+}
+
+// onward returns the path and the nearest way on from it to a step that is wanted, or nil.
+func (t *tour) onward(path []*Step, rank int, wanted func(*Step) bool) []*Step {
+	branches, blocked := t.whole.follow(path, false)
+	if blocked != nil {
+		return nil
+	}
+	w := &sweep{view: t.whole, from: path[len(path)-1].To, wanted: map[int]bool{0: true}, enough: 1, natural: true, revisits: 2, limit: nearby}
+	w.watch = func(_ int, step *Step, hit func(int, ...Guard)) int {
+		if rankOf([]*Step{step}) > rank {
+			return -1
+		}
+		if wanted(step) {
+			hit(0)
+		}
+		return 0
+	}
+	if found, _ := w.run(branches[0].world); len(found) > 0 {
+		return slices.Concat(path, found[0].path())
+	}
+	return nil
+}
+
+func lengthOf(path []*Step) (entered int) {
+	for _, step := range path {
+		if step.Edge != nil {
+			entered++
+		}
+	}
+	return entered
+}
+
+func (t *tour) extend(path []*Step) []*Step {
+	longest, rank, taken := max(readableLength, 2*lengthOf(path)), rankOf(path), map[Goal]bool{}
+	for {
+		for _, step := range path {
+			for _, goal := range goalsOf(step) {
+				taken[goal] = true
+			}
+		}
+		longer := t.onward(path, rank, func(step *Step) bool {
+			return slices.ContainsFunc(goalsOf(step), func(goal Goal) bool {
+				_, known := t.numbers[goal]
+				return known && t.reached[goal] == 0 && !taken[goal]
+			})
+		})
+		if longer == nil || lengthOf(longer) > longest {
+			return path
+		}
+		path = longer
+	}
+}
+
+// finish leads the call to an end, or failing that to where it waits for the caller.
+func (t *tour) finish(path []*Step) []*Step {
+	last := path[len(path)-1].To
+	if last.Ended {
+		return path
+	}
+	if ended := t.onward(path, viaGlobal, func(step *Step) bool { return step.To.Ended }); ended != nil {
+		return ended
+	}
+	if resting := t.onward(path, failing, func(step *Step) bool { return step.To.Listening || step.To.Ended }); resting != nil && !last.Listening {
+		return resting
+	}
+	return path
+}
+
+// needed drops the calls whose every goal another call reaches.
+func (t *tour) needed() []Call {
+	return slices.DeleteFunc(t.calls, func(call Call) bool {
+		if slices.ContainsFunc(call.Reaches, func(goal Goal) bool { return t.reached[goal] == 1 }) {
+			return false
+		}
+		for _, goal := range call.Reaches {
+			t.reached[goal]--
+		}
+		return true
+	})
+}

@@ -1,0 +1,261 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/callflow/callflow/internal/core/condition"
+	"github.com/callflow/callflow/internal/core/graph"
+)
+
+// maxCases bounds the ways in which one condition is taken apart. Past it, a
+// proof ignores the condition and a search for an example tries only the first.
+const maxCases = 256
+
+// A Guard is a condition and how it must turn out.
+type Guard struct {
+	// Edge is the edge that the condition is on, if any.
+	Edge    *graph.Edge
+	Holds   bool
+	formula *formula
+}
+
+// When returns the guard that a condition of the flow or the options turns out one way.
+func (s *Space) When(condition *condition.Condition, holds bool) Guard {
+	return Guard{Holds: holds, formula: s.formulas[condition]}
+}
+
+// Unset returns the guard that a variable which the flow reads has no value.
+func (s *Space) Unset(name string) Guard { return Guard{formula: s.compile(existence(name))} }
+
+// A formula is a condition, taken apart down to its single tests.
+type formula struct {
+	op    string // condition.All, condition.Any, condition.Not, or "" for an atom
+	parts []*formula
+	atom  *atom
+	// known holds the results of cases.
+	known map[[2]bool][]filters
+}
+
+// An atom is a single test, which the interpreter's own code evaluates.
+type atom struct {
+	test      *condition.Condition
+	variables []*variable
+	// exact says that the samples give every outcome. Otherwise outcome remembers
+	// the last one, unless the test may read anything or change at any time.
+	exact   bool
+	outcome *variable
+}
+
+// A filter keeps some of a variable's values.
+type filter struct {
+	variable *variable
+	keeps    []bool
+}
+
+// filters is one case in which a formula turns out as wanted: all must pass.
+type filters []*filter
+
+func (vs *variableSet) learn(test *condition.Condition) {
+	if test != nil {
+		vs.formulas[test] = vs.compile(test.Term())
+	}
+}
+
+func (vs *variableSet) compile(t *condition.Term) *formula {
+	if t.Op == condition.All || t.Op == condition.Any || t.Op == condition.Not {
+		return &formula{op: t.Op, parts: each(t.Args, vs.compile)}
+	}
+	key := t.String()
+	if vs.atoms[key] == nil {
+		vs.atoms[key] = vs.newAtom(t)
+	}
+	return &formula{atom: vs.atoms[key]}
+}
+
+func (vs *variableSet) newAtom(t *condition.Term) *atom {
+	names := namesIn(t)
+	a := &atom{test: condition.FromTerm(t), variables: each(names, vs.named)}
+	looked := &recorder{}
+	a.test.Holds(looked)
+	unsteady := slices.ContainsFunc(looked.names, func(name string) bool { return !slices.Contains(names, name) })
+	for _, v := range a.variables {
+		v.tested = true
+		unsteady = unsteady || slices.Contains(placeNames, v.name) || System(v.name) && (v.written || vs.defaults[v.name] != "")
+	}
+	exact := len(names) == 0 || len(names) == 1 && a.variables[0].clues.compared(t)
+	if !exact {
+		for _, v := range a.variables {
+			v.clues.guess(t)
+			for _, other := range a.variables {
+				if other != v && !slices.Contains(v.clues.partners, &other.clues) {
+					v.clues.partners = append(v.clues.partners, &other.clues)
+				}
+			}
+		}
+	}
+	if a.exact = exact && !unsteady; !exact && !unsteady {
+		a.outcome = vs.add(t.String())
+		a.outcome.values, a.outcome.starts = []value{{text: "true", set: true}, {}}, []int{0, 1}
+		for _, v := range a.variables {
+			v.outcomes = append(v.outcomes, a.outcome)
+		}
+	}
+	return a
+}
+
+// compared notes the constant that a test compares its one variable with, and
+// reports false for any other kind of test.
+func (c *clues) compared(t *condition.Term) bool {
+	op := t.Op
+	if op == condition.Equation {
+		op = t.Text
+	}
+	switch op {
+	case condition.Variable:
+		c.pin("true")
+		return true
+	case "exists", "not_exist":
+		return t.Args[0].Op == condition.Variable
+	case "==", "!=", "<", "<=", ">", ">=":
+	default:
+		return false
+	}
+	subject, constant := t.Args[0], t.Args[1]
+	if subject.Op != condition.Variable {
+		subject, constant = constant, subject
+	}
+	equality, number := op == "==" || op == "!=", decimal(constant.Text)
+	switch {
+	case subject.Op != condition.Variable:
+		return false
+	case equality && (constant.Op == condition.Text || constant.Op == condition.Truth):
+		c.pin(constant.Text)
+	case number != nil && (constant.Op == condition.Number || constant.Op == condition.Text && t.Op == condition.Equation):
+		c.numbers = append(c.numbers, number)
+	default:
+		return constant.Op == condition.Nil
+	}
+	return true
+}
+
+// cases returns the ways in which the formula turns out as wanted. For a proof
+// they leave none out; for an example each one is certain.
+func (f *formula) cases(holds, proving bool) []filters {
+	key := [2]bool{holds, proving}
+	if known, ok := f.known[key]; ok {
+		return known
+	}
+	var cases []filters
+	switch {
+	case f.atom != nil:
+		cases = f.atom.cases(holds, proving)
+	case f.op == condition.Not:
+		cases = f.parts[0].cases(!holds, proving)
+	case (f.op == condition.All) == holds:
+		cases = []filters{nil}
+		for _, part := range f.parts {
+			cases = bounded(product(cases, part.cases(holds, proving)), proving)
+		}
+	default:
+		for _, part := range f.parts {
+			cases = union(cases, part.cases(holds, proving))
+		}
+	}
+	if f.known == nil {
+		f.known = map[[2]bool][]filters{}
+	}
+	f.known[key] = bounded(cases, proving)
+	return f.known[key]
+}
+
+func bounded(cases []filters, proving bool) []filters {
+	switch {
+	case len(cases) <= maxCases:
+		return cases
+	case proving:
+		return []filters{nil}
+	default:
+		return cases[:maxCases]
+	}
+}
+
+func product(left, right []filters) (cases []filters) {
+	for _, a := range left {
+		for _, b := range right {
+			cases = append(cases, slices.Concat(a, b))
+		}
+	}
+	return cases
+}
+
+// union joins cases that filter only the same variable, so that a list of values is one case.
+func union(cases, more []filters) []filters {
+	for _, added := range more {
+		index := slices.IndexFunc(cases, func(c filters) bool { return len(c) == 1 && len(added) == 1 && c[0].variable == added[0].variable })
+		if index < 0 {
+			cases = append(cases, added)
+			continue
+		}
+		old := cases[index][0]
+		cases[index] = filters{newFilter(old.variable, func(i int) bool { return old.keeps[i] || added[0].keeps[i] })}
+	}
+	return cases
+}
+
+func newFilter(v *variable, keep func(index int) bool) *filter {
+	f := &filter{v, make([]bool, len(v.values))}
+	for i := range f.keeps {
+		f.keeps[i] = keep(i)
+	}
+	return f
+}
+
+// An assignment is a scope that gives an atom's variables one value each.
+type assignment map[string]value
+
+func (a assignment) Lookup(name string) (string, bool) { return a[name].text, a[name].set }
+
+func (a *atom) cases(holds, proving bool) []filters {
+	switch {
+	case a.exact || !proving:
+		tries := 40 * maxCases
+		return a.enumerate(holds, assignment{}, nil, &tries)
+	case a.outcome == nil:
+		return []filters{nil}
+	}
+	remembered := filters{newFilter(a.outcome, func(i int) bool { return a.outcome.values[i].set == holds })}
+	if v := a.variables[0]; len(a.variables) == 1 {
+		remembered = append(remembered, newFilter(v, func(i int) bool {
+			return !v.values[i].pinned || a.test.Holds(assignment{v.name: v.values[i]}) == holds
+		}))
+	}
+	return []filters{remembered}
+}
+
+// enumerate fixes each variable but the last to one value in turn, and filters the last.
+func (a *atom) enumerate(holds bool, scope assignment, fixed filters, tries *int) (cases []filters) {
+	if len(a.variables) == 0 {
+		if a.test.Holds(scope) == holds {
+			return []filters{nil}
+		}
+		return nil
+	}
+	v := a.variables[len(fixed)]
+	if len(fixed) == len(a.variables)-1 {
+		*tries -= len(v.values)
+		last := newFilter(v, func(i int) bool {
+			scope[v.name] = v.values[i]
+			return a.test.Holds(scope) == holds
+		})
+		if !slices.Contains(last.keeps, true) {
+			return nil
+		}
+		return []filters{append(slices.Clip(fixed), last)}
+	}
+	for index := 0; index < len(v.values) && *tries > 0; index++ {
+		scope[v.name] = v.values[index]
+		only := newFilter(v, func(i int) bool { return i == index })
+		cases = append(cases, a.enumerate(holds, scope, append(slices.Clip(fixed), only), tries)...)
+	}
+	return cases
+}

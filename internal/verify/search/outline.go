@@ -1,0 +1,153 @@
+package search
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/callflow/callflow/internal/core/behaviour"
+	"github.com/callflow/callflow/internal/core/condition"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/template"
+	"github.com/callflow/callflow/internal/core/variables"
+	"github.com/callflow/callflow/nodes"
+)
+
+// An outline is a flow without its words and data. Each condition, and each
+// tool's need for variables, has become a question: a variable whose value the
+// search chooses when the interpreter looks it up.
+type outline struct {
+	graph     *graph.Graph
+	edges     map[string]*graph.Edge // the flow's own, by key
+	questions map[string]question
+	variables *variableSet
+}
+
+// A question is whether an edge's condition holds, or with no edge, whether a tool can start.
+type question struct {
+	formula *formula
+	edge    *graph.Edge
+}
+
+var words = template.New(".")
+
+func newOutline(g *graph.Graph, vs *variableSet) *outline {
+	bare := *g
+	bare.Nodes, bare.Globals, bare.ByID = nil, nil, map[string]*graph.Node{}
+	bare.Declared, bare.Prompt, bare.ModelErrorLine = variables.Declared{}, nil, words
+	if g.Greeting != nil {
+		bare.Greeting = words
+	}
+	o := &outline{graph: &bare, edges: map[string]*graph.Edge{}, questions: map[string]question{}, variables: vs}
+	for _, node := range g.Nodes {
+		bare.ByID[node.ID] = new(*node)
+		bare.Nodes = append(bare.Nodes, bare.ByID[node.ID])
+	}
+	for _, node := range bare.Nodes {
+		o.strip(node)
+	}
+	for _, global := range g.Globals {
+		bare.Globals = append(bare.Globals, bare.Nodes[global.Index])
+	}
+	bare.Start = o.edge(g.Start)
+	return o
+}
+
+func (o *outline) strip(node *graph.Node) {
+	node.Name, node.Examples = strconv.Itoa(node.Index), nil
+	if node.Parent != nil {
+		node.Parent = o.graph.Nodes[node.Parent.Index]
+	}
+	if line := node.Instruction; line != nil {
+		node.Instruction = &graph.Line{Static: line.Static, Text: wordsOf(line)}
+	}
+	node.Action, node.Tools, node.Edges = o.tool(node.Action), each(node.Tools, o.tool), each(node.Edges, o.edge)
+	for _, slot := range []**graph.Edge{&node.Else, &node.Next, &node.Always, &node.OnError, &node.OnSuccess, &node.Inward, &node.Outward} {
+		*slot = o.edge(*slot)
+	}
+	if global := node.Global; global != nil {
+		node.Global = &graph.Global{Jump: o.edge(global.Jump), Back: each(global.Back, o.edge), CoolDown: global.CoolDown}
+	}
+}
+
+func wordsOf(line *graph.Line) *template.Template {
+	if line.Static && strings.TrimSpace(line.Text.Source()) == "" {
+		return nil
+	}
+	return words
+}
+
+func (o *outline) edge(edge *graph.Edge) *graph.Edge {
+	if edge == nil {
+		return nil
+	}
+	o.edges[edge.Key] = edge
+	bare := &graph.Edge{Way: edge.Way}
+	if edge.Target != nil {
+		bare.Target = o.graph.Nodes[edge.Target.Index]
+	}
+	if edge.Test != nil {
+		bare.Test, _ = condition.NewWhen(o.ask(question{o.variables.formulas[edge.Test], edge})) // a name always compiles
+	}
+	return bare
+}
+
+func (o *outline) tool(tool *graph.Tool) *graph.Tool {
+	if tool == nil {
+		return nil
+	}
+	bare := &graph.Tool{
+		Type: tool.Type, Name: tool.Name, Key: tool.Key, Missing: tool.Missing, SpeakAfter: tool.SpeakAfter, Background: tool.Background,
+	}
+	if tool.Announce != nil {
+		bare.Announce = &graph.Line{Static: true, Text: wordsOf(tool.Announce)}
+	}
+	if CanFail(tool) && (behaviour.Action{Tool: tool}).Ends() == "" {
+		bare.Type = string(nodes.ToolHost)
+	}
+	if CanFail(tool) && tool.Missing == "" {
+		ready := o.ask(question{formula: o.variables.needsOf(tool)})
+		bare.Arguments = graph.NewJSON(document.Object().With("ready", document.Text("{{"+ready+"}}")))
+	}
+	return bare
+}
+
+func (o *outline) ask(q question) string {
+	name := "q" + strconv.Itoa(len(o.questions))
+	o.questions[name] = q
+	return name
+}
+
+// CanFail reports whether a tool leaves the session, where it may fail.
+func CanFail(tool *graph.Tool) bool {
+	return tool.Type != graph.ToolEndCall && tool.Type != graph.ToolExtract
+}
+
+// answers is the scope of one step. It says yes to one question, and keeps the
+// order in which the interpreter asked them.
+type answers struct {
+	questions map[string]question
+	yes       string
+	asked     []string
+}
+
+func (a *answers) Lookup(name string) (string, bool) {
+	if _, known := a.questions[name]; !known {
+		return "", false
+	}
+	if n := len(a.asked); n == 0 || a.asked[n-1] != name {
+		a.asked = append(a.asked, name)
+	}
+	if name == a.yes {
+		return "true", true
+	}
+	return "", false
+}
+
+func each[T, U any](items []T, change func(T) U) []U {
+	var changed []U
+	for _, item := range items {
+		changed = append(changed, change(item))
+	}
+	return changed
+}

@@ -1,0 +1,95 @@
+// Package search answers whether any call can do a certain thing, and finds the
+// inputs of one that does.
+//
+// The interpreter itself is stepped through an outline of the flow, in which
+// the search decides how each condition turns out. That gives a finite graph of
+// states, whose steps say what they need of the variables and what they store.
+// A search of that graph follows only the variables that have proved to matter,
+// as sets of sample values, one for each way that the conditions can fall.
+//
+// A proof allows more than a call can do, so what it cannot reach no call can.
+// A walk counts only once a real session of the real flow has taken it.
+package search
+
+import (
+	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/core/condition"
+	"github.com/callflow/callflow/internal/core/graph"
+)
+
+const (
+	// DefaultBudget is the work that one question may take, in states searched.
+	DefaultBudget = 3_000_000
+	// stepCost is what one step of the interpreter counts for.
+	stepCost = 10
+)
+
+// Options say what is known beyond the flow.
+type Options struct {
+	Inputs []Input
+	// Conditions are those that questions will ask about.
+	Conditions []*condition.Condition
+	Budget     int
+}
+
+// An Input is a variable that the host supplies.
+type Input struct {
+	Name, Example string
+	// Values, if any, are all that it can have.
+	Values   []string
+	Optional bool
+}
+
+// A Space is all the calls that one flow allows. It is not safe for concurrent use.
+type Space struct {
+	flow    *flow.Flow
+	graph   *graph.Graph
+	outline *outline
+	*variableSet
+	// folded is finite; exact may not be, and only ever gives examples.
+	folded, exact *stateGraph
+
+	budget, left int
+	stepped      int
+}
+
+// New prepares the search of a flow. States are found as questions need them.
+func New(f *flow.Flow, options Options) *Space {
+	s := &Space{flow: f, graph: graph.Of(f), budget: options.Budget}
+	if s.budget <= 0 {
+		s.budget = DefaultBudget
+	}
+	s.variableSet = newVariableSet(s.graph, options)
+	s.outline = newOutline(s.graph, s.variableSet)
+	s.folded = newStateGraph(newProber(s.outline.graph, false), s.graph)
+	s.exact = newStateGraph(newProber(s.outline.graph, true), s.graph)
+	s.Renew()
+	return s
+}
+
+// Renew gives the next questions a whole budget.
+func (s *Space) Renew() { s.left = s.budget }
+
+// Spent reports whether the budget has run out. States of the interpreter are
+// kept, so they count against every question.
+func (s *Space) Spent() bool { return s.left <= 0 || s.stepped*stepCost > s.budget }
+
+// Steps returns the steps of ordinary calls, whatever the variables hold, but
+// for those that skip refuses. complete is false if the budget ran out.
+func (s *Space) Steps(skip func(*Step) bool) (steps []*Step, complete bool) {
+	seen := map[*State]bool{s.folded.start: true}
+	for queue := []*State{s.folded.start}; len(queue) > 0; queue = queue[1:] {
+		if s.Spent() {
+			return nil, false
+		}
+		for _, step := range s.stepsFrom(queue[0], false) {
+			if skip(step) {
+				continue
+			}
+			if steps = append(steps, step); !seen[step.To] {
+				seen[step.To], queue = true, append(queue, step.To)
+			}
+		}
+	}
+	return steps, true
+}

@@ -1,0 +1,275 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/schema"
+	"github.com/callflow/callflow/interpreter"
+	"github.com/callflow/callflow/nodes"
+)
+
+const (
+	sampleFailure = "the service is unavailable"
+	maxCaption    = 90
+)
+
+// A Walk is a call that a real session has made.
+type Walk struct {
+	Options interpreter.Options
+	Inputs  []interpreter.Input
+	Events  []interpreter.Event
+	// Steps lead as far as the goal. The call goes on from there until it waits for the caller.
+	Steps []*Step
+}
+
+// A walker gives a real session the inputs that take it along a path.
+type walker struct {
+	*Space
+	*Walk
+	plan    *plan
+	session *interpreter.Session
+	pending []interpreter.Effect
+	failed  bool
+}
+
+// walk returns nil unless a session takes the path's edges and has its tools' outcomes.
+func (s *Space) walk(path []*Step, m mode) *Walk {
+	if path == nil || slices.ContainsFunc(path, isOdd) {
+		return nil
+	}
+	w := &walker{Space: s, Walk: &Walk{Steps: path}, plan: s.plan(path, m)}
+	if w.plan == nil {
+		return nil
+	}
+	w.Options.Variables, w.Options.CallID = w.hostVariables(), sampleCallID
+	w.session, _ = interpreter.NewSession(s.flow, w.Options) // only other options can be wrong
+	for i, step := range path {
+		if step.move.input.Kind != "" {
+			w.makeMove(i)
+		}
+	}
+	for len(w.pending) > 0 && !w.failed {
+		w.answerPlainly()
+	}
+	if w.failed || !w.tookPath() {
+		return nil
+	}
+	return w.Walk
+}
+
+const sampleCallID = "call_test"
+
+// hostVariables gives what the path depends on, and a sample for each other input that it reads.
+func (w *walker) hostVariables() map[string]string {
+	read := map[*variable]bool{}
+	for _, step := range w.Walk.Steps {
+		if step.Edge != nil {
+			for _, v := range w.reads[step.To.Node] {
+				read[v] = true
+			}
+		}
+	}
+	given := map[string]string{}
+	for v, start := range w.plan.starts {
+		fallback, hasDefault := w.defaults[v.name]
+		wanted := start.matters > notAtAll || read[v] && !System(v.name) || v.input != nil && !v.input.Optional
+		if wanted && start.set && (!hasDefault || start.text != fallback) {
+			given[v.name] = start.text
+		}
+	}
+	return given
+}
+
+func (w *walker) send(in interpreter.Input) {
+	out, err := w.session.Step(in)
+	w.failed = w.failed || err != nil
+	w.Inputs, w.Events = append(w.Inputs, in), append(w.Events, out.Events...)
+	for _, effect := range out.Effects {
+		switch effect.Kind {
+		case interpreter.EffectAskModel:
+			w.pending = slices.Insert(w.pending, 0, effect)
+		case interpreter.EffectCallTool:
+			w.pending = append(w.pending, effect)
+		case interpreter.EffectCancelModel:
+			w.pending = slices.DeleteFunc(w.pending, func(asked interpreter.Effect) bool { return asked.ID == effect.ID })
+		default:
+		}
+	}
+}
+
+func (w *walker) next() interpreter.Effect {
+	first := w.pending[0]
+	w.pending = w.pending[1:]
+	return first
+}
+
+// routine reports whether the outline leaves an effect out, since no answer to it steers the call.
+func routine(effect interpreter.Effect) bool {
+	if effect.Call != nil {
+		return effect.Call.Describe
+	}
+	return effect.Request.Purpose == nodes.PurposeArguments || effect.Request.Purpose == nodes.PurposeAnnounce
+}
+
+func (w *walker) makeMove(index int) {
+	for len(w.pending) > 0 && routine(w.pending[0]) && !w.failed {
+		w.answerPlainly()
+	}
+	m := w.Walk.Steps[index].move
+	waitsForModel := len(w.pending) > 0 && w.pending[0].Request != nil
+	switch kind := m.input.Kind; {
+	case w.failed:
+	case kind == interpreter.InputModel && waitsForModel:
+		w.choose(index, w.next())
+	case kind == interpreter.InputModel:
+		// With a global node cooling down, the model may have nothing to choose from.
+		w.failed = m.function == nil || m.function.Kind != nodes.FunctionNone
+	case (kind == interpreter.InputTool) != (len(w.pending) > 0) || waitsForModel:
+		w.failed = true
+	case kind == interpreter.InputTool:
+		w.giveResult(index, w.next())
+	case kind == interpreter.InputUser:
+		w.send(interpreter.Input{Kind: kind, Text: w.words(index)})
+	default:
+		w.send(m.input)
+	}
+}
+
+// picks returns the changes of a step that keep accepts, with their values.
+func (w *walker) picks(index int, keep func(*change) bool) (changes []*change, picks []pick) {
+	for _, c := range w.Walk.Steps[index].changes {
+		if !c.drift && keep(c) {
+			changes, picks = append(changes, c), append(picks, w.plan.stored[storing{index, c}])
+		}
+	}
+	return changes, picks
+}
+
+// words are what a condition needs the caller to say, or else a caption for the model's next choice.
+func (w *walker) words(index int) string {
+	if _, said := w.picks(index, func(*change) bool { return true }); len(said) > 0 && said[0].matters == beingThis {
+		return said[0].text
+	}
+	for _, step := range w.Walk.Steps[index+1:] {
+		if step.Turn {
+			break
+		}
+		if step.Edge != nil && step.Edge.Prompt != nil {
+			caption := []rune(w.session.Redact(strings.Join(strings.Fields(step.Edge.Prompt.Source()), " ")))
+			if len(caption) > maxCaption {
+				caption = append(caption[:maxCaption], '…')
+			}
+			return "(" + string(caption) + ")"
+		}
+	}
+	return sampleFor(lastUserMessage)
+}
+
+func (w *walker) choose(index int, asked interpreter.Effect) {
+	m, offered := w.Walk.Steps[index].move, asked.Request.Functions
+	if m.function == nil {
+		w.failed = !asked.Request.Purpose.Speaks()
+		w.send(reply(asked, nil, nil))
+		return
+	}
+	// Cool-downs shift the functions that come last on the list.
+	at := m.index
+	if m.function.Kind == nodes.FunctionGlobal || m.function.Kind == nodes.FunctionNone {
+		at = slices.IndexFunc(offered, func(f nodes.Function) bool { return f.Kind == m.function.Kind && f.To == m.function.To })
+	}
+	if w.failed = at < 0 || at >= len(offered); !w.failed {
+		w.send(reply(asked, &offered[at], argumentsOf(w.picks(index, func(c *change) bool { return c.argument != nil }))))
+	}
+}
+
+func argumentsOf(changes []*change, picks []pick) *document.Node {
+	arguments := document.Object()
+	for i, c := range changes {
+		if picks[i].set {
+			arguments = arguments.With(c.variable.name, schema.Convert(c.argument, document.Text(picks[i].text)))
+		}
+	}
+	return arguments
+}
+
+func reply(asked interpreter.Effect, function *nodes.Function, arguments *document.Node) interpreter.Input {
+	in := interpreter.Input{Kind: interpreter.InputModel, ID: asked.ID}
+	if function == nil {
+		in.Reply.Text = asked.Request.StandIn
+	} else {
+		in.Reply.Calls, in.Reply.Unchecked = []nodes.FunctionCall{{Name: function.Name, Arguments: cmp.Or(arguments, document.Object()).String()}}, true
+	}
+	return in
+}
+
+func (w *walker) giveResult(index int, call interpreter.Effect) {
+	in := interpreter.Input{Kind: interpreter.InputTool, ID: call.ID}
+	if w.Walk.Steps[index].Failed {
+		in.Result = nodes.ToolResult{IsError: true, Text: sampleFailure}
+		if _, message := w.picks(index, func(c *change) bool { return c.variable.name == toolError && !c.variable.written }); len(message) > 0 {
+			in.Result.Text = strings.TrimPrefix(message[0].text, errorPrefix)
+		}
+		w.send(in)
+		return
+	}
+	changes, picks := w.picks(index, func(c *change) bool { return c.path != nil })
+	w.succeed(call, changes, picks)
+}
+
+func (w *walker) succeed(call interpreter.Effect, changes []*change, picks []pick) {
+	var wishes []wish
+	for i, c := range changes {
+		wishes = append(wishes, wish{c.path, picks[i]})
+	}
+	result, ok := resultFor(wishes)
+	in := interpreter.Input{Kind: interpreter.InputTool, ID: call.ID, Result: nodes.ToolResult{Text: "ok"}}
+	if w.failed = !ok; len(wishes) > 0 {
+		in.Result.Text = string(result.JSON())
+	}
+	w.send(in)
+}
+
+// answerPlainly takes no edge, has tools succeed, and gives every variable its first sample.
+func (w *walker) answerPlainly() {
+	asked := w.next()
+	firstSamples := func(changes []*change, keep func(*change) bool) (kept []*change, picks []pick) {
+		for _, c := range changes {
+			if keep(c) && len(c.stores) > 0 {
+				kept, picks = append(kept, c), append(picks, pick{value: c.variable.values[c.stores[0]]})
+			}
+		}
+		return kept, picks
+	}
+	switch {
+	case asked.Call != nil && asked.Call.Describe:
+		w.send(interpreter.Input{Kind: interpreter.InputTool, ID: asked.ID})
+	case asked.Call != nil:
+		tool := toolNamed(w.graph.ByID[asked.Call.Node], asked.Call.Name)
+		changes, picks := firstSamples(w.changesOf(tool, false), func(c *change) bool { return c.path != nil })
+		w.succeed(asked, changes, picks)
+	case asked.Request.Purpose.Speaks():
+		w.send(reply(asked, nil, nil))
+	case asked.Request.Purpose == nodes.PurposeExtract:
+		changes := w.extractionBy(w.graph.ByID[asked.Request.Node].Action)
+		w.send(reply(asked, &asked.Request.Functions[0], argumentsOf(firstSamples(changes, func(c *change) bool { return c.argument != nil }))))
+	default: // the only function, or "none", which comes last
+		w.send(reply(asked, &asked.Request.Functions[len(asked.Request.Functions)-1], nil))
+	}
+}
+
+// tookPath reports whether the events begin with the path's edges and outcomes of tools.
+func (w *walker) tookPath() bool {
+	var wanted, happened []Goal
+	for _, step := range w.Walk.Steps {
+		wanted = append(wanted, goalsOf(step)...)
+	}
+	for _, event := range w.Events {
+		if goal, ok := w.goalOf(event); ok {
+			happened = append(happened, goal)
+		}
+	}
+	return len(happened) >= len(wanted) && slices.Equal(happened[:len(wanted)], wanted)
+}
