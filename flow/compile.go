@@ -7,8 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/callflow/callflow/internal/core/behaviour"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/loader"
 	"github.com/callflow/callflow/internal/core/template"
 	"github.com/callflow/callflow/internal/core/variables"
 )
@@ -21,43 +23,35 @@ const (
 
 // A compiler turns one document into a graph, and collects every problem.
 type compiler struct {
-	document.Reader
-	g              *graph.Graph
+	*loader.Loader
 	open           func(string) (fs.File, error)
 	components     map[string]*component // by every name; nil for one that was looked for in vain
 	componentNames []string
-	expanded       int                // bytes of components compiled so far
-	offered        map[string]bool    // the names of the current node's tools
-	marked         map[[2]string]bool // credentials and secret names
-	strays         map[string]*stray
+	expanded       int // bytes of components compiled so far
 	// What nodes inherit from the flow and the agent.
-	model     string
-	speech    *graph.Speech
-	knowledge *graph.Tool
+	model  string
+	speech *graph.Speech
 }
 
 func compile(name string, data []byte, open func(string) (fs.File, error)) (*Flow, error) {
-	c := &compiler{
-		Reader: document.Reader{File: name}, open: open,
-		components: map[string]*component{}, offered: map[string]bool{}, marked: map[[2]string]bool{}, strays: map[string]*stray{},
-	}
-	c.g = &graph.Graph{File: name, Files: map[string][]byte{filepath.Base(name): data}, ByID: map[string]*graph.Node{}}
+	g := &graph.Graph{File: name, Files: map[string][]byte{filepath.Base(name): data}, ByID: map[string]*graph.Node{}}
+	c := &compiler{Loader: loader.New(g), open: open, components: map[string]*component{}}
 	if root := c.Parse(data); root != nil && c.unwrap(root) {
 		c.settings()
-		if c.g.PromptAgent {
+		if c.Graph.PromptAgent {
 			c.promptAgent()
 		} else {
 			c.conversationFlow()
 		}
 	}
-	c.reportStrays()
+	c.ReportStrays()
 	if c.Failed() {
 		return nil, export(c.Problems())
 	}
-	c.g.Warnings = c.Problems()
-	c.g.SetRanks()
+	c.Graph.Warnings = c.Problems()
+	c.Graph.SetRanks()
 	compiled := new(Flow)
-	graph.Set(compiled, c.g)
+	graph.Set(compiled, c.Graph)
 	return compiled, nil
 }
 
@@ -72,7 +66,7 @@ func (c *compiler) unwrap(root *document.Node) bool {
 	var agents []*document.Node
 	for _, candidate := range candidates {
 		if candidate.Get("conversation_flow_component_id") != nil {
-			c.g.Siblings = append(c.g.Siblings, candidate)
+			c.Graph.Siblings = append(c.Graph.Siblings, candidate)
 		} else {
 			agents = append(agents, candidate)
 		}
@@ -80,11 +74,11 @@ func (c *compiler) unwrap(root *document.Node) bool {
 	switch {
 	case len(agents) > 1 && engineOf(agents[1]) != nil:
 		c.Errorf(agents[1].Pos, "not-a-flow", "the file holds %d flows; save each in a file of its own", len(agents))
-	case len(agents) == 0 && len(c.g.Siblings) > 0:
+	case len(agents) == 0 && len(c.Graph.Siblings) > 0:
 		c.Errorf(root.Pos, "not-a-flow", "this is a shared component; load the flow that uses it, with this file beside it as ID.json")
 	case len(agents) == 1 && engineOf(agents[0]) != nil:
-		c.g.Agent, c.g.Source = agents[0], engineOf(agents[0])
-		c.g.PromptAgent = c.g.Source.Get("nodes") == nil && c.g.Source != c.g.Agent.Get("conversationFlow")
+		c.Graph.Agent, c.Graph.Source = agents[0], engineOf(agents[0])
+		c.Graph.PromptAgent = c.Graph.Source.Get("nodes") == nil && c.Graph.Source != c.Graph.Agent.Get("conversationFlow")
 		c.gatherAgent()
 		return true
 	case len(agents) == 1 && agents[0].Get("response_engine") != nil:
@@ -108,14 +102,14 @@ func (c *compiler) unwrap(root *document.Node) bool {
 // gatherAgent puts the agent's fields in one map. Those of the export beat those
 // under "agent", which beat any that stand in the flow itself.
 func (c *compiler) gatherAgent() {
-	g := c.g
+	g := c.Graph
 	outer, nested := g.Agent.Fields, c.Map(g.Agent, "agent")
 	if g.Agent == g.Source {
 		if outer = nil; nested == nil {
 			return
 		}
 	}
-	fields := slices.Concat(only(g.Source, graph.AgentFields).Fields, cmp.Or(nested, document.Object()).Fields, outer)
+	fields := slices.Concat(g.Source.Only(graph.AgentFields...).Fields, cmp.Or(nested, document.Object()).Fields, outer)
 	g.Agent = (&document.Node{Pos: g.Agent.Pos, Fields: fields}).Filter(func(field document.Field) bool { return field.Value != g.Source && field.Value != nested })
 }
 
@@ -144,25 +138,25 @@ func engineOf(agent *document.Node) *document.Node {
 }
 
 func isEngine(source *document.Node) bool {
-	return hasAny(source, "nodes", "general_prompt", "general_tools", "states", "llm_id")
+	return source.HasAny("nodes", "general_prompt", "general_tools", "states", "llm_id")
 }
 
 // settings reads what flows and prompt agents have in common. An agent's fields
 // may also stand in a bare flow.
 func (c *compiler) settings() {
-	g, source, agent := c.g, c.g.Source, c.g.Agent
+	g, source, agent := c.Graph, c.Graph.Source, c.Graph.Agent
 	g.Declared.Defaults = map[string]string{}
 	for _, field := range c.Fields(source, "default_dynamic_variables") {
 		g.Declared.Defaults[field.Key] = field.Value.String()
 	}
 	g.Temperature = c.Float(source, "model_temperature")
 	g.UserStarts = c.OneOf(source, "start_speaker", "agent", "user") == "user"
-	g.BeginAfter = c.duration(source, "begin_after_user_silence_ms", 0, 0, longestWait)
-	if g.ModelErrorLine = c.template(source, "model_error_message"); g.ModelErrorLine == nil {
+	g.BeginAfter = c.Duration(source, "begin_after_user_silence_ms", 0, 0, longestWait)
+	if g.ModelErrorLine = c.Template(source, "model_error_message"); g.ModelErrorLine == nil {
 		g.ModelErrorLine = template.New(defaultModelErrorLine)
 	}
 	if greeting := source.Get("begin_message"); greeting != nil {
-		g.Greeting = c.template(source, "begin_message")
+		g.Greeting = c.Template(source, "begin_message")
 		g.UserStarts = g.UserStarts || g.Greeting == nil
 	}
 
@@ -172,8 +166,8 @@ func (c *compiler) settings() {
 	} else if zone != "" {
 		c.Warnf(agent.Get("timezone").Pos, "bad-value", "unknown time zone %q; using %s", zone, defaultZone)
 	}
-	g.MaxSilence = c.duration(agent, "end_call_after_silence_ms", 10*time.Minute, time.Millisecond, longestWait)
-	g.MaxDuration = c.duration(agent, "max_call_duration_ms", time.Hour, time.Millisecond, longestWait)
+	g.MaxSilence = c.Duration(agent, "end_call_after_silence_ms", 10*time.Minute, time.Millisecond, longestWait)
+	g.MaxDuration = c.Duration(agent, "max_call_duration_ms", time.Hour, time.Millisecond, longestWait)
 	keys := c.Map(agent, "user_dtmf_options")
 	g.Keypad = graph.Keypad{
 		Off:        !c.Bool(agent, "allow_user_dtmf", true),
@@ -181,10 +175,10 @@ func (c *compiler) settings() {
 		Terminator: c.Text(keys, "termination_key"),
 	}
 	if g.Keypad.DigitLimit > 0 || g.Keypad.Terminator != "" || keys.Get("timeout_ms") != nil {
-		g.Keypad.Timeout = c.duration(keys, "timeout_ms", 2500*time.Millisecond, time.Millisecond, time.Minute)
+		g.Keypad.Timeout = c.Duration(keys, "timeout_ms", 2500*time.Millisecond, time.Millisecond, time.Minute)
 	}
 	c.speech = c.speechOf(agent, &graph.Speech{ReminderAfter: 10 * time.Second, ReminderCount: 1})
-	c.knowledge = c.knowledgeTool(source, nil)
+	c.Knowledge = behaviour.LoadKnowledge(c.Loader, source)
 	for _, key := range []string{"pre_session_tools", "post_session_tools"} {
 		if tools := agent.Get(key); tools != nil && len(tools.Items) > 0 {
 			c.Warnf(tools.Pos, "needs-handler", "%s are not run; the host must do their work, and pass in any variables that they set", key)
@@ -194,7 +188,7 @@ func (c *compiler) settings() {
 
 // speechOf returns the inherited settings with those of source laid over them.
 func (c *compiler) speechOf(source *document.Node, inherited *graph.Speech) *graph.Speech {
-	if !hasAny(source, graph.SpeechFields...) {
+	if !source.HasAny(graph.SpeechFields...) {
 		return inherited
 	}
 	speech := *inherited
@@ -213,42 +207,7 @@ func (c *compiler) speechOf(source *document.Node, inherited *graph.Speech) *gra
 	}
 	speech.AllowDTMFInterruption = c.Bool(source, "allow_dtmf_interruption", speech.AllowDTMFInterruption)
 	speech.TypingSound = c.Bool(source, "enable_typing_sound", false)
-	speech.ReminderAfter = c.duration(source, "reminder_trigger_ms", speech.ReminderAfter, time.Millisecond, longestWait)
+	speech.ReminderAfter = c.Duration(source, "reminder_trigger_ms", speech.ReminderAfter, time.Millisecond, longestWait)
 	speech.ReminderCount = c.Int(source, "reminder_max_count", speech.ReminderCount, 0, 100)
 	return &speech
-}
-
-func (c *compiler) duration(in *document.Node, key string, fallback, low, high time.Duration) time.Duration {
-	if low == time.Millisecond && in.Get(key).String() == "0" {
-		c.Warnf(in.Get(key).Pos, "out-of-range", "%s is 0, which leaves no time at all; using %d", key, fallback.Milliseconds())
-		return fallback
-	}
-	milliseconds := c.Int(in, key, int(fallback.Milliseconds()), int(low.Milliseconds()), int(high.Milliseconds()))
-	return time.Duration(milliseconds) * time.Millisecond
-}
-
-// template returns nil for text that is absent or empty.
-func (c *compiler) template(in *document.Node, key string) *template.Template {
-	if text := c.Text(in, key); text != "" {
-		return template.New(text)
-	}
-	return nil
-}
-
-func hasAny(in *document.Node, keys ...string) bool {
-	for _, key := range keys {
-		if in.Get(key) != nil {
-			return true
-		}
-	}
-	return false
-}
-
-// bounded returns list, or nothing if it is longer than the limit.
-func bounded[T any](c *compiler, list []T, limit int, in *document.Node, key string) []T {
-	if len(list) > limit {
-		c.Errorf(in.Get(key).Pos, "too-large", "%s has %d entries; the limit is %d", key, len(list), limit)
-		return nil
-	}
-	return list
 }

@@ -30,14 +30,10 @@ func (c *compiler) indexComponents(sources []*document.Node) {
 	}
 }
 
-func (c *compiler) componentNode(node *graph.Node, in *scope) {
-	c.silentNode(node, in)
-	id := c.Required(node.Source, "component_id", "a component node")
-	if id == "" {
-		return
-	}
-	pos := node.Source.Get("component_id").Pos
-	if in.parent != nil {
+// component copies in the nodes of the component that a node runs.
+func (c *compiler) component(node *graph.Node) {
+	id, pos := node.Component.Text, node.Component.Pos
+	if node.Parent != nil {
 		c.Errorf(pos, "nested-component", "a component cannot use another component")
 		return
 	}
@@ -48,19 +44,19 @@ func (c *compiler) componentNode(node *graph.Node, in *scope) {
 	}
 	if found == nil {
 		c.Warnf(pos, "unknown-component", "component %q is not in this file, so entering it gives an Error: result; save it beside the flow as %s.json%s", id, id, c.Hint(id, c.componentNames))
-		node.Action = missingTool(node.ID, id, "component "+id+" is not in this flow")
+		node.Action = graph.NewMissingTool(node.ID, id, "component "+id+" is not in this flow")
 		return
 	}
 	if c.expanded += found.size; c.expanded > maxExpanded {
-		c.Errorf(c.g.Source.Pos, "too-large", "components, counted once for each use, come to more than the limit of %d MiB", maxExpanded>>20)
+		c.Errorf(c.Graph.Source.Pos, "too-large", "components, counted once for each use, come to more than the limit of %d MiB", maxExpanded>>20)
 		return
 	}
 	file := c.File
 	c.File, c.Node = found.file, ""
-	c.unknown(found.source, componentFields)
-	inner := c.scope(found.source, in, node)
-	if len(inner.ids) > 0 && c.Text(found.source, "start_node_id") != "" {
-		node.Inward = fixedEdge(graph.EdgeInward, node, c.startOf(found.source, inner, "start_node_id"))
+	c.WarnUnknown(found.source, componentFields)
+	inner := c.scope(found.source, node)
+	if len(inner.NodeIDs) > 0 && c.Text(found.source, "start_node_id") != "" {
+		node.Inward = graph.FixedEdge(graph.EdgeInward, node, c.startOf(found.source, inner, "start_node_id"))
 	} else {
 		c.Warnf(found.source.Pos, "no-start", "component %q has no start_node_id, so a call passes straight through it", id)
 	}
@@ -70,7 +66,7 @@ func (c *compiler) componentNode(node *graph.Node, in *scope) {
 // readComponent looks for a shared component in ID.json beside the flow.
 func (c *compiler) readComponent(id string) *component {
 	base := id + ".json"
-	if filepath.Base(base) != base || !filepath.IsLocal(base) || c.g.Files[base] != nil {
+	if filepath.Base(base) != base || !filepath.IsLocal(base) || c.Graph.Files[base] != nil {
 		return nil
 	}
 	file, node := c.File, c.Node
@@ -83,7 +79,7 @@ func (c *compiler) readComponent(id string) *component {
 		}
 		return nil
 	}
-	c.g.Files[base] = data
+	c.Graph.Files[base] = data
 	if root := c.Parse(data); c.Expect(root, document.Map, "a component") {
 		return &component{root, c.File, len(data)}
 	}

@@ -16,7 +16,7 @@ const maxEquationLength = 20000
 
 // conditionalEdge reads an edge's condition. It returns nil if there is none to use.
 func (c *compiler) conditionalEdge(node *graph.Node, source *document.Node, list string, index int) *graph.Edge {
-	c.unknown(source, edgeFields)
+	c.WarnUnknown(source, edgeFields)
 	edge := &graph.Edge{Source: source, Way: graph.Way{
 		Kind: graph.EdgePrompt, Key: node.ID + "#" + list + strconv.Itoa(index+1), ID: c.Text(source, "id"), From: node.ID,
 	}}
@@ -27,7 +27,7 @@ func (c *compiler) conditionalEdge(node *graph.Node, source *document.Node, list
 		c.Errorf(source.Field(given[1]).Pos, "conflict", "give an edge either %s or %s, not both", given[0], given[1])
 		return nil
 	case len(given) == 0 && source.Get("condition").String() != "":
-		edge.Prompt = c.template(source, "condition") // older exports
+		edge.Prompt = c.Template(source, "condition") // older exports
 	case len(given) == 0 && wired(source):
 		c.Errorf(source.Pos, "missing-field", "an edge needs a condition: prompt, when or transition_condition; for a way with none, use else, next or always")
 		return nil
@@ -37,13 +37,13 @@ func (c *compiler) conditionalEdge(node *graph.Node, source *document.Node, list
 	case given[0] == "equation":
 		edge.Kind, edge.Test = graph.EdgeEquation, c.shortEquations(source)
 	case given[0] == "prompt":
-		edge.Prompt = c.template(source, "prompt")
+		edge.Prompt = c.Template(source, "prompt")
 	case !c.Expect(long, document.Map, "transition_condition"):
 		return nil
 	case c.OneOf(long, "type", "prompt", "equation") == "equation" || long.Get("type") == nil && long.Get("equations") != nil:
 		edge.Kind, edge.Test = graph.EdgeEquation, c.equations(long)
 	default:
-		edge.Prompt = c.template(long, "prompt")
+		edge.Prompt = c.Template(long, "prompt")
 	}
 	switch {
 	case edge.Test != nil:
@@ -131,5 +131,6 @@ func longEquation(text string) string {
 	if parsed, _, err := condition.ParseEquations(text[:min(len(text), maxEquationLength)]); err == nil {
 		equation = parsed[0]
 	}
-	return fixed("left", equation.Left, "operator", equation.Operator, "right", equation.Right).Root.String()
+	fields := document.Texts("left", equation.Left, "operator", equation.Operator, "right", equation.Right)
+	return fields.Filter(func(field document.Field) bool { return field.Value.Text != "" }).String()
 }

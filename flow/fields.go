@@ -3,10 +3,12 @@ package flow
 import (
 	"slices"
 
+	"github.com/callflow/callflow/internal/core/catalog"
 	"github.com/callflow/callflow/internal/core/graph"
 )
 
-// The fields that each part of a file may have. Others are kept, with a warning.
+// The fields that each part of a file may have, beside those of its type in package
+// nodes. Others are kept, with a warning.
 var (
 	engineFields = slices.Concat(graph.AgentFields, []string{
 		"$schema", "name", "description", "start_speaker", "begin_after_user_silence_ms", "begin_message", "model_temperature",
@@ -26,27 +28,19 @@ var (
 	})
 	stateFields     = []string{"name", "state_prompt", "tools", "edges"}
 	stateEdgeFields = []string{"destination_state_name", "description", "parameters", "speak_during_transition"}
-	variableFields  = []string{"name", "type", "description", "choices", "examples", "required", "conditional_prompt"}
-	serverFields    = []string{"id", "name", "url", "headers", "query_params", "timeout_ms"}
 	edgeFields      = []string{"id", "transition_condition", "destination_node_id", "prompt", "when", "equation", "to", "condition", "label"}
 	globalFields    = []string{"condition", "go_back_conditions", "cool_down", "positive_finetune_examples", "negative_finetune_examples"}
 
-	nodeFields = slices.Concat(graph.SpeechFields, []string{
+	nodeFields = slices.Concat(graph.SpeechFields, commonSlotKeys(), []string{
 		"id", "type", "name", "display_position", "global_node_setting", "model_choice", "user_modified_timestamp",
 		"instruction", "say", "prompt", "speak_during_execution",
-		"edges", "else_edge", "else", "always_edge", "always", "skip_response_edge", "next", "on_error",
-		"finetune_transition_examples", "ignore",
+		"edges", "finetune_transition_examples", "ignore",
 	})
-	talkingFields  = []string{"start_speaker", "tools", "tool_ids", "finetune_conversation_examples", "knowledge_base_ids", "kb_config"}
-	callFields     = []string{"wait_for_result", "response_variables", "execution_status_variable"}
-	argumentFields = []string{"arguments", "parameters"}
-	transferFields = []string{"transfer_destination", "transfer_option", "custom_sip_headers", "ignore_e164_validation"}
-	swapFields     = []string{
-		"agent_id", "agent_version", "post_call_analysis_setting", "webhook_setting", "keep_current_voice", "keep_current_language",
-	}
-
-	toolFields = []string{
-		"type", "name", "tool_id", "description", "speak_during_execution", "speak_after_execution", "execution_message_description",
-		"execution_message_type", "enable_typing_sound", "execution_status_variable", "response_variables", "timeout_ms",
-	}
 )
+
+func commonSlotKeys() (keys []string) {
+	for _, slot := range catalog.CommonSlots {
+		keys = append(keys, slot.Keys()...)
+	}
+	return keys
+}

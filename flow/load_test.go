@@ -14,8 +14,10 @@ import (
 	"time"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/core/catalog"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/interpreter"
+	"github.com/callflow/callflow/nodes"
 )
 
 const corpus = "../../shared/corpus"
@@ -50,7 +52,7 @@ func TestCorpus(t *testing.T) {
 			if g.PromptAgent != (row[1] == "llm") || !g.PromptAgent && strconv.Itoa(len(outer)) != row[2] {
 				t.Errorf("got %d nodes (prompt agent: %v), want %q", len(outer), g.PromptAgent, row[1:3])
 			}
-			if out, err := start(f); err != nil || len(out.Effects) == 0 && !g.UserStarts && g.Start.Target.Type != graph.PressDigit {
+			if out, err := start(f); err != nil || len(out.Effects) == 0 && !g.UserStarts && !g.Start.Target.Is(catalog.Listens) {
 				t.Errorf("starting gives no effect, or the error %v", err)
 			}
 		})
@@ -117,7 +119,7 @@ nodes:
 		{fmt.Sprint(g.Declared.Defaults), "map[answer:no list:[1] phone:+14155550123 price:1.10 zip:02134]"},
 		{fmt.Sprint(g.Declared.SecretNames, g.Declared.Credentials), "[who pass k] [literal]"},
 		{first.Model, "big"},
-		{first.Type, graph.Subagent},
+		{first.Type, graph.NodeType(nodes.NodeSubagent)},
 		{first.Tools[0].Timeout, time.Duration(0)},
 		{first.Tools[0].Parameters.Root.String(), `{"properties":{},"type":"object"}`},
 		{first.Tools[1].Timeout, 5 * time.Second},

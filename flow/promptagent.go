@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"strconv"
 
+	"github.com/callflow/callflow/internal/core/behaviour"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/loader"
+	"github.com/callflow/callflow/nodes"
 )
 
 // singlePromptNode is the id of the only node of an agent without states.
@@ -13,14 +16,15 @@ const singlePromptNode = "main"
 
 // promptAgent compiles a Retell LLM: each state becomes a subagent node.
 func (c *compiler) promptAgent() {
-	source := c.g.Source
-	c.unknown(source, promptAgentFields)
-	c.g.Prompt = c.template(source, "general_prompt")
+	source := c.Graph.Source
+	c.WarnUnknown(source, promptAgentFields)
+	c.Graph.Prompt = c.Template(source, "general_prompt")
 	c.model = c.modelChoice(source, c.Text(source, "model"))
-	in := &scope{nodes: map[string]*graph.Node{}, servers: c.servers(source)}
+	in := &loader.Scope{Nodes: map[string]*graph.Node{}, Servers: c.Servers(source)}
+	c.Scope = in
 	var general []*graph.Tool
-	for _, definition := range bounded(c, c.Maps(source, "general_tools"), maxToolsOnNode, source, "general_tools") {
-		general = append(general, c.tool(definition, in, "general_tools"))
+	for _, definition := range loader.Bounded(c.Loader, c.Maps(source, "general_tools"), loader.MaxToolsOnNode, source, "general_tools") {
+		general = append(general, behaviour.LoadTool(c.Loader, definition, "general_tools"))
 	}
 	states := c.Maps(source, "states")
 	if len(states) == 0 {
@@ -29,43 +33,43 @@ func (c *compiler) promptAgent() {
 		source = source.With("starting_state", document.Text(singlePromptNode))
 	}
 	for _, state := range states {
-		c.declare(state, in, "name", "a state")
+		c.declare(state, "name", "a state")
 	}
-	for _, node := range c.g.Nodes {
-		c.state(node, in, general)
+	for _, node := range c.Graph.Nodes {
+		c.state(node, general)
 	}
 	c.Node = ""
-	if len(in.ids) > 0 {
-		c.g.Start = fixedEdge(graph.EdgeStart, nil, c.startOf(source, in, "starting_state"))
+	if len(in.NodeIDs) > 0 {
+		c.Graph.Start = graph.FixedEdge(graph.EdgeStart, nil, c.startOf(source, in, "starting_state"))
 		c.warnUnreachable()
 	}
 }
 
-func (c *compiler) state(node *graph.Node, in *scope, general []*graph.Tool) {
-	c.Node = node.ID
-	clear(c.offered)
-	c.unknown(node.Source, stateFields)
-	node.Name, node.Type, node.Talks, node.Model, node.Speech = node.ID, graph.Subagent, true, c.model, c.speech
-	node.Instruction = &graph.Line{Text: c.template(node.Source, "state_prompt")}
+func (c *compiler) state(node *graph.Node, general []*graph.Tool) {
+	c.BeginNode(node)
+	c.WarnUnknown(node.Source, stateFields)
+	node.Name = node.ID
+	node.Type = graph.NodeType(nodes.NodeSubagent)
+	node.Model = c.model
+	node.Speech = c.speech
+	node.Instruction = &graph.Line{Text: c.Template(node.Source, "state_prompt")}
 	for _, definition := range c.Maps(node.Source, "tools") {
-		c.offer(node, c.tool(definition, in, node.ID))
+		c.Offer(node, behaviour.LoadTool(c.Loader, definition, node.ID))
 	}
 	for _, tool := range general {
-		c.offer(node, tool)
+		c.Offer(node, tool)
 	}
-	c.offer(node, c.knowledge)
+	c.Offer(node, c.Knowledge)
 	for i, source := range c.Maps(node.Source, "edges") {
-		c.unknown(source, stateEdgeFields)
+		c.WarnUnknown(source, stateEdgeFields)
 		if c.Text(source, "destination_state_name") == "" {
 			c.Warnf(source.Pos, "unwired-edge", "an edge has no destination, so it is ignored")
 			continue
 		}
-		target := cmp.Or(c.findNode(source.Get("destination_state_name"), in, "an edge"), node)
-		edge := fixedEdge(graph.EdgePrompt, node, target)
-		edge.Key, edge.Source, edge.Prompt = node.ID+"#"+strconv.Itoa(i+1), source, c.template(source, "description")
-		var carrier graph.Tool
-		c.parameters(&carrier, source)
-		edge.Parameters = carrier.Parameters
+		target := cmp.Or(c.findNode(source.Get("destination_state_name"), "an edge"), node)
+		edge := graph.FixedEdge(graph.EdgePrompt, node, target)
+		edge.Key, edge.Source, edge.Prompt = node.ID+"#"+strconv.Itoa(i+1), source, c.Template(source, "description")
+		edge.Parameters = c.Parameters(source)
 		node.Edges = append(node.Edges, edge)
 	}
 }

@@ -35,7 +35,7 @@ func validator(t *testing.T) func(source string) error {
 // manualFlows returns the YAML blocks of the docs that are whole flows.
 func manualFlows(t *testing.T) map[string]string {
 	flows := map[string]string{}
-	for _, page := range []string{"flows.md", "retell.md"} {
+	for _, page := range []string{"flows.md", "nodes.md", "retell.md"} {
 		for i, block := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(read(t, "../docs/"+page), -1) {
 			flows[fmt.Sprintf("%s, example %d", page, i+1)] = block[1]
 		}
@@ -60,7 +60,7 @@ func TestManualListsEveryProblemCode(t *testing.T) {
 	manual := read(t, "../docs/flows.md")
 	reported := regexp.MustCompile(`(?:(?:Errorf|Warnf|report)\([^"]*|SyntaxError\{[^"]*|problem\.Message = )"([a-z-]+)", `)
 	paths, _ := filepath.Glob("*.go")
-	inner, _ := filepath.Glob("../internal/core/document/*.go")
+	inner, _ := filepath.Glob("../internal/core/*/*.go")
 	codes := map[string]bool{}
 	for _, path := range slices.Concat(paths, inner) {
 		for _, match := range reported.FindAllStringSubmatch(read(t, path), -1) {

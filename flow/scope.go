@@ -3,8 +3,10 @@ package flow
 import (
 	"cmp"
 
+	"github.com/callflow/callflow/internal/core/behaviour"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/loader"
 )
 
 const (
@@ -13,34 +15,14 @@ const (
 	maxIDLength = 1000
 )
 
-// A scope is the main flow or one use of a component: the nodes, tools and
-// servers that its names refer to.
-type scope struct {
-	outer   *scope
-	parent  *graph.Node
-	nodes   map[string]*graph.Node
-	ids     []string
-	tools   map[string]*graph.Tool // by tool_id and by name
-	toolIDs []string
-	servers []*graph.Server
-}
-
-// qualify returns the id that a node of this scope has in the whole flow.
-func (s *scope) qualify(id string) string {
-	if s.parent == nil {
-		return id
-	}
-	return s.parent.ID + "/" + id
-}
-
 func (c *compiler) conversationFlow() {
-	source := c.g.Source
-	c.unknown(source, flowFields)
-	c.g.Prompt = c.template(source, "global_prompt")
+	source := c.Graph.Source
+	c.WarnUnknown(source, flowFields)
+	c.Graph.Prompt = c.Template(source, "global_prompt")
 	c.model = c.modelChoice(source, "")
-	c.indexComponents(append(c.Maps(source, "components"), c.g.Siblings...))
-	main := c.scope(source, nil, nil)
-	if len(main.ids) == 0 {
+	c.indexComponents(append(c.Maps(source, "components"), c.Graph.Siblings...))
+	main := c.scope(source, nil)
+	if len(main.NodeIDs) == 0 {
 		if !c.Failed() {
 			c.Errorf(source.Pos, "no-nodes", "the flow has no nodes")
 		}
@@ -48,26 +30,26 @@ func (c *compiler) conversationFlow() {
 	}
 	start := c.startOf(source, main, "start_node_id")
 	if source.Get("start_speaker") == nil && start.Source.Get("start_speaker").String() == "user" {
-		c.g.UserStarts = true
+		c.Graph.UserStarts = true
 	}
-	c.g.Start = fixedEdge(graph.EdgeStart, nil, start)
+	c.Graph.Start = graph.FixedEdge(graph.EdgeStart, nil, start)
 	c.warnUnreachable()
 }
 
-func (c *compiler) startOf(source *document.Node, in *scope, key string) *graph.Node {
-	first := in.nodes[in.ids[0]]
+func (c *compiler) startOf(source *document.Node, in *loader.Scope, key string) *graph.Node {
+	first := in.Nodes[in.NodeIDs[0]]
 	id := c.Text(source, key)
 	if id == "" {
-		if len(in.ids) > 1 {
-			c.Warnf(source.Pos, "no-start", "there is no %s; starting at the first, %q", key, in.ids[0])
+		if len(in.NodeIDs) > 1 {
+			c.Warnf(source.Pos, "no-start", "there is no %s; starting at the first, %q", key, in.NodeIDs[0])
 		}
 		return first
 	}
-	if in.nodes[id] == nil {
-		c.Errorf(source.Get(key).Pos, "unknown-node", "%s is %q, which does not exist%s", key, id, c.Hint(id, in.ids))
+	if in.Nodes[id] == nil {
+		c.Errorf(source.Get(key).Pos, "unknown-node", "%s is %q, which does not exist%s", key, id, c.Hint(id, in.NodeIDs))
 		return first
 	}
-	return in.nodes[id]
+	return in.Nodes[id]
 }
 
 func (c *compiler) modelChoice(source *document.Node, inherited string) string {
@@ -80,54 +62,57 @@ func (c *compiler) modelChoice(source *document.Node, inherited string) string {
 }
 
 // scope compiles the servers, tools and nodes of the main flow or a component.
-func (c *compiler) scope(source *document.Node, outer *scope, parent *graph.Node) *scope {
-	in := &scope{outer: outer, parent: parent, nodes: map[string]*graph.Node{}, tools: map[string]*graph.Tool{}}
+func (c *compiler) scope(source *document.Node, parent *graph.Node) *loader.Scope {
+	in := &loader.Scope{Outer: c.Scope, Parent: parent, Nodes: map[string]*graph.Node{}, Tools: map[string]*graph.Tool{}}
+	c.Scope = in
+	defer func() { c.Scope = in.Outer }()
 	if c.Bool(source, "flex_mode", false) {
 		c.Warnf(source.Get("flex_mode").Pos, "flex-mode", "flex mode runs as an ordinary graph here: the model follows the edges")
 	}
-	in.servers = c.servers(source)
+	in.Servers = c.Servers(source)
 	firstUse := map[string]int{}
 	for _, definition := range c.Maps(source, "tools") {
-		tool := c.tool(definition, in, in.qualify("tools"))
+		tool := behaviour.LoadTool(c.Loader, definition, in.Qualify("tools"))
 		id := cmp.Or(c.Text(definition, "tool_id"), tool.Name)
 		if line, repeated := firstUse[id]; repeated {
 			c.Warnf(definition.Pos, "duplicate-tool", "tool %q is also defined on line %d; the first is used", id, line)
 			continue
 		}
 		firstUse[id] = definition.Pos.Line
-		if in.tools[tool.Name] == nil {
-			in.tools[tool.Name] = tool
+		if in.Tools[tool.Name] == nil {
+			in.Tools[tool.Name] = tool
 		}
-		in.tools[id], in.toolIDs = tool, append(in.toolIDs, id)
+		in.Tools[id], in.ToolIDs = tool, append(in.ToolIDs, id)
 	}
 	for _, definition := range c.Maps(source, "nodes") {
-		c.declare(definition, in, "id", "a node")
+		c.declare(definition, "id", "a node")
 	}
-	for _, id := range in.ids {
-		c.node(in.nodes[id], in)
+	for _, id := range in.NodeIDs {
+		c.node(in.Nodes[id])
 	}
 	c.Node = ""
 	return in
 }
 
 // declare adds an empty node, so that edges can point to it before it is read.
-func (c *compiler) declare(source *document.Node, in *scope, key, what string) {
+func (c *compiler) declare(source *document.Node, key, what string) {
+	in := c.Scope
 	c.Node = ""
 	id := c.Required(source, key, what)
 	if len(id) > maxIDLength {
 		c.Errorf(source.Get(key).Pos, "too-large", "the %s is longer than the limit of %d bytes", key, maxIDLength)
 		return
 	}
-	node := &graph.Node{ID: in.qualify(id), Index: len(c.g.Nodes), File: c.File, Source: source, Parent: in.parent}
-	switch first := c.g.ByID[node.ID]; {
+	node := &graph.Node{ID: in.Qualify(id), Index: len(c.Graph.Nodes), File: c.File, Source: source, Parent: in.Parent}
+	switch first := c.Graph.ByID[node.ID]; {
 	case id == "":
 	case first != nil:
 		c.Errorf(source.Get(key).Pos, "duplicate-node", "duplicate node %s %q; it is first used on line %d", key, id, first.Source.Pos.Line)
-	case len(c.g.Nodes) == maxNodes:
-		c.Errorf(c.g.Source.Pos, "too-large", "the flow has more than the limit of %d nodes", maxNodes)
+	case len(c.Graph.Nodes) == maxNodes:
+		c.Errorf(c.Graph.Source.Pos, "too-large", "the flow has more than the limit of %d nodes", maxNodes)
 	default:
-		in.nodes[id], in.ids = node, append(in.ids, id)
-		c.g.ByID[node.ID], c.g.Nodes = node, append(c.g.Nodes, node)
+		in.Nodes[id], in.NodeIDs = node, append(in.NodeIDs, id)
+		c.Graph.ByID[node.ID], c.Graph.Nodes = node, append(c.Graph.Nodes, node)
 	}
 }
 
@@ -135,9 +120,9 @@ func (c *compiler) warnUnreachable() {
 	if c.Failed() {
 		return // a broken edge would make half of the flow look unreachable
 	}
-	reached := make([]bool, len(c.g.Nodes))
-	queue := []*graph.Edge{c.g.Start}
-	for _, global := range c.g.Globals {
+	reached := make([]bool, len(c.Graph.Nodes))
+	queue := []*graph.Edge{c.Graph.Start}
+	for _, global := range c.Graph.Globals {
 		queue = append(queue, global.Global.Jump)
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
@@ -147,10 +132,10 @@ func (c *compiler) warnUnreachable() {
 		}
 	}
 	hint := ""
-	if c.Bool(c.g.Source, "flex_mode", false) {
+	if c.Bool(c.Graph.Source, "flex_mode", false) {
 		hint = "; flex mode needs an edge or a global_node_setting to get here"
 	}
-	for _, node := range c.g.Nodes {
+	for _, node := range c.Graph.Nodes {
 		if !reached[node.Index] && (node.Parent == nil || reached[node.Parent.Index]) {
 			c.File, c.Node = node.File, node.ID
 			c.Warnf(node.Source.Pos, "unreachable", "no edge leads here from the start%s", hint)

@@ -188,7 +188,7 @@ func (s *Session) sortCalls(offers []offer, reply nodes.ModelReply) (tools []pic
 		case err != nil:
 			s.refuseChoice(call.Name, "invalid arguments: "+err.Error())
 		case picked.Kind == nodes.FunctionNone:
-		case picked.edge != nil || s.action(picked.tool).Ends() != "":
+		case picked.edge != nil || picked.tool.EndsCall():
 			exit = cmp.Or(exit, &picked)
 		case !slices.ContainsFunc(tools, picked.same): // a call made twice would book twice
 			tools = append(tools, picked)

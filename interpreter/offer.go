@@ -60,14 +60,14 @@ func (s *Session) toolOffers() (offers []offer) {
 	for _, tool := range s.node.Tools {
 		offers = append(offers, s.toolOffer(tool))
 	}
-	if !s.node.Talks {
+	if !s.node.Talks() {
 		return offers
 	}
 	for _, extra := range s.s.Offered {
 		if slices.ContainsFunc(s.node.Tools, func(tool *graph.Tool) bool { return tool.Name == extra.Name }) {
 			continue
 		}
-		offered := s.toolOffer(&graph.Tool{Type: string(extra.Kind), Name: extra.Name, SpeakAfter: true})
+		offered := s.toolOffer(&graph.Tool{Type: graph.ToolType(extra.Kind), Name: extra.Name, SpeakAfter: true})
 		if offered.Description = s.s.Vars.Redact(extra.Description); len(extra.Parameters) > 0 {
 			offered.Parameters = extra.Parameters
 		}
@@ -84,7 +84,7 @@ func (s *Session) toolOffer(tool *graph.Tool) offer {
 	if function.Parameters == nil {
 		function.Parameters = schema.None
 	}
-	if tool.Type == graph.ToolExtract {
+	if tool.Kind() == nodes.ToolExtract {
 		function.Kind = nodes.FunctionExtract
 	}
 	return offer{Function: function, tool: tool}

@@ -109,7 +109,7 @@ func (s *Session) Step(in Input) (Output, error) {
 	case InputOffer:
 		s.s.Offered = slices.Clone(in.Tools)
 	case InputHangUp:
-		s.hangUp(cmp.Or(text, "user_hangup"))
+		s.hangUp(cmp.Or(text, nodes.EndedByUser))
 	}
 	s.advance()
 	out := s.out

@@ -46,13 +46,13 @@ func (s *Session) act() {
 	case listed.Failure != "":
 		delete(s.s.Listed, tool.Key) // the next entry tries the server again
 		s.finish(tool, s.recordCall(tool.Name, "{}"), nodes.ToolResult{Failure: listed.Failure})
-	case tool.Type == graph.ToolExtract && tool.Announce != nil && !s.s.Place.Visit.Announced:
+	case tool.Kind() == nodes.ToolExtract && tool.Announce != nil && !s.s.Place.Visit.Announced:
 		if s.s.Place.Visit.Announced = true; tool.Announce.Static {
 			s.say(tool.Announce.Text.Render(s.s.Vars.Shown))
 		} else {
 			s.ask(question{Purpose: nodes.PurposeAnnounce, Tool: tool.Name})
 		}
-	case tool.Type == graph.ToolExtract:
+	case tool.Kind() == nodes.ToolExtract:
 		s.ask(question{Purpose: nodes.PurposeExtract})
 	case s.schemaOf(tool) != nil:
 		s.ask(question{Purpose: nodes.PurposeArguments})
@@ -62,7 +62,7 @@ func (s *Session) act() {
 }
 
 func needsListing(tool *graph.Tool) bool {
-	return tool.Type == string(nodes.ToolMCP) && tool.Parameters == nil && tool.Arguments == nil && tool.Missing == ""
+	return tool.Kind() == nodes.ToolMCP && tool.Parameters == nil && tool.Arguments == nil && tool.Missing == ""
 }
 
 // requestListings asks MCP servers for the schemas that the flow does not give,
@@ -105,7 +105,7 @@ func (s *Session) begin(tool *graph.Tool, arguments *document.Node, line *graph.
 	case line.Static:
 		s.say(line.Text.Render(s.s.Vars.Shown))
 		s.launch(tool, arguments)
-	case s.action(tool).Ends() != "":
+	case tool.EndsCall():
 		s.ask(question{Purpose: nodes.PurposeAnnounce, Tool: tool.Name, Arguments: cmp.Or(arguments, document.Object()).JSON()})
 	default:
 		if s.launch(tool, arguments) {
@@ -128,11 +128,11 @@ func (s *Session) launch(tool *graph.Tool, arguments *document.Node) bool {
 	case own && s.node.Outward != nil:
 		s.take(s.node.Outward)
 		return false
-	case own && tool.Type == graph.ToolEndCall:
-		s.end(s.action(tool).Ends(), true)
+	case own && tool.Kind() == nodes.ToolEndCall:
+		s.end(tool.Type.Ends, true)
 		return false
 	}
-	if tool.Type == graph.ToolExtract {
+	if tool.Kind() == nodes.ToolExtract {
 		s.extract(tool, arguments) // first, so that a new secret is masked in the call's own line
 	}
 	call, shown, err := s.action(tool).Prepare(s.node.ID, arguments)
@@ -140,12 +140,12 @@ func (s *Session) launch(tool *graph.Tool, arguments *document.Node) bool {
 	switch {
 	case err != nil:
 		s.finish(tool, id, nodes.ToolResult{Text: err.Error(), IsError: true})
-	case tool.Type == graph.ToolEndCall || tool.Type == graph.ToolExtract:
+	case tool.Type.InSession:
 		s.finish(tool, id, nodes.ToolResult{Text: "ok"})
 	default:
 		s.dropMarks()
 		s.dispatch(id, call)
-		if s.inBackground(tool) { // its edges are tried before this result is in
+		if tool.InBackground() { // its edges are tried before this result is in
 			s.report(s.action(tool).Forget())
 		}
 		return true
@@ -173,12 +173,8 @@ func (s *Session) runIndex(id int) int {
 func (s *Session) blocked() bool {
 	return slices.ContainsFunc(s.s.Running, func(running run) bool {
 		action := s.flow.ByID[running.Call.Node].Action
-		return running.Call.Describe || action == nil || !s.inBackground(action)
+		return running.Call.Describe || action == nil || !action.InBackground()
 	})
-}
-
-func (s *Session) inBackground(tool *graph.Tool) bool {
-	return tool.Background && s.action(tool).Ends() == ""
 }
 
 func (s *Session) receive(id int, result nodes.ToolResult) {
@@ -204,7 +200,7 @@ func (s *Session) receive(id int, result nodes.ToolResult) {
 	for i := range s.s.Marks {
 		s.s.Marks[i].ToolError = s.s.ToolError
 	}
-	if !s.inBackground(tool) && s.s.Ended == "" {
+	if !tool.InBackground() && s.s.Ended == "" {
 		s.proceed(tool, failed)
 	}
 }
@@ -255,8 +251,8 @@ func (s *Session) closeExchange(id int, result string) {
 
 // proceed lets a result that the call was waiting for steer it.
 func (s *Session) proceed(tool *graph.Tool, failed bool) {
-	if reason := s.action(tool).Ends(); reason != "" && !failed {
-		s.end(reason, tool.Type == graph.ToolEndCall)
+	if reason := tool.Type.Ends; reason != "" && !failed {
+		s.end(reason, tool.Kind() == nodes.ToolEndCall)
 		return
 	}
 	p := &s.s.Place

@@ -6,7 +6,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/catalog"
 	"github.com/callflow/callflow/nodes"
 )
 
@@ -141,7 +141,7 @@ func (s *Session) nextPrompt() (after time.Duration, due bool) {
 		return s.flow.BeginAfter, s.flow.BeginAfter > 0
 	default:
 		speech := s.node.Speech
-		return speech.ReminderAfter, s.s.Quiet.Reminders < speech.ReminderCount && s.node.Type != graph.PressDigit
+		return speech.ReminderAfter, s.s.Quiet.Reminders < speech.ReminderCount && !s.node.Is(catalog.Listens)
 	}
 }
 
@@ -162,7 +162,7 @@ func (s *Session) wait(silence time.Duration) {
 	switch after, due := s.nextPrompt(); {
 	case !s.s.Chat && quiet.SinceCaller >= s.flow.MaxSilence:
 		s.settle()
-		s.end("inactivity", true)
+		s.end(nodes.EndedByInactivity, true)
 	case s.s.Held && p.Phase != phaseListen && s.s.Keys == "":
 		s.settle()
 	case !due || quiet.SinceSound < after:
@@ -186,7 +186,7 @@ func (s *Session) elapsed() time.Duration {
 func (s *Session) overTime() bool {
 	if !s.s.Chat && s.elapsed() >= s.flow.MaxDuration {
 		s.settle()
-		s.end("max_duration_reached", true)
+		s.end(nodes.EndedByMaxDuration, true)
 	}
 	return s.s.Ended != ""
 }

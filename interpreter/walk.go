@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callflow/callflow/internal/core/catalog"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/nodes"
 )
@@ -58,16 +59,16 @@ func (s *Session) enter() {
 	switch {
 	case s.flow.Greeting != nil && p.Previous == "" && !p.Visit.Spoke && !p.Visit.Heard:
 		s.say(s.flow.Greeting.Render(s.s.Vars.Shown))
-		if p.Visit.Spoke = true; node.Talks {
+		if p.Visit.Spoke = true; node.Talks() {
 			s.finishSpeaking()
 		}
 	case node.Inward != nil:
 		s.take(node.Inward)
 	case node.Action != nil:
 		s.act()
-	case node.Talks && node.Instruction.Static:
+	case node.Talks() && node.Instruction.Static:
 		s.sayInstruction()
-	case node.Type == graph.PressDigit && s.s.LastUser == "":
+	case node.Is(catalog.Listens) && s.s.LastUser == "":
 		s.listen()
 	default:
 		p.Phase = phaseDecide
@@ -77,9 +78,9 @@ func (s *Session) enter() {
 func (s *Session) takeTurn() {
 	node, p := s.node, &s.s.Place
 	deferred := p.Visit.Deferred
-	p.Visit = visit{Heard: true, Spoke: p.Visit.Spoke, Failed: p.Visit.Failed && !node.Talks}
+	p.Visit = visit{Heard: true, Spoke: p.Visit.Spoke, Failed: p.Visit.Failed && !node.Talks()}
 	switch {
-	case deferred && (!node.Talks || node.Next != nil):
+	case deferred && (!node.Talks() || node.Next != nil):
 		p.Phase = phaseEnter
 	case node.Always != nil && node.Next == nil:
 		s.take(node.Always)
@@ -103,9 +104,9 @@ func (s *Session) decide() {
 	if s.requestListings(node.Tools...) {
 		return
 	}
-	unsaid := node.Talks && node.Instruction.Static && !visit.Spoke
+	unsaid := node.Talks() && node.Instruction.Static && !visit.Spoke
 	switch {
-	case node.Talks && !unsaid && s.elseEdge() == nil:
+	case node.Talks() && !unsaid && s.elseEdge() == nil:
 		s.ask(question{Purpose: nodes.PurposeReply})
 	case len(s.offers()) > 0:
 		s.ask(question{Purpose: nodes.PurposeChoose})
@@ -118,7 +119,7 @@ func (s *Session) decide() {
 // count only once the caller has answered, or if it has only used tools.
 func (s *Session) mayLeave() bool {
 	visit := &s.s.Place.Visit
-	return !s.node.Talks || s.node.Next == nil && (visit.Heard || visit.Used && !visit.Spoke)
+	return !s.node.Talks() || s.node.Next == nil && (visit.Heard || visit.Used && !visit.Spoke)
 }
 
 // settledEdge returns the edge to take without asking the model, if there is one.
@@ -129,7 +130,7 @@ func (s *Session) settledEdge() *graph.Edge {
 		return node.OnError
 	case visit.Used && !visit.Failed && node.OnSuccess != nil:
 		return node.OnSuccess
-	case node.Next != nil && (!node.Talks || visit.Spoke || visit.Mute):
+	case node.Next != nil && (!node.Talks() || visit.Spoke || visit.Mute):
 		return node.Next
 	case !s.mayLeave():
 		return nil
@@ -146,7 +147,7 @@ func (s *Session) settledEdge() *graph.Edge {
 
 // elseEdge returns the else edge if it applies: on a talking node, only to a turn.
 func (s *Session) elseEdge() *graph.Edge {
-	if s.mayLeave() && (!s.node.Talks || s.s.Place.Visit.Heard) {
+	if s.mayLeave() && (!s.node.Talks() || s.s.Place.Visit.Heard) {
 		return s.node.Else
 	}
 	return nil
@@ -157,7 +158,7 @@ func (s *Session) stay() {
 	switch node := s.node; {
 	case s.elseEdge() != nil:
 		s.take(node.Else)
-	case node.Talks && node.Instruction.Static && !s.s.Place.Visit.Spoke:
+	case node.Talks() && node.Instruction.Static && !s.s.Place.Visit.Spoke:
 		s.sayInstruction()
 	default:
 		s.listen()
@@ -298,7 +299,7 @@ func (s *Session) loops(from, to *graph.Node) bool {
 		start--
 	}
 	s.problem("the flow loops without waiting for the caller: %s", strings.Join(p.Trail[max(start, 0):], " -> "))
-	s.end("error_loop", true)
+	s.end(nodes.EndedByLoop, true)
 	return true
 }
 

@@ -98,7 +98,7 @@ func (w *walker) checkVisits(transcript []interpreter.Entry) {
 	for _, entry := range transcript {
 		switch entry.Role {
 		case "node_transition":
-			if node != nil && node.Talks && node.Next == nil && node.Tools == nil && !heard {
+			if node != nil && node.Talks() && node.Next == nil && node.Tools == nil && !heard {
 				w.t.Fatalf("the call ran past %s", node.ID)
 			}
 			if node, calls, heard = graph.Of(w.flow).ByID[entry.NewNodeID], 0, false; entry.TransitionType == "global_go_back" {

@@ -236,7 +236,7 @@ func (w *walker) takeEffects(effects []interpreter.Effect) {
 func (w *walker) finish() {
 	if w.drain(); w.session.Ended() == "" {
 		w.step(interpreter.Input{Kind: interpreter.InputUser, Text: "anyone there"})
-		if w.drain(); w.session.Ended() == "" && graph.Of(w.flow).ByID[w.session.Node()].Talks && len(w.playing) == 0 {
+		if w.drain(); w.session.Ended() == "" && graph.Of(w.flow).ByID[w.session.Node()].Talks() && len(w.playing) == 0 {
 			w.t.Fatal("the caller's turn got no answer")
 		}
 	}

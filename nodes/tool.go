@@ -6,42 +6,6 @@ import (
 	"time"
 )
 
-// ToolKind is a tool's type, spelt as in a flow file.
-type ToolKind string
-
-// Kinds of tool that an adapter or a registered handler runs.
-const (
-	ToolMCP               ToolKind = "mcp"
-	ToolCustom            ToolKind = "custom"
-	ToolCode              ToolKind = "code"
-	ToolHost              ToolKind = "host"   // a Go function of the host
-	ToolClient            ToolKind = "client" // runs in the client of a thread
-	ToolKnowledgeBase     ToolKind = "knowledge_base"
-	ToolCheckAvailability ToolKind = "check_availability_cal"
-	ToolBookAppointment   ToolKind = "book_appointment_cal"
-	ToolIntegration       ToolKind = "integration_app"
-)
-
-// Kinds of tool that act on the phone line, which only the host can reach.
-const (
-	ToolTransfer       ToolKind = "transfer_call"
-	ToolSMS            ToolKind = "send_sms"
-	ToolPressDigit     ToolKind = "press_digit"
-	ToolAgentSwap      ToolKind = "agent_swap"
-	ToolBridgeTransfer ToolKind = "bridge_transfer"
-	ToolCancelTransfer ToolKind = "cancel_transfer"
-)
-
-// OnLine reports whether a tool of this kind acts on the phone line.
-func (k ToolKind) OnLine() bool {
-	switch k {
-	case ToolTransfer, ToolSMS, ToolPressDigit, ToolAgentSwap, ToolBridgeTransfer, ToolCancelTransfer:
-		return true
-	default:
-		return false
-	}
-}
-
 // A ToolCall is one run of a tool, with every template filled in.
 // It holds real secrets: send it, but do not log it.
 type ToolCall struct {

@@ -69,7 +69,7 @@ func serversOf(g *graph.Graph, component string) (servers []*graph.Server) {
 // Tools returns the MCP tools of a node whose servers the flow holds.
 func Tools(node *graph.Node) []*graph.Tool {
 	return slices.DeleteFunc(append([]*graph.Tool{node.Action}, node.Tools...), func(tool *graph.Tool) bool {
-		return tool == nil || tool.Type != string(nodes.ToolMCP) || tool.Server == nil
+		return tool == nil || tool.Kind() != nodes.ToolMCP || tool.Server == nil
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/core/catalog"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
 )
@@ -29,11 +30,11 @@ func ToJSON(f *flow.Flow) ([]byte, flow.Problems) {
 	e := &expander{Reader: document.Reader{File: g.File}, graph: g}
 	engine, agent := split(g)
 	root := e.engine(engine)
-	if own := only(root, graph.AgentFields...); agent != nil || len(own.Fields) > 0 {
+	if own := root.Only(graph.AgentFields...); agent != nil || len(own.Fields) > 0 {
 		if agent == nil {
-			agent = only(root, slices.Concat(graph.AgentFields, []string{"agent_id", "agent_name", "version"})...)
+			agent = root.Only(slices.Concat(graph.AgentFields, []string{"agent_id", "agent_name", "version"})...)
 		}
-		root = export(typed(agent), without(root, graph.AgentFields...), g.PromptAgent)
+		root = export(typed(agent), root.Without(graph.AgentFields...), g.PromptAgent)
 	}
 	var out bytes.Buffer
 	_ = json.Indent(&out, root.JSON(), "", "  ") // a tree's JSON is valid
@@ -48,7 +49,7 @@ func ToJSON(f *flow.Flow) ([]byte, flow.Problems) {
 func split(g *graph.Graph) (engine, agent *document.Node) {
 	engine = g.Source
 	if len(g.Siblings) > 0 {
-		engine = engine.With("components", list(slices.Concat(items(engine, "components"), g.Siblings)...))
+		engine = engine.With("components", document.ListOf(slices.Concat(items(engine, "components"), g.Siblings)...))
 	}
 	if g.Agent == g.Source {
 		return engine, nil
@@ -57,7 +58,7 @@ func split(g *graph.Graph) (engine, agent *document.Node) {
 	for _, field := range g.Agent.Fields {
 		last[field.Key] = field.Value
 	}
-	return without(engine, "agent"), g.Agent.Filter(func(field document.Field) bool { return last[field.Key] == field.Value })
+	return engine.Without("agent"), g.Agent.Filter(func(field document.Field) bool { return last[field.Key] == field.Value })
 }
 
 // export wraps an engine as Retell's dashboard does.
@@ -66,48 +67,10 @@ func export(agent, engine *document.Node, promptAgent bool) *document.Node {
 	if promptAgent {
 		key, kind = "retellLlmData", "retell-llm"
 	}
-	return fill(agent, "response_engine", texts("type", kind)).With(key, engine)
+	return fill(agent, "response_engine", document.Texts("type", kind)).With(key, engine)
 }
 
-// A slot is one of Retell's single edges, with the fixed prompt that labels it.
-type slot struct{ long, label string }
-
-var (
-	elseSlot     = slot{"else_edge", "Else"}
-	skipSlot     = slot{"skip_response_edge", "Skip response"}
-	alwaysSlot   = slot{"always_edge", "Always"}
-	transferSlot = slot{"edge", "Transfer failed"}
-	sentSlot     = slot{"success_edge", "Sent successfully"}
-	unsentSlot   = slot{"failed_edge", "Failed to send"}
-	slots        = []slot{elseSlot, skipSlot, alwaysSlot, transferSlot, sentSlot, unsentSlot}
-)
-
-func (s slot) condition() *document.Node { return texts("type", "prompt", "prompt", s.label) }
-
-// shortKeys says which slot each short key is on a type of node.
-func shortKeys(of graph.NodeType) map[string]slot {
-	switch of {
-	case graph.Conversation, graph.Subagent:
-		return map[string]slot{"else": elseSlot, "next": skipSlot, "always": alwaysSlot}
-	case graph.Transfer, graph.AgentSwap:
-		return map[string]slot{"on_error": transferSlot}
-	case graph.SMS:
-		return map[string]slot{"on_error": unsentSlot}
-	case graph.End, graph.BridgeTransfer, graph.CancelTransfer:
-		return nil
-	default:
-		return map[string]slot{"else": elseSlot}
-	}
-}
-
-func typeOf(node *document.Node) graph.NodeType {
-	if name := node.Get("type").String(); name != "" {
-		return graph.NodeType(name)
-	}
-	return graph.Conversation
-}
-
-// announces reports whether a node's line depends on speak_during_execution.
-func announces(of graph.NodeType) bool {
-	return !slices.Contains([]graph.NodeType{graph.Conversation, graph.Subagent, graph.PressDigit, graph.SMS, graph.Branch, graph.Component}, of)
+func typeOf(node *document.Node) *catalog.NodeType {
+	of, _ := catalog.Node(node.Get("type").String())
+	return of
 }

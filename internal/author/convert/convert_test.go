@@ -189,8 +189,8 @@ func FuzzYAML(f *testing.F) {
 		if text = strings.ToValidUTF8(text, ""); len(text) > 10000 {
 			return
 		}
-		pair, value := texts(text, text), document.Text(text)
-		want := document.Object().With("nodes", list(pair, pair, list(value, list(value)), value, value)).With("a", pair).With("b", value)
+		pair, value := document.Texts(text, text), document.Text(text)
+		want := document.Object().With("nodes", document.ListOf(pair, pair, document.ListOf(value, document.ListOf(value)), value, value)).With("a", pair).With("b", value)
 		reader := document.Reader{File: "a.yaml"}
 		if got := reader.Parse(writeYAML(want)); got.String() != want.String() || len(reader.Problems()) > 0 {
 			t.Errorf("%q comes back as %s with %v, from\n%s", text, got, reader.Problems(), writeYAML(want))

@@ -2,76 +2,39 @@ package convert
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"strconv"
 
+	"github.com/callflow/callflow/internal/core/catalog"
 	"github.com/callflow/callflow/internal/core/condition"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
 )
 
-// requiredSlots must be there on Retell's nodes, wired or not.
-var requiredSlots = map[graph.NodeType][]slot{
-	graph.Branch: {elseSlot}, graph.Component: {elseSlot},
-	graph.Transfer: {transferSlot}, graph.AgentSwap: {transferSlot}, graph.SMS: {sentSlot, unsentSlot},
-}
-
-var adviceForKey = map[string]string{
-	"on_error": "test for a response variable that only a success sets",
-	"next":     "remove the other edges, or make this one else",
-	"always":   "lead to a conversation node that has it",
-	"else":     "use on_error for a failure",
-}
-
 // exits expands a node's edges. entry is its line in the layout table.
 func (e *expander) exits(node, entry *document.Node) *document.Node {
 	of := typeOf(node)
-	written := map[string]string{} // the short key that each slot was written as
-	own := shortKeys(of)
-	for _, short := range slices.Sorted(maps.Keys(adviceForKey)) {
-		edge := node.Get(short)
-		if edge == nil {
-			continue
-		}
-		var targets []slot
-		for _, single := range slots {
-			// A message goes on whether or not it was sent, unless on_error says otherwise.
-			sms := of == graph.SMS && short == "next" && (single == sentSlot || single == unsentSlot && node.Get("on_error") == nil) && !wiredAt(node, single)
-			if single == own[short] || sms || (short == "next" || short == "else") && standsFor(node, short, single) && !wiredAt(node, single) {
-				targets = append(targets, single)
-			}
-		}
-		if len(targets) == 0 {
-			e.ours(node, short, adviceForKey[short])
-			continue
-		}
-		for _, single := range targets {
-			node, written[single.long] = node.With(single.long, edge), short
-		}
-		node = without(node, short)
-	}
-	for _, single := range slots {
-		edge := node.Get(single.long)
-		switch id := entry.Get(single.long); {
+	node, written := e.moveShortKeys(node)
+	for _, slot := range longSlots {
+		edge := node.Get(slot.Long)
+		switch id := entry.Get(slot.Long); {
 		case isText(edge):
 			edge = document.Object().With("to", edge)
 		case isMap(edge):
 		case id != nil:
 			edge = document.Object().With("id", id)
-		case slices.Contains(requiredSlots[of], single):
+		case needsSlot(of, slot):
 			edge = document.Object()
 		default:
 			continue
 		}
-		name := cmp.Or(written[single.long], single.long)
-		if name != single.long && single == sentSlot {
-			name = "sent-" + name
+		name := cmp.Or(written[slot.Long], slot.Long)
+		if name != slot.Long && slot.Kind == catalog.EdgeSuccess {
+			name = "sent-" + name // next fills two slots, whose ids must differ
 		}
-		node = node.With(single.long, e.edge(fill(edge, "transition_condition", single.condition()), entry, name))
+		node = node.With(slot.Long, e.edge(fill(edge, "transition_condition", labelOf(slot)), entry, name))
 	}
-	if edges := node.Field("edges"); len(items(node, "edges")) > 0 && (of == graph.SMS || own["on_error"] == transferSlot) {
-		e.report(edges.Pos, "Retell has no edges here; use on_error for a failure")
+	if len(items(node, "edges")) > 0 && leavesByOutcome(of) {
+		e.report(node.Field("edges").Pos, "Retell has no edges here; use on_error for a failure")
 	}
 	if global := node.Get("global_node_setting"); isMap(global) {
 		node = node.With("global_node_setting", e.edges(typed(global), "go_back_conditions", entry, "back-"))
@@ -79,9 +42,27 @@ func (e *expander) exits(node, entry *document.Node) *document.Node {
 	return e.edges(node, "edges", entry, "")
 }
 
-func wiredAt(node *document.Node, single slot) bool {
-	edge := node.Get(single.long)
-	return isText(edge) || edge.Get("to") != nil || edge.Get("destination_node_id") != nil
+// moveShortKeys puts each short single edge in Retell's slots. written gives the
+// short key that each of those was written as.
+func (e *expander) moveShortKeys(node *document.Node) (_ *document.Node, written map[string]string) {
+	written = map[string]string{}
+	for _, short := range []catalog.Slot{catalog.Always, catalog.Else, catalog.Next, catalog.OnError} {
+		edge := node.Get(short.Short)
+		if edge == nil {
+			continue
+		}
+		slots := slotsFor(node, short)
+		if len(slots) == 0 {
+			e.ours(node, short.Short, short.NotInRetell)
+			continue
+		}
+		for _, slot := range slots {
+			node = node.With(slot.Long, edge)
+			written[slot.Long] = short.Short
+		}
+		node = node.Without(short.Short)
+	}
+	return node, written
 }
 
 func (e *expander) edges(in *document.Node, key string, entry *document.Node, prefix string) *document.Node {
@@ -98,13 +79,13 @@ func (e *expander) edges(in *document.Node, key string, entry *document.Node, pr
 	if long == nil {
 		return in
 	}
-	return in.With(key, list(long...))
+	return in.With(key, document.ListOf(long...))
 }
 
 // conditions returns the edges that Retell needs for one edge's condition.
 func (e *expander) conditions(edge *document.Node) []*document.Node {
 	if prompt := edge.Get("prompt"); prompt != nil {
-		edge = replace(edge, "prompt", "transition_condition", typed(texts("type", "prompt").With("prompt", prompt)))
+		edge = replace(edge, "prompt", "transition_condition", typed(document.Texts("type", "prompt").With("prompt", prompt)))
 	}
 	if equations, joiner, err := condition.ParseEquations(edge.Get("equation").String()); err == nil {
 		edge = replace(edge, "equation", "transition_condition", longGroup(condition.Group{Joiner: joiner, Equations: equations}))
@@ -127,15 +108,15 @@ func (e *expander) conditions(edge *document.Node) []*document.Node {
 }
 
 func longGroup(group condition.Group) *document.Node {
-	equations := list()
+	equations := document.ListOf()
 	for _, equation := range group.Equations {
-		long := texts("left", equation.Left, "operator", equation.Operator)
-		if equation.Operator != "exists" && equation.Operator != "not_exist" {
+		long := document.Texts("left", equation.Left, "operator", equation.Operator)
+		if !equation.Unary() {
 			long = long.With("right", document.Text(equation.Right))
 		}
 		equations.Items = append(equations.Items, long)
 	}
-	return texts("type", "equation", "operator", group.Joiner).With("equations", equations)
+	return document.Texts("type", "equation", "operator", group.Joiner).With("equations", equations)
 }
 
 // edge expands what every edge has. name tells it from the node's other edges.

@@ -2,9 +2,11 @@ package convert
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/callflow/callflow/internal/core/catalog"
 	"github.com/callflow/callflow/internal/core/condition"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
@@ -13,19 +15,30 @@ import (
 var (
 	scopeOrder = strings.Fields(`name description global_prompt general_prompt begin_message model_choice model model_temperature
 		start_speaker default_dynamic_variables inputs mcps rules start_node_id starting_state nodes states tools general_tools components`)
-	nodeOrder = strings.Fields(`id name type say prompt instruction speak_during_execution global_node_setting tool_id mcp_id mcp_tool_name`)
-	exitKeys  = strings.Fields(`edges else else_edge next skip_response_edge always always_edge success_edge on_error edge failed_edge`)
+	nodeOrder = slices.Concat(
+		strings.Fields(`id name type say prompt instruction speak_during_execution global_node_setting`),
+		typeFields.Keys(catalog.ToolRef), typeFields.Keys(catalog.ServerRef), typeFields.Keys(catalog.RemoteTool))
 	nodeEnd   = slices.Concat(exitKeys, []string{"finetune_conversation_examples", "finetune_transition_examples"})
 	edgeOrder = strings.Fields(`prompt when equation transition_condition to id`)
 	toolOrder = strings.Fields(`name type tool_id description url method`)
 
-	nodeDefaults = map[string]string{"type": "conversation", "wait_for_result": "true", "tool_type": "local"}
-
 	// mayBeEmpty are the fields that mean the same when empty as when absent.
-	mayBeEmpty = strings.Fields(`edges tools tool_ids general_tools states components mcps notes knowledge_base_ids default_dynamic_variables
-		headers query_params response_variables custom_sip_headers choices examples go_back_conditions positive_finetune_examples
-		negative_finetune_examples finetune_conversation_examples finetune_transition_examples`)
+	mayBeEmpty = slices.Concat(
+		typeFields.Keys(catalog.ToolList, catalog.ToolRefs, catalog.TextList, catalog.TextMap, catalog.Paths, catalog.Examples),
+		strings.Fields(`edges general_tools states components mcps notes default_dynamic_variables choices examples go_back_conditions
+			positive_finetune_examples negative_finetune_examples finetune_transition_examples`))
 )
+
+// nodeDefaults are the values that Retell needs written out, and the short form does not.
+var nodeDefaults = func() map[string]string {
+	defaults := map[string]string{"type": catalog.DefaultNode}
+	for _, field := range typeFields {
+		if field.RetellNeeds != nil && field.Default != nil {
+			defaults[field.Key] = fmt.Sprint(field.Default)
+		}
+	}
+	return defaults
+}()
 
 // lean drops the fields that say nothing.
 func lean(in *document.Node) *document.Node {
@@ -102,35 +115,35 @@ func (s *shortener) node(node *document.Node) *document.Node {
 		return !has || field.Value.Text != usual
 	})
 	if position := node.Get("display_position"); holdsOnly(position, "x", "y") && len(position.Fields) == 2 {
-		s.entry, node = s.entry.With("x", position.Field("x").Value).With("y", position.Field("y").Value), without(node, "display_position")
+		s.entry, node = s.entry.With("x", position.Field("x").Value).With("y", position.Field("y").Value), node.Without("display_position")
 	}
 	s.uses = map[string]int{}
 	edges := slices.Concat(items(node, "edges"), items(node.Get("global_node_setting"), "go_back_conditions"))
-	for _, single := range slots {
-		edges = append(edges, node.Get(single.long))
+	for _, slot := range longSlots {
+		edges = append(edges, node.Get(slot.Long))
 	}
 	for _, edge := range edges {
 		s.uses[edge.Get("id").String()]++
 	}
-	node = s.singles(s.edges(node, "edges"), of)
+	node = s.singles(s.edges(node, "edges"))
 	if global := node.Get("global_node_setting"); isMap(global) {
 		node = node.With("global_node_setting", ordered(s.edges(lean(global), "go_back_conditions"), []string{"condition"}))
 	}
 	return ordered(each(each(node, "tools", shortTool), "variables", shortVariable), nodeOrder, nodeEnd...)
 }
 
-func shortLine(node *document.Node, of graph.NodeType) *document.Node {
+func shortLine(node *document.Node, of *catalog.NodeType) *document.Node {
 	instruction, speaks := node.Get("instruction"), node.Get("speak_during_execution")
 	key := map[string]string{"prompt": "prompt", "static_text": "say"}[instruction.Get("type").String()]
 	switch text := instruction.Get("text"); {
 	case instruction == nil && speaks.String() == "false" && node.Get("say") == nil && node.Get("prompt") == nil:
-		return without(node, "speak_during_execution")
-	case !holdsOnly(instruction, "type", "text") || key == "" || strings.TrimSpace(text.String()) == "" || of == graph.Branch || of == graph.Component:
+		return node.Without("speak_during_execution")
+	case !holdsOnly(instruction, "type", "text") || key == "" || strings.TrimSpace(text.String()) == "" || of.Line == catalog.LineIgnored:
 		return node
-	case !announces(of) || speaks.String() == "false":
+	case of.Line != catalog.LineAnnouncement || speaks.String() == "false":
 		return replace(node, "instruction", key, text)
 	case speaks.String() == "true":
-		return replace(without(node, "speak_during_execution"), "instruction", key, text)
+		return replace(node.Without("speak_during_execution"), "instruction", key, text)
 	case key == "prompt" && text.Kind == document.String:
 		// say and prompt would turn the speech on, where the author left it open.
 		return node.With("instruction", text)
@@ -144,7 +157,7 @@ func (s *shortener) edges(in *document.Node, key string) *document.Node {
 	for long := items(in, key); len(long) > 0; {
 		edge, count := long[0], whenRun(long)
 		if count > 0 {
-			edge = replace(without(edge, graph.WhenField), "transition_condition", "when", edge.Get(graph.WhenField))
+			edge = replace(edge.Without(graph.WhenField), "transition_condition", "when", edge.Get(graph.WhenField))
 		}
 		if isMap(edge) {
 			edge = s.edge(shortCondition(edge))
@@ -154,7 +167,7 @@ func (s *shortener) edges(in *document.Node, key string) *document.Node {
 	if short == nil {
 		return in
 	}
-	return in.With(key, list(short...))
+	return in.With(key, document.ListOf(short...))
 }
 
 // whenRun returns how many of the first edges still say what the `when` that
@@ -206,77 +219,54 @@ func (s *shortener) edge(edge *document.Node) *document.Node {
 	if target := edge.Get("destination_node_id"); target != nil && edge.Get("to") == nil {
 		edge = replace(edge, "destination_node_id", "to", target)
 	}
-	id, labels := edge.Get("id").String(), only(edge, "condition", "label")
+	id, labels := edge.Get("id").String(), edge.Only("condition", "label")
 	// An old edge has no condition but the field of that name.
-	labelled := len(labels.Fields) > 0 && len(only(edge, "prompt", "when", "equation", "transition_condition").Fields) > 0
+	labelled := len(labels.Fields) > 0 && len(edge.Only("prompt", "when", "equation", "transition_condition").Fields) > 0
 	if strings.HasPrefix(id, graph.MadeUpID) {
-		edge = without(edge, "id")
+		edge = edge.Without("id")
 	} else if labelled && id != "" && s.uses[id] == 1 {
-		s.entry, edge = s.entry.With("labels", s.entry.Get("labels").With(id, labels)), without(edge, "condition", "label")
+		s.entry, edge = s.entry.With("labels", s.entry.Get("labels").With(id, labels)), edge.Without("condition", "label")
 	}
 	return ordered(edge, edgeOrder)
 }
 
-func (s *shortener) singles(node *document.Node, of graph.NodeType) *document.Node {
-	for _, single := range slots {
-		edge := node.Get(single.long)
+func (s *shortener) singles(node *document.Node) *document.Node {
+	for _, slot := range longSlots {
+		edge := node.Get(slot.Long)
 		if !isMap(edge) {
 			continue
 		}
-		id, key := edge.Get("id").String(), single.long
-		for short, meant := range shortKeys(of) {
-			if meant == single && node.Get(short) == nil {
-				key = short
-			}
-		}
-		for _, short := range []string{"next", "else"} {
-			if strings.HasPrefix(id, graph.MadeUpID) && strings.HasSuffix(id, "-"+short) && (standsFor(node, short, single) || bothWays(node, single)) {
-				key = short
-			}
-		}
+		key := shortKey(node, slot)
 		edge = s.edge(edge)
-		if label := edge.Get("transition_condition"); isMap(label) && ordered(label, []string{"type"}).String() == single.condition().String() {
-			edge = without(edge, "transition_condition")
+		if label := edge.Get("transition_condition"); isMap(label) && ordered(label, []string{"type"}).String() == labelOf(slot).String() {
+			edge = edge.Without("transition_condition")
 		}
 		switch {
 		case len(edge.Fields) == 0:
-			node = without(node, single.long)
+			node = node.Without(slot.Long)
 		case holdsOnly(edge, "id"):
-			s.entry, node = s.entry.With(single.long, edge.Fields[0].Value), without(node, single.long)
-		case holdsOnly(edge, "to") && key != alwaysSlot.long:
-			node = replace(node, single.long, key, edge.Fields[0].Value)
+			s.entry = s.entry.With(slot.Long, edge.Fields[0].Value)
+			node = node.Without(slot.Long)
+		case holdsOnly(edge, "to") && key != catalog.Always.Long:
+			node = replace(node, slot.Long, key, edge.Fields[0].Value)
 		default:
-			node = replace(node, single.long, key, edge)
+			node = replace(node, slot.Long, key, edge)
 		}
 	}
 	return node
 }
 
-// bothWays reports whether a slot of an sms node can be its next, which a
-// failure takes too unless on_error leads elsewhere.
-func bothWays(node *document.Node, single slot) bool {
-	if single == sentSlot {
-		return wiredAt(node, unsentSlot)
+// shortKey returns the key to write one of Retell's slots under.
+func shortKey(node *document.Node, slot catalog.Slot) string {
+	id := node.Get(slot.Long).Get("id").String()
+	for _, short := range []catalog.Slot{catalog.Next, catalog.Else} {
+		madeFrom := strings.HasPrefix(id, graph.MadeUpID) && strings.HasSuffix(id, "-"+short.Short)
+		if madeFrom && (standsFor(node, short, slot) || cameFromNext(node, slot)) {
+			return short.Short
+		}
 	}
-	return single == unsentSlot && node.Get("next").String() == node.Get(single.long).Get("destination_node_id").String()
-}
-
-// standsFor reports whether a slot does all that a short key would on this node,
-// although it is not that key's own slot: where it is the node's only way on.
-func standsFor(node *document.Node, short string, single slot) bool {
-	others := only(without(node, short, single.long), exitKeys...).Filter(func(field document.Field) bool {
-		value := field.Value
-		return isText(value) && value.Kind != document.Null || len(value.Items) > 0 || value.Get("to") != nil || value.Get("destination_node_id") != nil
-	})
-	if len(others.Fields) > 0 || len(items(node.Get("global_node_setting"), "go_back_conditions")) > 0 {
-		return false
+	if hasSlot(typeOf(node), slot) && slot.Short != "" && !node.HasAny(slot.Short) {
+		return slot.Short
 	}
-	switch typeOf(node) {
-	case graph.Transfer, graph.AgentSwap:
-		return single == transferSlot // after a success the call is over
-	case graph.Branch, graph.Extract, graph.MCP, graph.Function, graph.Code, graph.Component:
-		return single == elseSlot
-	default:
-		return false
-	}
+	return slot.Long
 }

@@ -5,46 +5,28 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callflow/callflow/internal/core/catalog"
 	"github.com/callflow/callflow/internal/core/document"
 )
 
 // These return changed copies. They pass over a value of the wrong kind, which
 // can stand in a component that no node uses.
 
-func list(items ...*document.Node) *document.Node {
-	return &document.Node{Kind: document.List, Items: items}
-}
-
-// texts returns a map from pairs of key and text.
-func texts(pairs ...string) *document.Node {
-	object := document.Object()
-	for pair := range slices.Chunk(pairs, 2) {
-		object.Fields = append(object.Fields, document.Field{Key: pair[0], Value: document.Text(pair[1])})
-	}
-	return object
-}
-
 func isMap(node *document.Node) bool { return node != nil && node.Kind == document.Map }
 
 func isText(node *document.Node) bool { return node != nil && node.Kind < document.List }
 
-func items(in *document.Node, key string) []*document.Node { return cmp.Or(in.Get(key), list()).Items }
+func items(in *document.Node, key string) []*document.Node {
+	return cmp.Or(in.Get(key), document.ListOf()).Items
+}
 
 func fields(in *document.Node, key string) []document.Field {
-	return cmp.Or(in.Get(key), list()).Fields
-}
-
-func only(in *document.Node, keys ...string) *document.Node {
-	return in.Filter(func(field document.Field) bool { return slices.Contains(keys, field.Key) })
-}
-
-func without(in *document.Node, keys ...string) *document.Node {
-	return in.Filter(func(field document.Field) bool { return !slices.Contains(keys, field.Key) })
+	return cmp.Or(in.Get(key), document.ListOf()).Fields
 }
 
 // holdsOnly reports whether in is a map with no other keys than these.
 func holdsOnly(in *document.Node, keys ...string) bool {
-	return isMap(in) && len(without(in, keys...).Fields) == 0
+	return isMap(in) && len(in.Without(keys...).Fields) == 0
 }
 
 // fill sets a key that has no value.
@@ -73,7 +55,7 @@ func each(in *document.Node, key string, change func(*document.Node) *document.N
 			changed[i] = change(item)
 		}
 	}
-	return in.With(key, list(changed...))
+	return in.With(key, document.ListOf(changed...))
 }
 
 // ordered puts some keys first and some last; the others keep their order.
@@ -84,19 +66,26 @@ func ordered(in *document.Node, first []string, last ...string) *document.Node {
 		}
 		return slices.Index(last, field.Key) + 1
 	}
-	sorted := without(in)
+	sorted := in.Without()
 	slices.SortStableFunc(sorted.Fields, func(a, b document.Field) int { return rank(a) - rank(b) })
 	return sorted
 }
 
-// The fields in which the loader takes more spellings than Retell does.
+var typeFields = catalog.AllFields()
+
+// The fields in which the loader takes more spellings than Retell does: those of
+// the types, and those of the other parts of a flow.
 var (
-	textKeys = strings.Fields(`id name description start_node_id global_prompt general_prompt state_prompt starting_state begin_message
-		destination_node_id destination_state_name tool_id mcp_id mcp_tool_name component_id agent_id number extension termination_key
-		condition text prompt left right execution_message_description`)
-	textListKeys = strings.Fields(`default_dynamic_variables headers query_params custom_sip_headers response_variables tool_ids choices examples`)
-	switchKeys   = strings.Fields(`speak_during_execution speak_after_execution wait_for_result args_at_root required flex_mode
-		enable_typing_sound allow_user_dtmf allow_dtmf_interruption`)
+	textKeys = slices.Concat(
+		typeFields.Keys(catalog.Text, catalog.ToolRef, catalog.ServerRef, catalog.RemoteTool, catalog.ComponentRef),
+		strings.Fields(`id name description start_node_id global_prompt general_prompt state_prompt starting_state begin_message
+			destination_node_id destination_state_name extension termination_key condition text prompt left right execution_message_description`))
+	textListKeys = slices.Concat(
+		typeFields.Keys(catalog.TextMap, catalog.Paths, catalog.ToolRefs),
+		strings.Fields(`default_dynamic_variables choices examples`))
+	switchKeys = slices.Concat(
+		typeFields.Keys(catalog.Switch),
+		strings.Fields(`speak_during_execution speak_after_execution required flex_mode enable_typing_sound allow_user_dtmf allow_dtmf_interruption`))
 )
 
 // typed gives those fields the JSON type that Retell wants.
@@ -107,7 +96,7 @@ func typed(in *document.Node) *document.Node {
 		}
 		return &document.Node{Kind: document.String, Pos: value.Pos, Text: value.String()}
 	}
-	out := without(in)
+	out := in.Without()
 	for i, field := range out.Fields {
 		switch value := field.Value; {
 		case isText(value) && slices.Contains(textKeys, field.Key):

@@ -2,11 +2,13 @@
 package diagram
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/core/catalog"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/verify/label"
 )
@@ -100,13 +102,11 @@ func (d *Diagram) addArrow(edge *graph.Edge, from, to *box) *arrow {
 // linesOf gives a node's name, and under it what the node is or runs.
 func (d *Diagram) linesOf(node *graph.Node) []string {
 	lines := wrap(d.labels.Short(node.Name))
-	switch kind := string(node.Type); {
-	case node.Type == graph.MCP || node.Type == graph.Function:
-		lines = append(lines, d.labels.Short(kind+": "+node.Action.Name))
-	case node.Type == graph.Extract:
-		lines = append(lines, "(extract)")
-	case !node.Talks && node.Type != graph.Branch && node.Type != graph.End:
-		lines = append(lines, "("+kind+")")
+	switch caption := cmp.Or(node.Type.Look.Caption, node.Type.Name); {
+	case node.Type.Look.NamesTool:
+		lines = append(lines, d.labels.Short(caption+": "+node.Action.Name))
+	case shapeOf(node) == acting:
+		lines = append(lines, "("+caption+")")
 	}
 	var tools []string
 	for _, tool := range node.Tools {
@@ -122,12 +122,12 @@ func (d *Diagram) linesOf(node *graph.Node) []string {
 }
 
 func shapeOf(node *graph.Node) shape {
-	switch {
-	case node.Talks:
+	switch node.Type.Role {
+	case catalog.Talks:
 		return talking
-	case node.Type == graph.Branch:
+	case catalog.Decides:
 		return deciding
-	case node.Type == graph.End:
+	case catalog.Ends:
 		return ending
 	default:
 		return acting

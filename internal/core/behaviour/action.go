@@ -1,5 +1,3 @@
-// Package behaviour says what each type of tool does: how its call is built, and what
-// its result changes. It does no I/O.
 package behaviour
 
 import (
@@ -15,29 +13,6 @@ import (
 	"github.com/callflow/callflow/nodes"
 )
 
-// A behaviour is what sets one type of tool apart. A node that acts runs a tool
-// of its type at a fixed step, so nodes and tools share these.
-type behaviour struct {
-	// address completes a call with where and how it is sent.
-	address func(a Action, call *nodes.ToolCall) error
-	// failure starts the message of a call that got no answer.
-	failure string
-	// ends is how the conversation ends when the tool succeeds.
-	ends string
-}
-
-var behaviours = map[string]behaviour{
-	string(nodes.ToolMCP):            {address: addressMCP, failure: "MCP call failed: "},
-	string(nodes.ToolCustom):         {address: addressCustom},
-	string(nodes.ToolCode):           {address: addressCode},
-	string(nodes.ToolTransfer):       {address: addressTransfer, ends: "call_transfer"},
-	string(nodes.ToolPressDigit):     {address: addressKeys},
-	string(nodes.ToolAgentSwap):      {ends: "agent_swap"},
-	string(nodes.ToolBridgeTransfer): {ends: "transfer_bridged"},
-	string(nodes.ToolCancelTransfer): {ends: "transfer_cancelled"},
-	graph.ToolEndCall:                {ends: "agent_hangup"},
-}
-
 // An Action is one tool within one conversation.
 type Action struct {
 	Tool *graph.Tool
@@ -46,16 +21,13 @@ type Action struct {
 	Conversation func() map[string]any
 }
 
-// Ends returns how the conversation ends if the action succeeds, or "".
-func (a Action) Ends() string { return behaviours[a.Tool.Type].ends }
-
 // Schema returns what the model must give the tool, or nil for nothing. Values
 // that the author fixed with const are left out.
 func (a Action) Schema() json.RawMessage {
 	switch {
 	case a.Tool.Arguments != nil || a.Tool.Missing != "":
 		return nil
-	case a.Tool.Type == graph.ToolExtract:
+	case a.Tool.Kind() == nodes.ToolExtract:
 		return a.extractionSchema()
 	case a.Tool.Parameters == nil:
 		return nil
@@ -92,11 +64,11 @@ func (a Action) Prepare(node string, given *document.Node) (call *nodes.ToolCall
 			return nil, shown, fmt.Errorf("invalid arguments: %w", err)
 		}
 	}
-	call = &nodes.ToolCall{Kind: nodes.ToolKind(a.Tool.Type), Node: node, Name: a.Tool.Name, Arguments: arguments.JSON(), Timeout: a.Tool.Timeout}
+	call = &nodes.ToolCall{Kind: a.Tool.Kind(), Node: node, Name: a.Tool.Name, Arguments: arguments.JSON(), Timeout: a.Tool.Timeout}
 	if a.Tool.Settings != nil {
 		call.Settings = a.Tool.Settings.Render(a.Vars.Lookup).JSON()
 	}
-	if of := behaviours[a.Tool.Type]; of.address != nil {
+	if of := toolBehaviours[a.Tool.Kind()]; of.address != nil {
 		if err := of.address(a, call); err != nil {
 			return nil, shown, fmt.Errorf("%s%w", of.failure, err)
 		}
@@ -127,7 +99,7 @@ func (a Action) arguments(given *document.Node, lookup func(string) (string, boo
 // asks for stays as it was, and so does an address that cannot be formed now.
 func (a Action) Readdress(call *nodes.ToolCall) {
 	fresh := *call
-	address := behaviours[a.Tool.Type].address
+	address := toolBehaviours[a.Tool.Kind()].address
 	if address == nil || address(a, &fresh) != nil {
 		return
 	}

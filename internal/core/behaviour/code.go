@@ -2,10 +2,36 @@ package behaviour
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
+	"unicode/utf8"
 
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/loader"
 	"github.com/callflow/callflow/nodes"
 )
+
+const maxCodeLength = 20000
+
+func init() {
+	nodeBehaviours[nodes.NodeCode] = nodeBehaviour{load: loadCodeNode}
+	toolBehaviours[nodes.ToolCode] = toolBehaviour{load: loadCode, address: addressCode}
+}
+
+func loadCodeNode(l *loader.Loader, node *graph.Node) { loadNamedAction(l, node, node.ID) }
+
+var templateInCode = regexp.MustCompile(`\{\{([A-Za-z_]\w*)\}\}`)
+
+func loadCode(l *loader.Loader, tool *graph.Tool) {
+	tool.Code = l.Text(tool.Source, "code")
+	tool.Timeout = l.Milliseconds(tool.Source, tool.Type.Fields.Get("timeout_ms"))
+	if length := utf8.RuneCountInString(tool.Code); length > maxCodeLength {
+		l.Errorf(tool.Source.Get("code").Pos, "too-large", "the code has %d characters; the limit is %d", length, maxCodeLength)
+	}
+	if name := templateInCode.FindStringSubmatch(tool.Code); name != nil {
+		l.Warnf(tool.Source.Get("code").Pos, "ignored", "%s is not filled in inside code; read dv.%s instead", name[0], name[1])
+	}
+}
 
 // sessionNames are the system variables that code finds in dv.
 var sessionNames = []string{

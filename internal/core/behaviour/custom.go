@@ -1,12 +1,34 @@
 package behaviour
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/loader"
 	"github.com/callflow/callflow/nodes"
 )
+
+func init() {
+	toolBehaviours[nodes.ToolCustom] = toolBehaviour{load: loadCustom, address: addressCustom}
+}
+
+func loadCustom(l *loader.Loader, tool *graph.Tool) {
+	source, fields := tool.Source, tool.Type.Fields
+	tool.Timeout = l.Milliseconds(source, fields.Get("timeout_ms"))
+	tool.Server = l.Endpoint(source, "a custom function", tool.Timeout)
+	tool.ArgsAtRoot = l.Switch(source, fields.Get("args_at_root"))
+	tool.Retries = l.Number(source, fields.Get("max_retry"))
+	method := fields.Get("method")
+	tool.Method = cmp.Or(strings.ToUpper(l.Text(source, method.Key)), method.Default.(string))
+	if !slices.Contains(method.Choices, tool.Method) {
+		l.OneOf(source, method.Key, method.Choices...)
+	}
+}
 
 func addressCustom(a Action, call *nodes.ToolCall) error {
 	endpoint, err := EndpointOf(a.Tool.Server, a.Vars)

@@ -1,13 +1,63 @@
 package behaviour
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/loader"
+	"github.com/callflow/callflow/internal/core/template"
+	"github.com/callflow/callflow/nodes"
 )
+
+// VariableKeys are the fields of a variable to extract.
+var VariableKeys = []string{"name", "type", "description", "choices", "examples", "required", "conditional_prompt"}
+
+func init() {
+	nodeBehaviours[nodes.NodeExtract] = nodeBehaviour{load: loadAction, summary: extractedNames}
+	toolBehaviours[nodes.ToolExtract] = toolBehaviour{load: loadExtract}
+}
+
+func extractedNames(node *graph.Node) string {
+	var names []string
+	for _, variable := range node.Action.Variables {
+		names = append(names, variable.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+func loadExtract(l *loader.Loader, tool *graph.Tool) {
+	for _, source := range l.Maps(tool.Source, "variables") {
+		tool.Variables = append(tool.Variables, loadVariable(l, source))
+	}
+	if len(tool.Variables) == 0 {
+		l.Warnf(tool.Source.Pos, "missing-field", "there are no variables to extract")
+	}
+}
+
+func loadVariable(l *loader.Loader, source *document.Node) graph.Variable {
+	l.WarnUnknown(source, VariableKeys)
+	description := l.Text(source, "description")
+	if only := l.Text(source, "conditional_prompt"); only != "" {
+		description += "\nGive it only if: " + only
+	}
+	variable := graph.Variable{
+		Name:        loader.VariableName(l.Required(source, "name", "a variable")),
+		Type:        cmp.Or(l.OneOf(source, "type", "string", "enum", "boolean", "number", "integer"), "string"),
+		Description: template.New(description),
+		Choices:     l.Texts(source, "choices"),
+		Examples:    l.Texts(source, "examples"),
+		Required:    l.Bool(source, "required", false),
+	}
+	if variable.Type == "enum" && len(variable.Choices) == 0 {
+		l.Warnf(source.Pos, "missing-field", "enum %q has no choices, so it takes any text", variable.Name)
+		variable.Type = "string"
+	}
+	return variable
+}
 
 // extractionSchema requires nothing: a model that must give a value invents one.
 func (a Action) extractionSchema() json.RawMessage {

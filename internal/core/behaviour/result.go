@@ -27,7 +27,7 @@ func (a Action) Finish(result nodes.ToolResult, overtaken bool) (content string,
 	prefix, text := "", cmp.Or(result.Text, string(result.Structured))
 	switch {
 	case result.Failure != "":
-		prefix, text = "Error: "+behaviours[a.Tool.Type].failure, result.Failure
+		prefix, text = "Error: "+toolBehaviours[a.Tool.Kind()].failure, result.Failure
 	case result.IsError:
 		prefix = "Error: "
 	}

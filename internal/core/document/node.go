@@ -140,3 +140,30 @@ func (n *Node) String() string {
 		return string(n.JSON())
 	}
 }
+
+// ListOf returns a list of the given items.
+func ListOf(items ...*Node) *Node { return &Node{Kind: List, Items: items} }
+
+// Texts returns a map from pairs of key and text.
+func Texts(pairs ...string) *Node {
+	object := Object()
+	for pair := range slices.Chunk(pairs, 2) {
+		object.Fields = append(object.Fields, Field{Key: pair[0], Value: Text(pair[1])})
+	}
+	return object
+}
+
+// Only returns a copy of the map with just these keys.
+func (n *Node) Only(keys ...string) *Node {
+	return n.Filter(func(field Field) bool { return slices.Contains(keys, field.Key) })
+}
+
+// Without returns a copy of the map that lacks these keys.
+func (n *Node) Without(keys ...string) *Node {
+	return n.Filter(func(field Field) bool { return !slices.Contains(keys, field.Key) })
+}
+
+// HasAny reports whether any of the keys has a value.
+func (n *Node) HasAny(keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return n.Get(key) != nil })
+}

@@ -209,6 +209,14 @@ func (r *Reader) List(in *Node, key string) []*Node {
 	return nil
 }
 
+// Texts returns the items of a list as they were spelt.
+func (r *Reader) Texts(in *Node, key string) (texts []string) {
+	for _, item := range r.List(in, key) {
+		texts = append(texts, item.String())
+	}
+	return texts
+}
+
 // Maps returns the items of a list of maps.
 func (r *Reader) Maps(in *Node, key string) []*Node {
 	var maps []*Node

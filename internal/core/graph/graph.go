@@ -6,10 +6,12 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/callflow/callflow/internal/core/catalog"
 	"github.com/callflow/callflow/internal/core/condition"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/template"
 	"github.com/callflow/callflow/internal/core/variables"
+	"github.com/callflow/callflow/nodes"
 )
 
 // A Handle is embedded in flow.Flow, so that [Of] reaches its graph and the
@@ -75,34 +77,12 @@ type Keypad struct {
 	Timeout    time.Duration
 }
 
-// NodeType is a node's type, spelt as in a flow file.
-type NodeType string
-
-// The types of node.
-const (
-	Conversation   NodeType = "conversation"
-	Subagent       NodeType = "subagent"
-	Branch         NodeType = "branch"
-	Extract        NodeType = "extract_dynamic_variables"
-	MCP            NodeType = "mcp"
-	Function       NodeType = "function"
-	Code           NodeType = "code"
-	PressDigit     NodeType = "press_digit"
-	SMS            NodeType = "sms"
-	Transfer       NodeType = "transfer_call"
-	AgentSwap      NodeType = "agent_swap"
-	BridgeTransfer NodeType = "bridge_transfer"
-	CancelTransfer NodeType = "cancel_transfer"
-	Component      NodeType = "component"
-	End            NodeType = "end"
-)
-
 // A Node is one step of a flow.
 type Node struct {
 	// ID is "componentNode/inner" inside a component.
 	ID     string
 	Name   string
-	Type   NodeType
+	Type   *catalog.NodeType
 	Index  int // in Graph.Nodes
 	File   string
 	Source *document.Node
@@ -111,9 +91,10 @@ type Node struct {
 	// Parent is the component node that this node is inside.
 	Parent *Node
 
-	// Talks is set for a node that converses over any number of turns.
-	Talks bool
-	// Instruction is what a talking or press_digit node says or does.
+	// Component is the id, as written, of the component that the node runs.
+	Component *document.Node
+
+	// Instruction is what a node that talks or listens says or does.
 	Instruction *Line
 	// Action is the tool that the node runs on entry.
 	Action *Tool
@@ -132,6 +113,37 @@ type Node struct {
 	Model    string
 	Speech   *Speech
 	Examples []Example
+}
+
+// NodeType returns a type from the catalog.
+func NodeType(kind nodes.NodeKind) *catalog.NodeType {
+	of, _ := catalog.Node(string(kind))
+	return of
+}
+
+// Kind returns the name of the node's type.
+func (n *Node) Kind() nodes.NodeKind { return nodes.NodeKind(n.Type.Name) }
+
+// Is reports whether the node has this role.
+func (n *Node) Is(role catalog.Role) bool { return n.Type.Role == role }
+
+// Talks reports whether the node converses over any number of turns.
+func (n *Node) Talks() bool { return n.Is(catalog.Talks) }
+
+// Slot returns where the node keeps its single edge of a kind in [catalog.SlotKinds].
+func (n *Node) Slot(kind string) **Edge {
+	switch kind {
+	case EdgeElse:
+		return &n.Else
+	case EdgeNext:
+		return &n.Next
+	case EdgeAlways:
+		return &n.Always
+	case EdgeSuccess:
+		return &n.OnSuccess
+	default:
+		return &n.OnError
+	}
 }
 
 // Exits returns the edges that the author drew from the node, go-back
@@ -160,7 +172,7 @@ func (n *Node) Tool(name string) *Tool {
 			return tool
 		}
 	}
-	return &Tool{Name: name, SpeakAfter: true}
+	return &Tool{Type: ToolType(nodes.ToolHost), Name: name, SpeakAfter: true}
 }
 
 // A Line is a sentence to say word for word, or an instruction to the model.
@@ -207,11 +219,11 @@ const (
 	EdgeEquation = "equation"
 	EdgeWhen     = "when"
 	EdgePrompt   = "prompt"
-	EdgeElse     = "else"
-	EdgeNext     = "next"
-	EdgeAlways   = "always"
-	EdgeError    = "on_error"
-	EdgeSuccess  = "success"
+	EdgeElse     = catalog.EdgeElse
+	EdgeNext     = catalog.EdgeNext
+	EdgeAlways   = catalog.EdgeAlways
+	EdgeError    = catalog.EdgeError
+	EdgeSuccess  = catalog.EdgeSuccess
 	EdgeGlobal   = "global"
 	EdgeBack     = "back"
 	EdgeInward   = "component"
@@ -238,6 +250,16 @@ type Edge struct {
 	Prompt *template.Template
 	// Parameters are what the model gives on leaving a state; they become variables.
 	Parameters *JSON
+}
+
+// FixedEdge makes an edge with no condition. from is nil for one that can start anywhere.
+func FixedEdge(kind string, from, to *Node) *Edge {
+	edge := &Edge{Way: Way{Kind: kind, Key: to.ID + "#" + kind, To: to.ID}, Target: to}
+	if from != nil {
+		edge.From = from.ID
+		edge.Key = from.ID + "#" + kind
+	}
+	return edge
 }
 
 // SpeechFields may stand on an agent or a node. AgentFields are all the fields

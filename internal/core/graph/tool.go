@@ -3,23 +3,30 @@ package graph
 import (
 	"time"
 
+	"github.com/callflow/callflow/internal/core/catalog"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/jsonpath"
 	"github.com/callflow/callflow/internal/core/template"
+	"github.com/callflow/callflow/nodes"
 )
 
-// Types of tool that the core carries out itself. The others are the values of
-// nodes.ToolKind.
-const (
-	ToolExtract = "extract_dynamic_variable"
-	ToolEndCall = "end_call"
-	// ToolMissing stands for a tool or component that the file does not hold.
-	ToolMissing = "missing"
-)
+// MissingTool is the type of a stand-in for a tool or component that the file does not hold.
+var MissingTool = &catalog.ToolType{Name: "missing"}
+
+// ToolType returns a type from the catalog.
+func ToolType(kind nodes.ToolKind) *catalog.ToolType {
+	of, _ := catalog.Tool(string(kind))
+	return of
+}
+
+// NewMissingTool returns a tool that fails for this reason.
+func NewMissingTool(key, name, why string) *Tool {
+	return &Tool{Type: MissingTool, Name: name, Key: key, Missing: why}
+}
 
 // A Tool is a function that the model may call, or the action of a node.
 type Tool struct {
-	Type string
+	Type *catalog.ToolType
 	// Name is the tool's name in transcripts.
 	Name string
 	// Key is unique to the function or node, and marks the values that it stored.
@@ -53,6 +60,18 @@ type Tool struct {
 	// Settings are the fields that the host needs to carry the tool out.
 	Settings *JSON
 }
+
+// Kind returns the name of the tool's type.
+func (t *Tool) Kind() nodes.ToolKind { return nodes.ToolKind(t.Type.Name) }
+
+// EndsCall reports whether the tool's success ends the call.
+func (t *Tool) EndsCall() bool { return t.Type.Ends != "" }
+
+// CanFail reports whether the tool leaves the session, where it may fail.
+func (t *Tool) CanFail() bool { return !t.Type.InSession }
+
+// InBackground reports whether the call goes on before the tool's result is in.
+func (t *Tool) InBackground() bool { return t.Background && !t.EndsCall() }
 
 // An Output stores part of a result in a variable.
 type Output struct {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/serve/server"
+	"github.com/callflow/callflow/internal/testkit"
 )
 
 const (
@@ -41,8 +42,8 @@ func TestThePageNeedsNoKeyAndIsConfined(t *testing.T) {
 		"/studio/assets/studio.css": "text/css", "/studio/assets/licenses.txt": "text/plain",
 	} {
 		response := c.send("GET", path, "")
-		equal(t, response.Code, 200)
-		contains(t, response.Header().Get("Content-Type"), kind)
+		testkit.Equal(t, response.Code, 200)
+		testkit.Contains(t, response.Header().Get("Content-Type"), kind)
 		if policy := response.Header().Get("Content-Security-Policy"); !strings.Contains(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
 			t.Errorf("%s has the policy %q", path, policy)
 		}
@@ -50,116 +51,116 @@ func TestThePageNeedsNoKeyAndIsConfined(t *testing.T) {
 }
 
 func TestTheLink(t *testing.T) {
-	one := serve(newFolder(t, ordersFlow), Options{LinkKey: "a b"}, &server.Env{BaseURL: "http://host"})
-	equal(t, fmt.Sprint(one.env.Out), "studio: http://host/studio/orders#key=a%20b\n")
-	many := serve(newFolder(t, ordersFlow, orderStatus), Options{}, &server.Env{BaseURL: "http://host"})
-	equal(t, fmt.Sprint(many.env.Out), "studio: http://host/studio/\n")
+	one := serve(testkit.NewFolder(t, ordersFlow), Options{LinkKey: "a b"}, &server.Env{BaseURL: "http://host"})
+	testkit.Equal(t, fmt.Sprint(one.env.Out), "studio: http://host/studio/orders#key=a%20b\n")
+	many := serve(testkit.NewFolder(t, ordersFlow, orderStatus), Options{}, &server.Env{BaseURL: "http://host"})
+	testkit.Equal(t, fmt.Sprint(many.env.Out), "studio: http://host/studio/\n")
 }
 
 func TestAnEditIsServedAtOnceAndKeepsTheFile(t *testing.T) {
 	c := open(t, ordersFlow)
-	before, path := c.read("orders.yaml"), filepath.Join(c.path, "orders.yaml")
-	must(t, os.Chmod(path, 0o640))
+	before, path := c.Read("orders.yaml"), filepath.Join(c.Path, "orders.yaml")
+	testkit.Must(t, os.Chmod(path, 0o640))
 	c.edit(200, "orders", sayHello)
-	equal(t, c.read("orders.yaml"), strings.Replace(before, "What is your order number?", "Hello.", 1))
-	equal(t, c.env.Agents.List()[0].Version, c.agent("orders").Version)
-	entries, _ := os.ReadDir(c.path)
+	testkit.Equal(t, c.Read("orders.yaml"), strings.Replace(before, "What is your order number?", "Hello.", 1))
+	testkit.Equal(t, c.env.Agents.List()[0].Version, c.agent("orders").Version)
+	entries, _ := os.ReadDir(c.Path)
 	info, _ := os.Stat(path)
-	equal(t, len(entries), 1)
-	equal(t, info.Mode().Perm(), 0o640)
+	testkit.Equal(t, len(entries), 1)
+	testkit.Equal(t, info.Mode().Perm(), 0o640)
 }
 
 func TestRefusedEditsChangeNothing(t *testing.T) {
 	c := open(t, ordersFlow)
-	before := c.read("orders.yaml")
-	contains(t, c.edit(422, "orders", sayHello+`,{"path":["nodes","1"]}`), "would no longer run", `\"bye\", which does not exist`)
-	contains(t, c.edit(422, "orders", `{"path":["nodes","9","say"],"value":"x"}`), "no place")
-	contains(t, c.edit(422, "orders", `{"path":[]}`), "no place")
-	contains(t, c.edit(422, "orders", `{"path":["name"],"value":"***(7)"}`), "type the value again")
+	before := c.Read("orders.yaml")
+	testkit.Contains(t, c.edit(422, "orders", sayHello+`,{"path":["nodes","1"]}`), "would no longer run", `\"bye\", which does not exist`)
+	testkit.Contains(t, c.edit(422, "orders", `{"path":["nodes","9","say"],"value":"x"}`), "no place")
+	testkit.Contains(t, c.edit(422, "orders", `{"path":[]}`), "no place")
+	testkit.Contains(t, c.edit(422, "orders", `{"path":["name"],"value":"***(7)"}`), "type the value again")
 	c.edit(400, "orders", strings.Repeat(sayHello+",", maxEdits)+sayHello)
 	c.expect(404, "PATCH", "agents/..%2Forders", `{}`)
-	must(t, os.Chmod(filepath.Join(c.path, "orders.yaml"), 0o444))
-	contains(t, c.edit(422, "orders", sayHello), "read-only")
-	equal(t, c.read("orders.yaml"), before)
+	testkit.Must(t, os.Chmod(filepath.Join(c.Path, "orders.yaml"), 0o444))
+	testkit.Contains(t, c.edit(422, "orders", sayHello), "read-only")
+	testkit.Equal(t, c.Read("orders.yaml"), before)
 }
 
 func TestAChangeOnDiskIsNotOverwritten(t *testing.T) {
 	c := open(t, ordersFlow)
-	version, path := c.agent("orders").Version, filepath.Join(c.path, "orders.yaml")
+	version, path := c.agent("orders").Version, filepath.Join(c.Path, "orders.yaml")
 	info, _ := os.Stat(path)
-	theirs := strings.Replace(c.read("orders.yaml"), "short", "brief", 1)
-	c.write("orders.yaml", theirs)
-	must(t, os.Chtimes(path, info.ModTime(), info.ModTime())) // neither size nor time gives it away
+	theirs := strings.Replace(c.Read("orders.yaml"), "short", "brief", 1)
+	c.Write("orders.yaml", theirs)
+	testkit.Must(t, os.Chtimes(path, info.ModTime(), info.ModTime())) // neither size nor time gives it away
 	c.expect(409, "PATCH", "agents/orders", `{"version":"`+version+`","edits":[`+sayHello+`]}`)
-	equal(t, c.read("orders.yaml"), theirs)
+	testkit.Equal(t, c.Read("orders.yaml"), theirs)
 }
 
 func TestLinksAreFollowedOnlyInsideTheFolder(t *testing.T) {
-	c, outside := open(t, ordersFlow), newFolder(t, ordersFlow)
-	before := outside.read("orders.yaml")
-	must(t, os.Symlink(filepath.Join(outside.path, "orders.yaml"), filepath.Join(c.path, "far.yaml")))
-	must(t, os.Symlink("orders.yaml", filepath.Join(c.path, "near.yaml")))
-	contains(t, c.edit(422, "far", sayHello), "outside the flows folder")
-	equal(t, outside.read("orders.yaml"), before)
+	c, outside := open(t, ordersFlow), testkit.NewFolder(t, ordersFlow)
+	before := outside.Read("orders.yaml")
+	testkit.Must(t, os.Symlink(filepath.Join(outside.Path, "orders.yaml"), filepath.Join(c.Path, "far.yaml")))
+	testkit.Must(t, os.Symlink("orders.yaml", filepath.Join(c.Path, "near.yaml")))
+	testkit.Contains(t, c.edit(422, "far", sayHello), "outside the flows folder")
+	testkit.Equal(t, outside.Read("orders.yaml"), before)
 	c.edit(200, "near", sayHello)
-	contains(t, c.read("orders.yaml"), "say: Hello.")
-	_, err := os.Readlink(filepath.Join(c.path, "near.yaml"))
-	must(t, err)
+	testkit.Contains(t, c.Read("orders.yaml"), "say: Hello.")
+	_, err := os.Readlink(filepath.Join(c.Path, "near.yaml"))
+	testkit.Must(t, err)
 }
 
 func TestSecretsAreMaskedAndSurviveEdits(t *testing.T) {
 	c := open(t, "testdata/secrets.yaml")
-	before := c.read("secrets.yaml")
-	c.write("broken.yaml", strings.Replace(before, "to: bye", "to: nowhere", 1))
+	before := c.Read("secrets.yaml")
+	c.Write("broken.yaml", strings.Replace(before, "to: bye", "to: nowhere", 1))
 	for _, id := range []string{"secrets", "broken"} {
 		if shown := c.expect(200, "GET", "agents/"+id, ""); strings.Contains(shown, "hidden-") {
 			t.Errorf("a secret is shown: %s", shown)
 		}
 	}
 	source, err := document.ParseJSON(c.agent("secrets").Source)
-	must(t, err)
+	testkit.Must(t, err)
 	changes := strings.NewReplacer("region=eu", "region=us", "Never say", "Do not say", "Authorization", "Proxy-Authorization")
 	c.edit(200, "secrets", fmt.Sprintf(`{"path":["mcps"],"value":%s},{"path":["nodes"],"value":%s}`,
 		changes.Replace(source.Get("mcps").String()), changes.Replace(source.Get("nodes").String())))
-	equal(t, c.read("secrets.yaml"), changes.Replace(before))
+	testkit.Equal(t, c.Read("secrets.yaml"), changes.Replace(before))
 }
 
 func TestABrokenFlowIsDrawnAndCanBeMended(t *testing.T) {
 	c := open(t, ordersFlow)
-	good := c.read("orders.yaml")
-	c.write("orders.yaml", strings.Replace(good, "type: end", "type: ending", 1))
+	good := c.Read("orders.yaml")
+	c.Write("orders.yaml", strings.Replace(good, "type: end", "type: ending", 1))
 	agent := c.agent("orders")
-	equal(t, []any{agent.Broken, len(agent.Nodes), agent.Edges[0].To}, []any{true, 2, "bye"})
+	testkit.Equal(t, []any{agent.Broken, len(agent.Nodes), agent.Edges[0].To}, []any{true, 2, "bye"})
 	if !slices.Contains(agent.Problems, struct{ Node, Severity string }{"bye", "error"}) {
 		t.Errorf("no error is on the node: %v", agent.Problems)
 	}
 	c.expect(422, "POST", "agents/orders/calls", "")
 	c.edit(200, "orders", `{"path":["nodes","1","type"],"value":"end"}`)
-	equal(t, c.read("orders.yaml"), good)
+	testkit.Equal(t, c.Read("orders.yaml"), good)
 
 	for _, text := range []string{"nodes: [", "", "nodes: 3", "nodes: [3, {id: a, edges: [4, null], next: []}]", "[1]"} {
-		c.write("orders.yaml", text)
-		equal(t, c.agent("orders").Broken, true)
-		contains(t, c.expect(200, "GET", "agents", ""), `"id":"orders"`)
+		c.Write("orders.yaml", text)
+		testkit.Equal(t, c.agent("orders").Broken, true)
+		testkit.Contains(t, c.expect(200, "GET", "agents", ""), `"id":"orders"`)
 		c.edit(422, "orders", `{"path":["a","b"],"value":1}`)
 	}
 }
 
 func TestTheVariablesToAskFor(t *testing.T) {
-	equal(t, open(t, orderStatus).agent("order-status").Inputs, []string{"mcp_token"})
+	testkit.Equal(t, open(t, orderStatus).agent("order-status").Inputs, []string{"mcp_token"})
 }
 
 func TestEveryRealExportIsDrawnAndEditedInPlace(t *testing.T) {
 	names, _ := filepath.Glob("../../../../shared/corpus/*.json")
 	if len(names) == 0 {
-		missing(t, "corpus beside the repository")
+		testkit.Missing(t, "corpus beside the repository")
 	}
 	for _, name := range names {
 		c, base := open(t, name), filepath.Base(name)
-		id, before := strings.TrimSuffix(base, ".json"), c.read(base)
+		id, before := strings.TrimSuffix(base, ".json"), c.Read(base)
 		agent := c.agent(id)
 		source, err := document.ParseJSON(agent.Source)
-		must(t, err)
+		testkit.Must(t, err)
 		if len(agent.Nodes) == 0 || agent.Engine == nil {
 			t.Fatalf("%s is not drawn", base)
 		}
@@ -173,8 +174,8 @@ func TestEveryRealExportIsDrawnAndEditedInPlace(t *testing.T) {
 		path := fmt.Sprintf("%q", agent.Engine)
 		changed := agent.Engine.In(source).With("description", document.Text("x"))
 		c.edit(200, id, fmt.Sprintf(`{"path":%s,"value":%s}`, strings.ReplaceAll(path, " ", ","), changed))
-		contains(t, c.read(base), `"x"`)
+		testkit.Contains(t, c.Read(base), `"x"`)
 		c.edit(200, id, fmt.Sprintf(`{"path":%s,"value":%s}`, strings.ReplaceAll(path, " ", ","), agent.Engine.In(source)))
-		equal(t, c.read(base), before)
+		testkit.Equal(t, c.Read(base), before)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/callflow/callflow/internal/serve/server"
+	"github.com/callflow/callflow/internal/testkit"
 	"github.com/callflow/callflow/internal/verify/record"
 	"github.com/callflow/callflow/internal/verify/scenario"
 	"github.com/callflow/callflow/interpreter"
@@ -25,26 +26,26 @@ type heldCall struct {
 }
 
 func (c *client) call(agent, options string) *heldCall {
-	c.t.Helper()
+	c.T.Helper()
 	call := &heldCall{client: c}
 	call.follow("agents/"+agent+"/calls", options)
 	return call
 }
 
 func (h *heldCall) follow(path, body string) {
-	h.t.Helper()
+	h.T.Helper()
 	for h.callView = fetch[callView](h.client, "POST", path, body); h.Busy; {
 		h.callView = fetch[callView](h.client, "POST", "calls/"+h.ID+"/advance", "")
 	}
 }
 
 func (h *heldCall) give(format string, args ...any) {
-	h.t.Helper()
+	h.T.Helper()
 	h.follow("calls/"+h.ID+"/inputs", fmt.Sprintf(format, args...))
 }
 
 func (h *heldCall) pick(arguments string) {
-	h.t.Helper()
+	h.T.Helper()
 	h.give(`{"kind":"model","id":%d,"call":%q,"arguments":%q}`, h.Model.ID, h.Model.Choices[0].Name, arguments)
 }
 
@@ -65,13 +66,13 @@ type scenarioList struct {
 func TestACallByHandGoesBackAndIsSaved(t *testing.T) {
 	c := open(t, orderStatus)
 	call := c.call("order-status", `{"variables":{"mcp_token":"hidden-token"}}`)
-	equal(t, call.Variables["mcp_token"], "***")
+	testkit.Equal(t, call.Variables["mcp_token"], "***")
 	call.give(`{"kind":"user","text":"It's A1234"}`)
 	call.pick("")
 	call.pick(`{"order_id":"A1234"}`)
-	contains(t, call.Tool.Suggestion, "shipped")
+	testkit.Contains(t, call.Tool.Suggestion, "shipped")
 	call.give(`{"kind":"failure","id":%d,"text":"hidden-token is refused"}`, call.Tool.ID)
-	equal(t, call.route()[3:], []string{"failed: on error: the tool failed", "sorry: else: no other edge matched"})
+	testkit.Equal(t, call.route()[3:], []string{"failed: on error: the tool failed", "sorry: else: no other edge matched"})
 
 	var backs []int
 	for _, step := range call.Steps {
@@ -82,29 +83,29 @@ func TestACallByHandGoesBackAndIsSaved(t *testing.T) {
 			backs = append(backs, *step.Back)
 		}
 	}
-	equal(t, backs, []int{1, 2, 3, 4})
+	testkit.Equal(t, backs, []int{1, 2, 3, 4})
 	for _, to := range []int{-1, 0, 5} {
 		c.expect(400, "POST", "calls/"+call.ID+"/rewind", fmt.Sprintf(`{"to":%d}`, to))
 	}
 	call.follow("calls/"+call.ID+"/rewind", `{"to":4}`)
 	call.give(`{"kind":"result","id":%d,"text":%q}`, call.Tool.ID, `{"status": "shipped", "total": 120, "echo": "hidden-token"}`)
-	equal(t, call.route(), []string{
+	testkit.Equal(t, call.route(), []string{
 		"ask: the call starts here", "capture: chosen: The caller gave an order number", "lookup: when exists(order_id)",
 		`insured: when status == "shipped" && total > 100`,
 	})
 	c.expect(422, "POST", "calls/"+call.ID+"/inputs", `{"kind":"user","text":"Hello?"}`)
 
 	for _, name := range []string{"order-status-insured", "order-status-insured-2"} {
-		contains(t, c.expect(200, "POST", "calls/"+call.ID+"/scenario", ""), name+".scenario.yaml")
-		if saved := c.read(name+".scenario.yaml") + c.read(name+".golden"); strings.Contains(saved, "hidden-") {
+		testkit.Contains(t, c.expect(200, "POST", "calls/"+call.ID+"/scenario", ""), name+".scenario.yaml")
+		if saved := c.Read(name+".scenario.yaml") + c.Read(name+".golden"); strings.Contains(saved, "hidden-") {
 			t.Errorf("the secret is saved:\n%s", saved)
 		}
 	}
 	for _, each := range fetch[scenarioList](c, "GET", "agents/order-status/scenarios", "").Scenarios {
-		equal(t, each.Failure, "")
+		testkit.Equal(t, each.Failure, "")
 	}
 	c.edit(200, "order-status", sayHello)
-	contains(t, c.expect(422, "POST", "calls/"+call.ID+"/scenario", ""), "has changed")
+	testkit.Contains(t, c.expect(422, "POST", "calls/"+call.ID+"/scenario", ""), "has changed")
 }
 
 type firstChoice struct{}
@@ -128,30 +129,30 @@ func TestLiveToolsRunOnceAndMockedOnesNever(t *testing.T) {
 	shop := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { charges.Add(1) }))
 	defer shop.Close()
 	box, err := tools.New(tools.Options{AllowHosts: []string{shop.Listener.Addr().String()}})
-	must(t, err)
+	testkit.Must(t, err)
 	defer box.Close()
-	flows := newFolder(t)
-	flows.write("pay.yaml", chargeFlow)
+	flows := testkit.NewFolder(t)
+	flows.Write("pay.yaml", chargeFlow)
 	c := serve(flows, Options{}, &server.Env{Model: firstChoice{}, Tools: box, Variables: map[string]string{"url": shop.URL}})
 
 	mocked := c.call("pay", `{"model":true}`)
 	mocked.give(`{"kind":"user","text":"Yes"}`)
-	equal(t, mocked.Tool.Suggestion, `{"items":[{"id":""}]}`)
-	equal(t, charges.Load(), 0)
+	testkit.Equal(t, mocked.Tool.Suggestion, `{"items":[{"id":""}]}`)
+	testkit.Equal(t, charges.Load(), 0)
 
 	live := c.call("pay", `{"model":true,"live":true}`)
 	live.give(`{"kind":"user","text":"Yes"}`)
-	equal(t, live.Steps[len(live.Steps)-1].Text, "Paid 2.")
+	testkit.Equal(t, live.Steps[len(live.Steps)-1].Text, "Paid 2.")
 	live.give(`{"kind":"keypad","text":"1"}`)
-	equal(t, live.Tool.OnLine, true)
+	testkit.Equal(t, live.Tool.OnLine, true)
 	for _, step := range live.Steps {
 		if step.Kind == interpreter.EventKeypad {
 			live.follow("calls/"+live.ID+"/rewind", fmt.Sprintf(`{"to":%d}`, *step.Back))
 		}
 	}
 	live.follow("calls/"+live.ID+"/advance", "")
-	equal(t, live.Steps[len(live.Steps)-1].Text, "Paid 2.")
-	equal(t, charges.Load(), 1)
+	testkit.Equal(t, live.Steps[len(live.Steps)-1].Text, "Paid 2.")
+	testkit.Equal(t, charges.Load(), 1)
 }
 
 func TestTheCallUsedLongestAgoIsDropped(t *testing.T) {
@@ -162,40 +163,40 @@ func TestTheCallUsedLongestAgoIsDropped(t *testing.T) {
 		c.call("orders", "")
 	}
 	kept.give(`{"kind":"hang_up"}`)
-	equal(t, kept.Ended, "user_hangup")
+	testkit.Equal(t, kept.Ended, "user_hangup")
 	c.expect(404, "POST", "calls/"+dropped.ID+"/advance", "")
-	contains(t, c.expect(422, "POST", "agents/orders/calls", `{"model":true}`), "--model")
+	testkit.Contains(t, c.expect(422, "POST", "agents/orders/calls", `{"model":true}`), "--model")
 }
 
 func TestScenariosShowFailuresAndCoverage(t *testing.T) {
 	c := open(t, ordersFlow, orderStatus)
 	call := c.call("orders", "")
 	c.expect(200, "POST", "calls/"+call.ID+"/scenario", "")
-	c.write("typo.scenario.yaml", "flow: orders.yaml\nturns: [{usr: Hi}]\n")
+	c.Write("typo.scenario.yaml", "flow: orders.yaml\nturns: [{usr: Hi}]\n")
 	c.edit(200, "orders", sayHello)
 	list := fetch[scenarioList](c, "GET", "agents/orders/scenarios", "")
-	equal(t, len(list.Scenarios), 2)
-	contains(t, list.Scenarios[0].Failure, "What is your order number?", "Hello.")
-	contains(t, list.Scenarios[1].Failure, "usr")
-	equal(t, list.Coverage.Missing, []string{"ask#1"})
+	testkit.Equal(t, len(list.Scenarios), 2)
+	testkit.Contains(t, list.Scenarios[0].Failure, "What is your order number?", "Hello.")
+	testkit.Contains(t, list.Scenarios[1].Failure, "usr")
+	testkit.Equal(t, list.Coverage.Missing, []string{"ask#1"})
 }
 
 func TestRecordedCalls(t *testing.T) {
-	records := newFolder(t)
+	records := testkit.NewFolder(t)
 	var suite scenario.Suite
 	outcome := suite.Verify(t.Context(), orderStatus+"/insured.scenario.yaml", scenario.Options{}, false)
 	var text bytes.Buffer
-	must(t, record.Write(&text, outcome.Flow, outcome.Result.Options, outcome.Result.Inputs))
-	records.write("first"+record.Suffix, text.String())
-	records.write("empty"+record.Suffix, "")
-	c := serve(newFolder(t, ordersFlow, orderStatus), Options{RecordDir: records.path}, &server.Env{})
+	testkit.Must(t, record.Write(&text, outcome.Flow, outcome.Result.Options, outcome.Result.Inputs))
+	records.Write("first"+record.Suffix, text.String())
+	records.Write("empty"+record.Suffix, "")
+	c := serve(testkit.NewFolder(t, ordersFlow, orderStatus), Options{RecordDir: records.Path}, &server.Env{})
 
 	listed := fetch[struct{ Records []recordSummary }](c, "GET", "agents/order-status/records", "").Records
-	equal(t, []any{len(listed), listed[0].Name}, []any{1, "first"})
-	contains(t, c.expect(200, "GET", "agents/orders/records", ""), `"records":[]`)
+	testkit.Equal(t, []any{len(listed), listed[0].Name}, []any{1, "first"})
+	testkit.Contains(t, c.expect(200, "GET", "agents/orders/records", ""), `"records":[]`)
 	c.expect(404, "GET", "agents/order-status/records/..%2Ffirst", "")
-	equal(t, len(fetch[trace](c, "GET", "agents/order-status/records/first", "").route()), 4)
+	testkit.Equal(t, len(fetch[trace](c, "GET", "agents/order-status/records/first", "").route()), 4)
 
 	c.edit(200, "order-status", `{"path":["nodes","2","edges","0","to"],"value":"explain"}`)
-	contains(t, c.expect(200, "GET", "agents/order-status/records/first", ""), `would go another way at node \"lookup\"`)
+	testkit.Contains(t, c.expect(200, "GET", "agents/order-status/records/first", ""), `would go another way at node \"lookup\"`)
 }

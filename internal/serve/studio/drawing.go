@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/callflow/callflow/internal/author/rewrite"
+	"github.com/callflow/callflow/internal/core/behaviour"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
 )
@@ -68,7 +69,7 @@ func (d *drawing) draw(now *snapshot, m *mask) {
 		return string(line[:min(len(line), longestSummary)])
 	}
 	for _, node := range g.Nodes {
-		view := nodeView{ID: node.ID, Name: node.Name, Type: string(node.Type), Start: node.ID == g.Start.To, Position: positionOf(node.Source)}
+		view := nodeView{ID: node.ID, Name: node.Name, Type: node.Type.Name, Start: node.ID == g.Start.To, Position: positionOf(node.Source)}
 		if node.File == now.main {
 			view.Path = paths[node.Source.Pos]
 		}
@@ -80,7 +81,7 @@ func (d *drawing) draw(now *snapshot, m *mask) {
 		}
 		summary, static := summaryOf(g, node)
 		view.Summary, view.Static = brief(summary), static
-		if node.Talks {
+		if node.Talks() {
 			for _, tool := range node.Tools {
 				view.Tools = append(view.Tools, tool.Name)
 			}
@@ -121,23 +122,15 @@ func positionOf(node *document.Node) *point {
 
 // summaryOf returns what a node does, and whether that is a sentence that it says.
 func summaryOf(g *graph.Graph, node *graph.Node) (summary string, static bool) {
-	line, tool := node.Instruction, node.Action
-	switch {
-	case g.PromptAgent && line.Text == nil:
+	line := node.Instruction
+	if g.PromptAgent && line.Text == nil {
 		return g.Prompt.Source(), false
-	case tool == nil:
-	case node.Type == graph.MCP && tool.Server != nil:
-		return tool.Server.Name + " › " + tool.Remote, false
-	case node.Type == graph.MCP, node.Type == graph.Function:
-		return tool.Name, false
-	case node.Type == graph.Extract:
-		var names []string
-		for _, variable := range tool.Variables {
-			names = append(names, variable.Name)
-		}
-		return strings.Join(names, ", "), false
-	default:
-		line = tool.Announce
+	}
+	if runs := behaviour.Summary(node); runs != "" {
+		return runs, false
+	}
+	if node.Action != nil {
+		line = node.Action.Announce
 	}
 	if line == nil {
 		return "", false

@@ -5,17 +5,12 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/callflow/callflow/internal/core/catalog"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/core/template"
+	"github.com/callflow/callflow/nodes"
 )
-
-// singleEdges gives the kind of each edge that has a field of its own.
-var singleEdges = map[string]string{
-	"else": graph.EdgeElse, "else_edge": graph.EdgeElse, "next": graph.EdgeNext, "skip_response_edge": graph.EdgeNext,
-	"always": graph.EdgeAlways, "always_edge": graph.EdgeAlways, "success_edge": graph.EdgeSuccess,
-	"on_error": graph.EdgeError, "edge": graph.EdgeError, "failed_edge": graph.EdgeError,
-}
 
 // sketch makes out what it can of a flow that does not compile, so that its
 // errors can be seen on their nodes and mended there. It is fit only to be drawn.
@@ -35,11 +30,12 @@ func sketch(file string, root *document.Node) *graph.Graph {
 		text := cmp.Or(firstText(source, "say", "prompt", "state_prompt", "instruction"), firstText(source.Get("instruction"), "text"))
 		g.ByID[id] = &graph.Node{
 			ID: id, Name: firstText(source, "name", "id"), File: file, Source: source,
-			Type:        cmp.Or(graph.NodeType(firstText(source, "type")), graph.Conversation),
+			Type:        graph.NodeType(nodes.NodeKind(firstText(source, "type"))),
 			Instruction: &graph.Line{Text: template.New(text)},
 		}
 		g.Nodes = append(g.Nodes, g.ByID[id])
 	}
+	slotKeys := catalog.SlotKeys()
 	for _, node := range g.Nodes {
 		g.Start.To = cmp.Or(g.Start.To, node.ID)
 		link := func(kind string, source *document.Node, label string) {
@@ -53,8 +49,8 @@ func sketch(file string, root *document.Node) *graph.Graph {
 			long := firstText(edge.Get("transition_condition"), "prompt", "type")
 			link(graph.EdgePrompt, edge, cmp.Or(firstText(edge, "when", "prompt", "description"), long))
 		}
-		for _, field := range node.Source.Fields {
-			if kind, single := singleEdges[field.Key]; single {
+		for _, kind := range catalog.SlotKinds {
+			for _, field := range node.Source.Only(slotKeys[kind]...).Fields {
 				link(kind, field.Value, "")
 			}
 		}

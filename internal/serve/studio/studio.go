@@ -63,6 +63,7 @@ func Start(env *server.Env, options Options) server.Stop {
 	page := confined(func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, assets, "assets/index.html") })
 	env.Mux.Handle("GET /studio/{$}", page)
 	env.Mux.Handle("GET /studio/{agent}", page)
+	env.Mux.Handle("GET /studio/assets/types.json", confined(serveTypes))
 	env.Mux.Handle("GET /studio/assets/{file}", confined(http.StripPrefix("/studio", http.FileServerFS(assets)).ServeHTTP))
 
 	link := env.BaseURL + "/studio/"

@@ -58,7 +58,7 @@ func (e *edit) step(in interpreter.Input) {
 		case interpreter.EventProblem:
 			e.log(event{Type: eventProblem, Error: &api.Error{Code: "run_problem", Message: happened.Text}})
 		case interpreter.EventEnded:
-			if e.Ended = happened.Text; strings.HasPrefix(e.Ended, "error") {
+			if e.Ended = happened.Text; e.Ended == nodes.EndedByLoop {
 				e.Run.Error = &api.Error{Code: "flow_failed", Message: "the flow ended with " + e.Ended}
 			}
 			e.log(event{Type: eventEnded, EndedReason: e.Ended})

@@ -259,7 +259,7 @@ func (c *conversation) take(update interpreter.Update) {
 		c.act(update)
 	case interpreter.UpdateListen, interpreter.UpdateEnd:
 		c.outcome.speech, c.outcome.ended = update.Speech, update.Text
-		c.outcome.hangUp = update.Text != "" && update.Text != "call_transfer"
+		c.outcome.hangUp = update.Text != "" && update.Text != nodes.EndedByTransfer
 		c.finish(false)
 		if r := c.deferred; r != nil {
 			c.deferred = nil

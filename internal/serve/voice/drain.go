@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/callflow/callflow/nodes"
 )
 
 const (
@@ -38,7 +40,7 @@ func (h *hub) drain(ctx context.Context) {
 		h.mu.Lock()
 		reason, final := reasonShutdown, c.final
 		if c.users == 0 && c.channel == channelRetell {
-			reason = "user_hangup"
+			reason = nodes.EndedByUser
 		}
 		h.mu.Unlock()
 		c.hangUp(reason, final)

@@ -65,7 +65,7 @@ func (h *hub) completions(w http.ResponseWriter, r *http.Request) {
 	}
 	c, answer, err := h.route(where, body, asked)
 	if c != nil {
-		defer h.detach(c, h.options.IdleFor, "inactivity")
+		defer h.detach(c, h.options.IdleFor, nodes.EndedByInactivity)
 	}
 	if err != nil {
 		h.refuse(w, channelOpenAI, err)

@@ -162,7 +162,7 @@ func (s *socket) leave() {
 		s.call.socket = nil
 	}
 	s.hub.mu.Unlock()
-	s.hub.detach(s.call, s.hub.options.ReconnectFor, "user_hangup")
+	s.hub.detach(s.call, s.hub.options.ReconnectFor, nodes.EndedByUser)
 }
 
 func (s *socket) handle(f frame) {

@@ -78,7 +78,7 @@ func (c *checker) whyNever(node *graph.Node, edge *graph.Edge, never map[search.
 		return "", ""
 	case edge.Kind == graph.EdgeGlobal:
 		return codeDeadEdge, "the model chooses a global node only after a turn that no always edge or condition has settled, and the flow has none"
-	case edge.Kind == graph.EdgeError && !slices.ContainsFunc(search.ToolsOf(node), search.CanFail):
+	case edge.Kind == graph.EdgeError && !slices.ContainsFunc(search.ToolsOf(node), (*graph.Tool).CanFail):
 		if len(search.ToolsOf(node)) == 0 {
 			return "", "the node runs no tool" // the loader has warned of it
 		}
@@ -91,7 +91,7 @@ func (c *checker) whyNever(node *graph.Node, edge *graph.Edge, never map[search.
 		return codeDeadEdge, "no values make its condition true; mend the condition"
 	}
 	for _, first := range []*graph.Edge{node.Next, node.Always, node.OnSuccess} {
-		if taken(first) && (first != node.Always || node.Talks) && edge.Kind != graph.EdgeError {
+		if taken(first) && (first != node.Always || node.Talks()) && edge.Kind != graph.EdgeError {
 			return codeShadowed, fmt.Sprintf("%s is taken first, whatever happens; remove one of the two", describe(first))
 		}
 	}

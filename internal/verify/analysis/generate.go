@@ -183,7 +183,7 @@ func (c *checker) explain(missed map[search.Goal]search.Answer) (misses []Miss) 
 		for _, tool := range search.ToolsOf(node) {
 			fails := search.Goal{Node: node, Tool: tool, Failed: true}
 			add(fails, "a failure of "+tool.Name, func() string { return "the model is never offered the tool" })
-			if !never[fails] && search.CanFail(tool) {
+			if !never[fails] && tool.CanFail() {
 				add(search.Goal{Node: node, Tool: tool}, "a success of "+tool.Name, func() string { return c.whyNeverRuns(tool) })
 			}
 		}

@@ -26,7 +26,7 @@ func (c *checker) checkShape(never map[search.Goal]bool) {
 
 // unattended reports whether a step needs neither the caller nor a model that is talking with them.
 func unattended(step *search.Step) bool {
-	return !step.From.Listening && (!step.Chosen || !step.From.Node.Talks)
+	return !step.From.Listening && (!step.Chosen || !step.From.Node.Talks())
 }
 
 func (c *checker) checkCycles(steps []*search.Step) {

@@ -4,15 +4,17 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/callflow/callflow/internal/core/catalog"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/verify/search"
+	"github.com/callflow/callflow/nodes"
 )
 
 // stranded reports whether a step leaves the call waiting at a node that never speaks.
 func stranded(step *search.Step) bool {
 	node := step.To.Node
-	return step.To.Listening && !step.From.Listening && step.Edge == nil && !node.Talks && node.Type != graph.PressDigit
+	return step.To.Listening && !step.From.Listening && step.Edge == nil && !node.Talks() && !node.Is(catalog.Listens)
 }
 
 func promptsOf(node *graph.Node) []*graph.Edge {
@@ -31,7 +33,7 @@ func promptsCoverFailure(node *graph.Node) bool {
 // meantToGoOn reports whether a silent node's edges are the author's whole plan.
 // An extraction with one edge is how Retell's flows set a constant.
 func meantToGoOn(node *graph.Node) bool {
-	return node.Always != nil || len(promptsOf(node)) > 0 || node.Type == graph.Extract && len(node.Edges) == 1
+	return node.Always != nil || len(promptsOf(node)) > 0 || node.Kind() == nodes.NodeExtract && len(node.Edges) == 1
 }
 
 // checkSilences looks for calls that come to rest with nothing said, at a node
@@ -41,10 +43,10 @@ func (c *checker) checkSilences() {
 	// A goal is a node whose tool fails, or count more than a node that strands the call by itself.
 	q := search.Question{Trusting: true}
 	for _, node := range c.graph.Nodes {
-		if node.Action != nil && search.CanFail(node.Action) {
+		if node.Action != nil && node.Action.CanFail() {
 			q.Goals = append(q.Goals, node.Index)
 		}
-		if !node.Talks && node.Type != graph.End {
+		if !node.Talks() && !node.Is(catalog.Ends) {
 			q.Goals = append(q.Goals, count+node.Index)
 		}
 	}
@@ -53,7 +55,7 @@ func (c *checker) checkSilences() {
 		switch {
 		case step.Failed && step.At == step.To.Node && step.At.Action != nil:
 			return step.At.Index + 1
-		case step.Spoke || step.Turn || step.To.Node.Talks:
+		case step.Spoke || step.Turn || step.To.Node.Talks():
 			return 0
 		case !stranded(step):
 			return failed

@@ -142,7 +142,7 @@ func (c *checker) mayComeEarly(read search.Read) bool {
 		return false
 	case read.Use == search.Tested:
 		// A node that collects a value tries its edges until it has one.
-		return !asksIfSet(read.Edge.Test.Term(), read.Name) && (!read.Node.Talks || !slices.Contains(setters, read.Node))
+		return !asksIfSet(read.Edge.Test.Term(), read.Name) && (!read.Node.Talks() || !slices.Contains(setters, read.Node))
 	default:
 		return read.Node.Action != nil && read.Use != search.Prompted || !slices.Contains(setters, read.Node) ||
 			read.Use == search.Spoken && read.Source == read.Node.Source

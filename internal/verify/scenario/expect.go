@@ -12,11 +12,9 @@ import (
 	"github.com/callflow/callflow/nodes"
 )
 
-const endedByLoop = "error_loop"
-
 // checkLoop fails a call that ran round a cycle, unless that is the point of the scenario.
 func (p *player) checkLoop() {
-	if p.Session.Ended() == endedByLoop && p.scenario.Expect.Ended.String() != endedByLoop {
+	if p.Session.Ended() == nodes.EndedByLoop && p.scenario.Expect.Ended.String() != nodes.EndedByLoop {
 		p.fail(p.script.turn.Pos, "loop", "%s", p.lastEvent(interpreter.EventProblem, "").Text)
 	}
 }

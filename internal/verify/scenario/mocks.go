@@ -165,7 +165,7 @@ func hintUnlessKnown(name string, known []string) string {
 func (p *player) toolNames() (names []string) {
 	for _, node := range p.graph.Nodes {
 		for _, tool := range append([]*graph.Tool{node.Action}, node.Tools...) {
-			if tool != nil && tool.Type != graph.ToolExtract && tool.Type != graph.ToolEndCall {
+			if tool != nil && tool.CanFail() {
 				names = append(names, cmp.Or(tool.Remote, tool.Name))
 			}
 		}

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/callflow/callflow/internal/core/behaviour"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/core/schema"
@@ -61,7 +60,7 @@ func (s *Step) answers(g *graph.Graph, request *nodes.ModelRequest) bool {
 // isFiller tells the line said while a tool runs from a goodbye or a transfer's.
 func isFiller(g *graph.Graph, request *nodes.ModelRequest) bool {
 	action := g.ByID[request.Node].Action
-	return request.Purpose == nodes.PurposeAnnounce && (action == nil || behaviour.Action{Tool: action}.Ends() == "")
+	return request.Purpose == nodes.PurposeAnnounce && (action == nil || !action.EndsCall())
 }
 
 // functions returns what the step calls, and whether all of it is on offer.
@@ -116,7 +115,7 @@ func spelling(request *nodes.ModelRequest, function nodes.Function) string {
 // onlyWayOn returns the prompt edge that an action node takes without being told.
 func onlyWayOn(g *graph.Graph, request *nodes.ModelRequest) string {
 	node := g.ByID[request.Node]
-	acts := node.Action != nil || node.Type == graph.Component
+	acts := node.Action != nil || node.Component != nil
 	if request.Purpose != nodes.PurposeChoose || !acts || len(node.Edges) != 1 || node.Else != nil || request.Functions[0].Kind != nodes.FunctionEdge {
 		return ""
 	}

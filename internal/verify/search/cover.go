@@ -54,10 +54,10 @@ func (s *Space) Goals() []Goal {
 			}
 		}
 		for _, tool := range ToolsOf(node) {
-			if CanFail(tool) || tool != node.Action {
+			if tool.CanFail() || tool != node.Action {
 				goals = append(goals, Goal{Node: node, Tool: tool})
 			}
-			if CanFail(tool) {
+			if tool.CanFail() {
 				goals = append(goals, Goal{Node: node, Tool: tool, Failed: true})
 			}
 		}

@@ -4,7 +4,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/callflow/callflow/internal/core/behaviour"
 	"github.com/callflow/callflow/internal/core/condition"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
@@ -102,10 +101,10 @@ func (o *outline) tool(tool *graph.Tool) *graph.Tool {
 	if tool.Announce != nil {
 		bare.Announce = &graph.Line{Static: true, Text: wordsOf(tool.Announce)}
 	}
-	if CanFail(tool) && (behaviour.Action{Tool: tool}).Ends() == "" {
-		bare.Type = string(nodes.ToolHost)
+	if tool.CanFail() && !tool.EndsCall() {
+		bare.Type = graph.ToolType(nodes.ToolHost)
 	}
-	if CanFail(tool) && tool.Missing == "" {
+	if tool.CanFail() && tool.Missing == "" {
 		ready := o.ask(question{formula: o.variables.needsOf(tool)})
 		bare.Arguments = graph.NewJSON(document.Object().With("ready", document.Text("{{"+ready+"}}")))
 	}
@@ -116,11 +115,6 @@ func (o *outline) ask(q question) string {
 	name := "q" + strconv.Itoa(len(o.questions))
 	o.questions[name] = q
 	return name
-}
-
-// CanFail reports whether a tool leaves the session, where it may fail.
-func CanFail(tool *graph.Tool) bool {
-	return tool.Type != graph.ToolEndCall && tool.Type != graph.ToolExtract
 }
 
 // answers is the scope of one step. It says yes to one question, and keeps the

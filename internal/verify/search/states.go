@@ -3,7 +3,6 @@ package search
 import (
 	"slices"
 
-	"github.com/callflow/callflow/internal/core/behaviour"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
@@ -158,7 +157,7 @@ func (s *Space) oddSteps(state *State) (steps []*Step) {
 	inputs := []interpreter.Input{userTurn}
 	for _, step := range state.steps {
 		switch function := step.move.function; {
-		case step.move.input.Kind == interpreter.InputTool && inBackground(step.Tool):
+		case step.move.input.Kind == interpreter.InputTool && step.Tool.InBackground():
 			// The result is still to come; its variables drift.
 			steps = append(steps, &Step{From: state, To: step.To, move: move{odd: true}})
 		case function != nil && function.Tool != "":
@@ -248,7 +247,7 @@ func (s *Space) describe(step *Step, events []interpreter.Event) {
 			step.Spoke = true
 		case interpreter.EventToolCall:
 			// A tool that cannot start has its result in the same step.
-			if action := step.From.Node.Action; action != nil && inBackground(action) && events[len(events)-1] == event {
+			if action := step.From.Node.Action; action != nil && action.InBackground() && events[len(events)-1] == event {
 				add(s.startOf(action))
 			}
 		case interpreter.EventEntered:
@@ -265,10 +264,6 @@ func (s *Space) describe(step *Step, events []interpreter.Event) {
 		default:
 		}
 	}
-}
-
-func inBackground(tool *graph.Tool) bool {
-	return tool.Background && behaviour.Action{Tool: tool}.Ends() == ""
 }
 
 // ToolsOf returns a node's action, or the tools that the model may call there.

@@ -184,7 +184,7 @@ func (vs *variableSet) studyCall(tool *graph.Tool) {
 		names := template.New(field.Value.Text).Names()
 		switch {
 		case len(names) != 1:
-		case tool.Type == string(nodes.ToolTransfer) && field.Key == "number":
+		case tool.Kind() == nodes.ToolTransfer && field.Key == "number":
 			clues := &vs.named(names[0]).clues
 			clues.sample, clues.dialled = samplePhone, true
 			if !strings.HasPrefix(field.Value.Text, "{{") {

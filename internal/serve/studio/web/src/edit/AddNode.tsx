@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { kindOf } from "../graph/kinds";
+import { defaultNode, fieldOfKind, nodeTypes, typeOf } from "../catalog";
 import { type Fields, mapsOf } from "../json";
 import type { Agent, Edit, FlowNode } from "../types";
 import { Dialog, Field } from "../ui";
@@ -7,17 +7,6 @@ import type { Save } from "../useAgent";
 import { append, SaveForm } from "./fields";
 import { engineOf, formOf, idOf, localId, scopeOf } from "./forms";
 import { NodeFields } from "./NodeFields";
-
-const types = [
-  "conversation",
-  "extract_dynamic_variables",
-  "branch",
-  "mcp",
-  "function",
-  "code",
-  "transfer_call",
-  "end",
-];
 
 interface AddNodeProps {
   agent: Agent;
@@ -30,7 +19,7 @@ interface AddNodeProps {
 
 export function AddNode({ agent, siblings, after, save, onClose }: AddNodeProps) {
   const form = formOf(agent);
-  const [type, setType] = useState("conversation");
+  const [type, setType] = useState(defaultNode);
   const [name, setName] = useState("");
   const [value, onChange] = useState<Fields>({});
   const [tried, setTried] = useState(false);
@@ -55,11 +44,10 @@ export function AddNode({ agent, siblings, after, save, onClose }: AddNodeProps)
     const long = form === "long";
     const node = {
       id,
-      type: type === "conversation" && !long ? undefined : type,
+      type: type === defaultNode && !long ? undefined : type,
       name: name.trim() === id && !long ? undefined : name.trim(),
       ...value,
-      ...(long && type === "function" && { tool_type: "local" }),
-      ...(long && ["function", "mcp", "code"].includes(type) && { wait_for_result: true }),
+      ...(long && neededByRetell(type, value)),
       display_position: positionBeside(after, siblings),
     };
     return [append(agent, [...scope, "nodes"], node)];
@@ -68,7 +56,8 @@ export function AddNode({ agent, siblings, after, save, onClose }: AddNodeProps)
   function changeType(next: string) {
     const [server, ...others] = mapsOf(engineOf(agent).mcps);
     setType(next);
-    onChange(next === "mcp" && server && others.length === 0 ? { mcp_id: idOf(server) } : {});
+    const field = fieldOfKind(next, "server_ref");
+    onChange(field && server && others.length === 0 ? { [field.key]: idOf(server) } : {});
   }
 
   return (
@@ -91,9 +80,9 @@ export function AddNode({ agent, siblings, after, save, onClose }: AddNodeProps)
         {form !== "state" && (
           <Field label="Type">
             <select value={type} onChange={(change) => changeType(change.target.value)}>
-              {types.map((option) => (
-                <option key={option} value={option}>
-                  {kindOf(option).label}
+              {nodeTypes.map(({ name, look }) => (
+                <option key={name} value={name}>
+                  {look.label}
                 </option>
               ))}
             </select>
@@ -110,4 +99,12 @@ function positionBeside(after: FlowNode | undefined, siblings: FlowNode[]): Fiel
   if (after?.position) return { x: Math.round(after.position.x + 550), y: Math.round(after.position.y) };
   const lowest = siblings.flatMap((node) => node.position ?? []).sort((a, b) => b.y - a.y)[0];
   return lowest && { x: Math.round(lowest.x), y: Math.round(lowest.y + 500) };
+}
+
+/** The fields that Retell needs and the form has left out. */
+function neededByRetell(type: string, given: Fields): Fields {
+  const needed = (typeOf(type).fields ?? []).filter(
+    ({ key, retellNeeds }) => retellNeeds != null && given[key] == null,
+  );
+  return Object.fromEntries(needed.map(({ key, retellNeeds }) => [key, retellNeeds]));
 }

@@ -92,7 +92,7 @@ export function Edges({ value, onChange, type, form, targets }: EdgesProps) {
           <Target
             key={slot.label}
             label={slot.label}
-            hint={slot.hint}
+            hint={slot.when}
             name={slot.label}
             id={slotTarget(value, slot)}
             targets={targets}

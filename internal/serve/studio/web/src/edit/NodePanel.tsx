@@ -1,7 +1,8 @@
 import { CircleCheck, CircleX, Flag, Trash2, TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import { useAction } from "../api";
-import { KindIcon, kindOf, nodeTypes } from "../graph/kinds";
+import { isKnown, nodeTypes, typeOf } from "../catalog";
+import { KindIcon } from "../graph/kinds";
 import { at, type Fields, fieldsOf, isFields, type Path, same, textOf } from "../json";
 import type { Agent, Edit, FlowNode, Problem } from "../types";
 import { Alert, Field, IconButton } from "../ui";
@@ -59,7 +60,7 @@ export function NodePanel({ agent, id, save, onSelect }: NodePanelProps) {
         <span className="grow">
           <strong className="clip">{node.name}</strong>
           <small className="muted clip">
-            {kindOf(node.type).label}
+            {typeOf(node.type).look.label}
             {node.name !== node.id && ` · ${node.id}`}
           </small>
         </span>
@@ -148,15 +149,15 @@ function NodeForm({ agent, node, path, save, draft, onDraft }: NodeFormProps) {
         }}
       >
         {form !== "state" && <Text {...editing} name="name" label="Name" placeholder={localId(node)} />}
-        {!nodeTypes.includes(node.type) && (
+        {!isKnown(node.type) && (
           <Field label="Type">
             <select
               value={textOf(value.type)}
               onChange={(change) => editing.onChange({ ...value, type: change.target.value })}
             >
-              {[node.type, ...nodeTypes].map((type) => (
+              {[node.type, ...nodeTypes.map(({ name }) => name)].map((type) => (
                 <option key={type} value={type}>
-                  {kindOf(type).label}
+                  {typeOf(type).look.label}
                 </option>
               ))}
             </select>
@@ -172,7 +173,9 @@ function NodeForm({ agent, node, path, save, draft, onDraft }: NodeFormProps) {
             onChange={(next) => editing.onChange({ ...value, global_node_setting: next })}
           />
         )}
-        {node.type !== "end" && <Edges {...editing} type={node.type} form={form} targets={siblingsOf(agent, node)} />}
+        {typeOf(node.type).role !== "ends" && (
+          <Edges {...editing} type={node.type} form={form} targets={siblingsOf(agent, node)} />
+        )}
       </SaveForm>
       {(form === "state" || source.tools) && (
         <fieldset className="stack tight" disabled={Boolean(draft)}>

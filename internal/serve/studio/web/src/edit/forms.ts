@@ -1,5 +1,6 @@
 // Reads and writes the parts of a node in whichever form its file uses:
 // Retell's long one, callflow's short one, or the states of a prompt agent.
+import { allSlots, commonSlots, type Slot, typeOf } from "../catalog";
 import { at, type Fields, fieldsOf, isFields, type Json, mapsOf, type Path, textOf } from "../json";
 import type { Agent, FlowNode } from "../types";
 
@@ -96,25 +97,6 @@ export function newEdge(form: Form): Fields {
   return withCondition(form === "long" ? { id: newId("edge") } : {}, "prompt", "", form);
 }
 
-/** An edge that has a field of its own. Retell's form carries a fixed prompt. */
-export interface Slot {
-  label: string;
-  hint: string;
-  short?: string;
-  long?: string;
-  prompt?: string;
-}
-
-const slots = {
-  else: { label: "Else", hint: "no edge matches", short: "else", long: "else_edge", prompt: "Else" },
-  next: { label: "Next", hint: "at once", short: "next", long: "skip_response_edge", prompt: "Skip response" },
-  always: { label: "Always", hint: "after any answer", short: "always", long: "always_edge", prompt: "Always" },
-  error: { label: "On error", hint: "the tool fails", short: "on_error" },
-  transfer: { label: "On error", hint: "it fails", short: "on_error", long: "edge", prompt: "Transfer failed" },
-  unsent: { label: "On error", hint: "not sent", short: "on_error", long: "failed_edge", prompt: "Failed to send" },
-  sent: { label: "On success", hint: "sent", long: "success_edge", prompt: "Sent successfully" },
-} satisfies Record<string, Slot>;
-
 const keysOf = (slot: Slot) => [slot.short, slot.long].filter((key) => key !== undefined);
 
 export const slotTarget = (node: Fields, slot: Slot): string =>
@@ -124,20 +106,9 @@ export const slotTarget = (node: Fields, slot: Slot): string =>
 
 /** The slots that a type of node usually has, and any other that this one uses. */
 export function slotsOf(type: string, node: Fields): Slot[] {
-  const transfer = [slots.transfer];
-  const usual: Slot[] = {
-    conversation: [slots.else, slots.next, slots.always],
-    subagent: [slots.else, slots.next, slots.always],
-    branch: [slots.else],
-    component: [slots.else, slots.next],
-    extract_dynamic_variables: [slots.else, slots.next],
-    transfer_call: transfer,
-    agent_swap: transfer,
-    sms: [slots.sent, slots.unsent],
-    end: [],
-  }[type] ?? [slots.else, slots.next, slots.error];
-  const unusual = (slot: Slot) => slotTarget(node, slot) && !usual.some(({ label }) => label === slot.label);
-  return [...usual, ...[slots.else, slots.next, slots.always, slots.error].filter(unusual)];
+  const usual = typeOf(type).slots ?? [];
+  const unusual = (slot: Slot) => slotTarget(node, slot) && !usual.some(({ kind }) => kind === slot.kind);
+  return [...usual, ...commonSlots.filter(unusual)];
 }
 
 export function withSlot(node: Fields, slot: Slot, target: string, form: Form): Fields {
@@ -157,7 +128,7 @@ export function unlinked(node: Fields, id: string, form: Form): Fields {
   if (mapsOf(node.edges).some((edge) => targetOf(edge) === id)) {
     changed = { ...node, edges: mapsOf(node.edges).filter((edge) => targetOf(edge) !== id) };
   }
-  for (const slot of Object.values<Slot>(slots)) {
+  for (const slot of allSlots) {
     if (slotTarget(changed, slot) === id) changed = withSlot(changed, slot, "", form);
   }
   return changed;

@@ -1,6 +1,7 @@
 import { Background, Controls, MiniMap, ReactFlow } from "@xyflow/react";
 import { ChevronLeft, CircleCheck, Plus, TriangleAlert } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useMemo, useRef, useState } from "react";
+import { typeOf } from "../catalog";
 import { AddNode } from "../edit/AddNode";
 import type { Agent, FlowNode } from "../types";
 import { classes, count, Options } from "../ui";
@@ -8,7 +9,6 @@ import type { Save } from "../useAgent";
 import type { Selection } from "../Workspace";
 import { Card, type CardNode } from "./Card";
 import type { Highlight } from "./highlight";
-import { kindOf } from "./kinds";
 import { Link, type LinkEdge } from "./Link";
 import { hasPositions, positioned, ranked } from "./layout";
 import { Search, search } from "./Search";
@@ -64,7 +64,7 @@ export function Canvas({ agent, save, selection, highlight, onSelect, children }
       width,
       height,
       measured: { width, height },
-      ariaLabel: `${kindOf(node.type).label} node ${node.name}`,
+      ariaLabel: `${typeOf(node.type).look.label} node ${node.name}`,
       className: classes(
         node.id === selection.id && "chosen",
         within(node, highlight.current) && "current",
@@ -176,7 +176,7 @@ export function Canvas({ agent, save, selection, highlight, onSelect, children }
               pannable
               zoomable
               style={{ width: 170, height: 110 }}
-              nodeClassName={(node) => kindOf(node.data.node.type).hue}
+              nodeClassName={(node) => typeOf(node.data.node.type).look.hue}
             />
           )}
         </ReactFlow>

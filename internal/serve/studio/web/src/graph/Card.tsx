@@ -1,9 +1,10 @@
 import { Handle, type Node, type NodeProps, Position, useUpdateNodeInternals } from "@xyflow/react";
 import { CircleX, CornerUpLeft, Globe, Maximize2, TriangleAlert, Wrench } from "lucide-react";
 import { useEffect } from "react";
+import { runsComponent, typeOf } from "../catalog";
 import type { FlowEdge, FlowNode, Problem } from "../types";
 import { classes } from "../ui";
-import { isTest, KindIcon, kindOf, labelOf } from "./kinds";
+import { isTest, KindIcon, labelOf } from "./kinds";
 import { linesOf } from "./layout";
 
 export type CardNode = Node<{
@@ -23,7 +24,7 @@ export function Card({ data: { node, problems, exits, stateOf, onOpen }, height 
   useEffect(() => measure(node.id), [measure, node.id, handles]);
   const failed = problems.some((problem) => problem.severity === "error");
   return (
-    <div className={classes("card", kindOf(node.type).hue, node.global && "global")}>
+    <div className={classes("card", typeOf(node.type).look.hue, node.global && "global")}>
       <Handle type="target" position={Position.Left} isConnectable={false} />
       {!exits && <Handle type="source" position={Position.Bottom} isConnectable={false} />}
       {node.start && <span className="start">Start</span>}
@@ -42,7 +43,7 @@ export function Card({ data: { node, problems, exits, stateOf, onOpen }, height 
           <strong className="clip" title={node.name}>
             {node.name}
           </strong>
-          <small>{kindOf(node.type).label}</small>
+          <small>{typeOf(node.type).look.label}</small>
         </div>
       </header>
       {node.summary && <p className={`lines-${linesOf(node)}`}>{node.static ? `“${node.summary}”` : node.summary}</p>}
@@ -64,7 +65,7 @@ export function Card({ data: { node, problems, exits, stateOf, onOpen }, height 
           <span className="clip">{node.tools.join(", ")}</span>
         </div>
       )}
-      {node.type === "component" && (
+      {runsComponent(node.type) && (
         <button
           type="button"
           className="line nopan"

@@ -1,8 +1,9 @@
 import { Search as SearchIcon } from "lucide-react";
 import { type KeyboardEvent, useEffect, useRef, useState } from "react";
+import { typeOf } from "../catalog";
 import { at } from "../json";
 import type { Agent, FlowNode } from "../types";
-import { KindIcon, kindOf } from "./kinds";
+import { KindIcon } from "./kinds";
 
 const mostShown = 8;
 
@@ -11,7 +12,7 @@ export function search(agent: Agent, query: string): FlowNode[] {
   const wanted = query.trim().toLowerCase();
   const named = (node: FlowNode) => node.name.toLowerCase().includes(wanted);
   const holds = (node: FlowNode) =>
-    [node.id, node.summary, kindOf(node.type).label, ...wordsOf(node.path && at(agent.source, node.path))].some(
+    [node.id, node.summary, typeOf(node.type).look.label, ...wordsOf(node.path && at(agent.source, node.path))].some(
       (text) => text.toLowerCase().includes(wanted),
     );
   return [...agent.nodes.filter(named), ...agent.nodes.filter((node) => !named(node) && holds(node))];

@@ -1,5 +1,7 @@
 // Places nodes: where the file has them, or else in ranks from the top down.
+
 import { Graph, layout } from "@dagrejs/dagre";
+import { runsComponent } from "../catalog";
 import type { FlowEdge, FlowNode } from "../types";
 import { isTest, labelOf } from "./kinds";
 
@@ -44,7 +46,7 @@ function heightOf(node: FlowNode, exits: number): number {
     (node.global ? 1 : 0) +
     (node.back?.length ?? 0) +
     (node.tools?.length ? 1 : 0) +
-    (node.type === "component" ? 1 : 0);
+    (runsComponent(node.type) ? 1 : 0);
   return headHeight + (node.summary ? linesOf(node) * lineHeight + 8 : 0) + (extras + exits) * exitHeight;
 }
 

@@ -1,6 +1,7 @@
-package studio
+package browsertest
 
 import (
+	"fmt"
 	"net/http/httptest"
 	"os/exec"
 	"regexp"
@@ -9,6 +10,10 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
+	_ "github.com/callflow/callflow/nodes" // fills the catalog
+
+	"github.com/callflow/callflow/internal/core/catalog"
+	"github.com/callflow/callflow/internal/testkit"
 	"github.com/callflow/callflow/internal/testkit/demoserver"
 )
 
@@ -22,11 +27,17 @@ func TestInChromium(t *testing.T) {
 	defer shop.Close()
 	live := []string{"--allow-host", shop.Listener.Addr().String(), "--var", "mcp_url=" + shop.URL, "--var", "mcp_token=shop-token"}
 
-	t.Run("servers and functions", func(t *testing.T) { testSettings(b.serve(newFolder(t, ordersFlow), withKey, live...), shop.URL) })
+	t.Run("servers and functions", func(t *testing.T) {
+		testSettings(b.serve(testkit.NewFolder(t, ordersFlow), withKey, live...), shop.URL)
+	})
 	t.Run("prompt agent", func(t *testing.T) { testPromptAgent(b, t, shop.URL, live) })
-	t.Run("call and scenario", func(t *testing.T) { testCallAndScenario(b, b.serve(newFolder(t, orderStatus), withKey, live...)) })
-	t.Run("nodes", func(t *testing.T) { testNodes(b.serve(newFolder(t, ordersFlow), withKey)) })
-	t.Run("retell export", func(t *testing.T) { testExport(b.serve(newFolder(t, "testdata/export.json"), withKey)) })
+	t.Run("call and scenario", func(t *testing.T) {
+		testCallAndScenario(b, b.serve(testkit.NewFolder(t, orderStatus), withKey, live...))
+	})
+	t.Run("nodes", func(t *testing.T) { testNodes(b.serve(testkit.NewFolder(t, ordersFlow), withKey)) })
+	t.Run("every type", func(t *testing.T) { testEveryType(b, t) })
+	t.Run("plain fields", func(t *testing.T) { testPlainFields(b, t) })
+	t.Run("retell export", func(t *testing.T) { testExport(b.serve(testkit.NewFolder(t, "../testdata/export.json"), withKey)) })
 	t.Run("key, markup and a server that goes", func(t *testing.T) { testGuards(b, t) })
 }
 
@@ -36,7 +47,7 @@ func openFunctionForm(p *page) {
 }
 
 func testSettings(p *page, url string) {
-	before := p.read("orders.yaml")
+	before := p.Read("orders.yaml")
 	p.click("Global settings")
 	openFunctionForm(p)
 	p.see("Add a server under MCP Servers first.")
@@ -54,7 +65,7 @@ func testSettings(p *page, url string) {
 		p.click("Save")
 		p.until(`(([r, g, b]) => r > 1.5 * g && r > 1.5 * b)(getComputedStyle(control(%s)).outlineColor.match(/\d+/g))`, bad[0])
 	}
-	equal(p.t, p.read("orders.yaml"), before)
+	testkit.Equal(p.T, p.Read("orders.yaml"), before)
 	p.fill("Timeout", "20")
 	p.save("Save")
 
@@ -86,8 +97,8 @@ func testSettings(p *page, url string) {
 	p.fill("Value of response variable 1", "$.status")
 	p.save("Save")
 
-	saved := randomID.ReplaceAllString(p.read("orders.yaml"), "_ID")
-	contains(p.t, saved, before+`mcps:
+	saved := randomID.ReplaceAllString(p.Read("orders.yaml"), "_ID")
+	testkit.Contains(p.T, saved, before+`mcps:
   - id: mcp_ID
     name: Orders
     url: `+url+`
@@ -107,18 +118,18 @@ tools:
 	p.click("ask")
 	p.click("lookup_order")
 	p.save("Save")
-	contains(p.t, p.read("orders.yaml"), "    tool_ids:\n      - tool_")
+	testkit.Contains(p.T, p.Read("orders.yaml"), "    tool_ids:\n      - tool_")
 	p.click("Global settings")
 	p.click("Remove lookup_order")
 	p.save("Remove")
-	if text := p.read("orders.yaml"); strings.Contains(text, "lookup_order") || strings.Contains(text, "- tool_") {
-		p.t.Errorf("the function is still there:\n%s", text)
+	if text := p.Read("orders.yaml"); strings.Contains(text, "lookup_order") || strings.Contains(text, "- tool_") {
+		p.T.Errorf("the function is still there:\n%s", text)
 	}
 }
 
 func testPromptAgent(b browser, t *testing.T, url string, flags []string) {
-	flows := newFolder(t)
-	flows.write("help.json", `{
+	flows := testkit.NewFolder(t)
+	flows.Write("help.json", `{
   "retellLlmData": {
     "general_prompt": "Help.",
     "mcps": [{"name": "Shop", "url": "`+url+`", "headers": {"Authorization": "Bearer shop-token"}}]
@@ -133,7 +144,7 @@ func testPromptAgent(b browser, t *testing.T, url string, flags []string) {
 	openFunctionForm(p)
 	p.choose("Tool name on the server", "get_order")
 	p.save("Save")
-	contains(t, p.read("help.json"), `"Bearer shop-token"}, "timeout_ms": 5000}],
+	testkit.Contains(t, p.Read("help.json"), `"Bearer shop-token"}, "timeout_ms": 5000}],
     "general_tools": [
       {
         "type": "mcp",
@@ -171,14 +182,14 @@ func testCallAndScenario(b browser, p *page) {
 
 	p.click("Save as scenario")
 	p.see("Saved order-status-insured.scenario.yaml")
-	contains(p.t, p.read("order-status-insured.golden"), "get_order", "UPS")
+	testkit.Contains(p.T, p.Read("order-status-insured.golden"), "get_order", "UPS")
 	test := exec.Command(b.program, "test", "--json", "order-status-insured.scenario.yaml")
-	test.Dir = p.path
+	test.Dir = p.Path
 	output, err := test.Output()
-	must(p.t, err)
-	contains(p.t, strings.Join(strings.Fields(string(output)), ""), `"passed":1`, `"failed":0`)
+	testkit.Must(p.T, err)
+	testkit.Contains(p.T, strings.Join(strings.Fields(string(output)), ""), `"passed":1`, `"failed":0`)
 
-	p.write("insured.golden", strings.Replace(p.read("insured.golden"), "One moment.", "Hold on.", 1))
+	p.Write("insured.golden", strings.Replace(p.Read("insured.golden"), "One moment.", "Hold on.", 1))
 	p.click("Scenarios")
 	p.see("1 failed")
 	p.until(`seen(".removed").some((line) => line.textContent.includes("Hold on.")) && seen(".coverage .link.lit").length > 3`)
@@ -190,7 +201,7 @@ func testCallAndScenario(b browser, p *page) {
 }
 
 func testNodes(p *page) {
-	before := p.read("orders.yaml")
+	before := p.Read("orders.yaml")
 	p.click("Add node")
 	p.fill("Name", "help")
 	p.fill("Text", "Offer help.")
@@ -210,27 +221,76 @@ func testNodes(p *page) {
 	p.fill("Condition of edge 2", "tries > 2")
 	p.save("Save")
 	reworded := strings.Replace(before, "What is your order number?", "Which order?", 1)
-	equal(p.t, p.read("orders.yaml"), strings.Replace(reworded, "to: bye}\n", "to: bye}\n      - {when: tries > 2, to: help}\n    else: help\n", 1)+
+	testkit.Equal(p.T, p.Read("orders.yaml"), strings.Replace(reworded, "to: bye}\n", "to: bye}\n      - {when: tries > 2, to: help}\n    else: help\n", 1)+
 		"\n  - {id: help, prompt: Offer help.}\n")
 
 	p.click("help")
 	p.click("Remove node")
 	p.save("Remove")
-	equal(p.t, p.read("orders.yaml"), reworded)
+	testkit.Equal(p.T, p.Read("orders.yaml"), reworded)
 
 	p.click("ask")
 	p.fill("Text", "Mine.")
 	theirs := strings.Replace(reworded, "Which order?", "Theirs.", 1)
-	p.write("orders.yaml", theirs)
+	p.Write("orders.yaml", theirs)
 	p.see("“Theirs.”")
 	p.click("Save")
 	p.see("changed on disk")
 	p.until(`control("Text").value === "Mine."`)
-	equal(p.t, p.read("orders.yaml"), theirs)
+	testkit.Equal(p.T, p.Read("orders.yaml"), theirs)
+}
+
+// testEveryType finds each type's fields and slots in the form of a node of that type.
+func testEveryType(b browser, t *testing.T) {
+	flows := testkit.NewFolder(t)
+	source := "tools: [{type: host, name: f}]\nnodes:\n"
+	for _, of := range catalog.Nodes() {
+		source += fmt.Sprintf("  - {id: a_%[1]s, type: %[1]s}\n", of.Name)
+	}
+	flows.Write("types.yaml", source)
+	p := b.serve(flows, withKey)
+	for _, of := range catalog.Nodes() {
+		p.fill("Search nodes", "a_"+of.Name)
+		p.press(kb.Enter)
+		p.until(`document.querySelector(".chosen")?.dataset.id === %s`, "a_"+of.Name)
+		p.until(`!document.querySelector(".chosen .lucide-circle-question-mark") && document.querySelector(".chosen .kind-icon svg")`)
+		const inForm = `document.querySelector('form[aria-label="Node"]').textContent.includes(%s)`
+		for _, field := range of.Fields {
+			p.until(inForm, field.Label)
+		}
+		for _, slot := range of.Slots {
+			p.until(inForm, slot.Label+" "+slot.When)
+		}
+	}
+}
+
+func testPlainFields(b browser, t *testing.T) {
+	const before = `start_node_id: menu
+nodes:
+  - {id: menu, type: press_digit, prompt: Pick billing., else: run}
+  - {id: run, type: code, code: return 1, next: swap}
+  - {id: swap, type: agent_swap, agent_id: old}
+`
+	flows := testkit.NewFolder(t)
+	flows.Write("fields.yaml", before)
+	p := b.serve(flows, withKey)
+	p.click("menu")
+	p.fill("Delay in ms", "250")
+	p.save("Save")
+	p.click("run")
+	p.click("Wait for the result")
+	p.save("Save")
+	p.click("swap")
+	p.fill("Agent that takes over", "new")
+	p.choose("On error", "menu")
+	p.save("Save")
+	testkit.Equal(t, p.Read("fields.yaml"), strings.NewReplacer(
+		"else: run", "else: run, delay_ms: 250", "next: swap", "next: swap, wait_for_result: false", "old", "new, on_error: menu",
+	).Replace(before))
 }
 
 func testExport(p *page) {
-	before := p.read("export.json")
+	before := p.Read("export.json")
 	left := func(id string) string {
 		return `document.querySelector('[data-id="` + id + `"]')?.getBoundingClientRect().x`
 	}
@@ -253,7 +313,7 @@ func testExport(p *page) {
           "destination_node_id": "check"
         }
       },`).Replace(before)
-	equal(p.t, randomID.ReplaceAllString(p.read("export.json"), "_ID"), want)
+	testkit.Equal(p.T, randomID.ReplaceAllString(p.Read("export.json"), "_ID"), want)
 
 	p.click("Open component")
 	p.until(`document.querySelector('[data-id="check/zip"]')`)
@@ -268,8 +328,8 @@ func testExport(p *page) {
 
 func testGuards(b browser, t *testing.T) {
 	const markup = `<img src=x onerror=alert(1)><b>bold</b>`
-	flows := newFolder(t, ordersFlow)
-	flows.write("markup.yaml", "nodes: [{id: __proto__, name: '"+markup+"', say: '"+markup+"', always: constructor}, {id: constructor, type: end}]")
+	flows := testkit.NewFolder(t, ordersFlow)
+	flows.Write("markup.yaml", "nodes: [{id: __proto__, name: '"+markup+"', say: '"+markup+"', always: constructor}, {id: constructor, type: end}]")
 	p := b.serve(flows, "")
 	p.fill("API key", "wrong")
 	p.press(kb.Enter)

@@ -1,0 +1,5 @@
+package behaviour
+
+import "github.com/callflow/callflow/nodes"
+
+func init() { nodeBehaviours[nodes.NodeCancelTransfer] = nodeBehaviour{load: loadAction} }

@@ -1,0 +1,35 @@
+package nodes
+
+import "github.com/callflow/callflow/internal/core/catalog"
+
+// NodeAgentSwap asks the host to hand the call to another agent, which ends it here.
+//
+//	start_node_id: to_billing
+//	nodes:
+//	  - {id: to_billing, type: agent_swap, agent_id: billing, on_error: sorry}
+//	  - {id: sorry, say: Billing is closed right now.}
+const NodeAgentSwap NodeKind = "agent_swap"
+
+// ToolAgentSwap hands the call to another agent when the model decides to.
+const ToolAgentSwap ToolKind = "agent_swap"
+
+func init() {
+	fields := catalog.Fields{
+		{Key: "agent_id", Kind: catalog.Text, Label: "Agent that takes over", Help: "The id of the agent that takes over."},
+		{Key: "agent_version", Kind: catalog.Any, Help: passedToHost},
+		{Key: "post_call_analysis_setting", Kind: catalog.Any, RetellNeeds: []byte(`"both_agents"`), Help: passedToHost},
+		{Key: "webhook_setting", Kind: catalog.Any, Help: passedToHost},
+		{Key: "keep_current_voice", Kind: catalog.Any, Help: passedToHost},
+		{Key: "keep_current_language", Kind: catalog.Any, Help: passedToHost},
+	}
+	defineNode(NodeAgentSwap, catalog.NodeType{
+		Aliases: []string{"agent_transfer"},
+		Role:    catalog.Acts,
+		Line:    catalog.LineAnnouncement,
+		Tool:    string(ToolAgentSwap),
+		Fields:  fields,
+		Slots:   []catalog.Slot{handOverFailed},
+		Look:    catalog.Look{Label: "Agent swap", Icon: "swap", Hue: "orange"},
+	})
+	defineTool(ToolAgentSwap, catalog.ToolType{Fields: fields, OnLine: true, Ends: EndedByAgentSwap})
+}
