@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/drive/nomodel"
 	"github.com/callflow/callflow/nodes"
 )
 
@@ -139,7 +140,7 @@ func Resume(ctx context.Context, f *flow.Flow, saved []byte, host Host) (*Call, 
 
 func newCall(ctx context.Context, session *Session, host Host) *Call {
 	if host.Model == nil {
-		host.Model = noModel{}
+		host.Model = nomodel.Model{}
 	}
 	if host.Tools == nil {
 		host.Tools = noTools{}

@@ -73,14 +73,3 @@ func (c *Call) cancelReply(id int) {
 	}
 	c.queue = slices.DeleteFunc(c.queue, func(u Update) bool { return u.Kind == UpdateText && u.ID == id })
 }
-
-// noModel chooses nothing and finds nothing.
-type noModel struct{}
-
-func (noModel) Complete(_ context.Context, request *nodes.ModelRequest, _ func(string)) (nodes.ModelReply, error) {
-	if request.Purpose.Speaks() {
-		return nodes.ModelReply{Text: request.StandIn}, nil
-	}
-	// The last function is "none" in a choice, and otherwise the only one.
-	return nodes.ModelReply{Calls: []nodes.FunctionCall{{Name: request.Functions[len(request.Functions)-1].Name}}}, nil
-}

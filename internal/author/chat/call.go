@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/drive"
 	"github.com/callflow/callflow/internal/verify/golden"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
@@ -43,31 +44,32 @@ type Call struct {
 	Prompts io.Writer
 	Show    func(interpreter.Event)
 
-	session *interpreter.Session
+	driver  drive.Driver
+	tools   nodes.Tools
 	lines   chan string
 	readErr error
 	inputs  []interpreter.Input
-	// skipped is the silence that was typed and not waited for.
-	skipped time.Duration
 }
 
 // Run holds the call until it, the input or ctx ends, and returns the session's inputs.
 func (c *Call) Run(ctx context.Context) (inputs []interpreter.Input, err error) {
-	if c.session, err = interpreter.NewSession(c.Flow, c.Options); err != nil {
+	session, err := interpreter.NewSession(c.Flow, c.Options)
+	if err != nil {
 		return nil, err
 	}
+	c.driver = drive.Driver{Session: session, Answer: c.answer, Observe: c.observe, Clock: time.Now}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	c.lines = make(chan string)
 	go c.scan(ctx)
-	tools := c.Tools.Open(nil)
-	defer tools.Close()
+	c.tools = c.Tools.Open(nil)
+	defer c.tools.Close()
 
-	err = c.play(ctx, tools, interpreter.Input{Kind: interpreter.InputStart})
-	for err == nil && c.session.Ended() == "" {
+	err = c.driver.Play(ctx, interpreter.Input{Kind: interpreter.InputStart})
+	for err == nil && c.driver.Session.Ended() == "" {
 		var line string
 		if line, err = c.ask(ctx, "you> "); err == nil && line != "" {
-			err = c.obey(ctx, tools, line)
+			err = c.obey(ctx, line)
 		}
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, context.Canceled) {
@@ -107,34 +109,27 @@ func (c *Call) ask(ctx context.Context, prompt string) (string, error) {
 	}
 }
 
-func (c *Call) obey(ctx context.Context, tools nodes.Tools, line string) error {
+func (c *Call) obey(ctx context.Context, line string) error {
 	command, rest, _ := strings.Cut(line, " ")
 	name, value, isPair := strings.Cut(rest, "=")
 	silence, durationErr := time.ParseDuration(rest)
 	switch {
 	case !strings.HasPrefix(line, "/"):
-		return c.play(ctx, tools, interpreter.Input{Kind: interpreter.InputUser, Text: line})
+		return c.driver.Play(ctx, interpreter.Input{Kind: interpreter.InputUser, Text: line})
 	case command == "/dtmf" && rest != "":
-		return c.play(ctx, tools, interpreter.Input{Kind: interpreter.InputKeypad, Text: rest, Complete: true})
+		return c.driver.Play(ctx, interpreter.Input{Kind: interpreter.InputKeypad, Text: rest, Complete: true})
 	case command == "/set" && isPair:
-		return c.play(ctx, tools, interpreter.Input{Kind: interpreter.InputVariables, Variables: map[string]string{name: value}})
+		return c.driver.Play(ctx, interpreter.Input{Kind: interpreter.InputVariables, Variables: map[string]string{name: value}})
 	case command == "/hangup":
-		return c.play(ctx, tools, interpreter.Input{Kind: interpreter.InputHangUp})
+		return c.driver.Play(ctx, interpreter.Input{Kind: interpreter.InputHangUp})
 	case command == "/quit":
 		return io.EOF
 	case command == "/silence" && durationErr == nil:
-		for silence > 0 && c.session.Ended() == "" {
-			piece := silence
-			if patience := c.session.Patience(); patience > 0 {
-				piece = min(piece, patience)
-			}
-			silence, c.skipped = silence-piece, c.skipped+piece
-			if err := c.play(ctx, tools, interpreter.Input{Kind: interpreter.InputSilence, Duration: piece}); err != nil {
-				return err
-			}
+		if silence > 0 {
+			return c.driver.Play(ctx, interpreter.Input{Kind: interpreter.InputSilence, Duration: silence})
 		}
 	case command == "/vars":
-		variables := c.session.Variables()
+		variables := c.driver.Session.Variables()
 		for _, name := range slices.Sorted(maps.Keys(variables)) {
 			fmt.Fprintf(c.Prompts, "  %s: %s\n", golden.Text(name), golden.Text(variables[name]))
 		}
@@ -144,43 +139,24 @@ func (c *Call) obey(ctx context.Context, tools nodes.Tools, line string) error {
 	return nil
 }
 
-// play gives the session an input, and then answers it until it needs the
-// caller: the model first and then each tool, in the order that a scenario does.
-func (c *Call) play(ctx context.Context, tools nodes.Tools, input interpreter.Input) error {
-	for {
-		input.At = time.Now().Add(c.skipped)
-		output, err := c.session.Step(input)
-		if err != nil {
-			return err
-		}
-		c.inputs = append(c.inputs, input)
-		for _, event := range output.Events {
-			c.Show(event)
-		}
-		pending := c.session.Pending()
-		asked := slices.IndexFunc(pending, func(effect interpreter.Effect) bool { return effect.Request != nil })
-		switch {
-		case asked >= 0:
-			if input, err = c.answer(ctx, pending[asked]); err != nil {
-				return err
-			}
-		case len(pending) == 0:
-			return nil
-		default:
-			input = interpreter.Input{Kind: interpreter.InputTool, ID: pending[0].ID}
-			if !pending[0].Call.Kind.OnLine() {
-				input.Result = tools.Call(ctx, pending[0].Call)
-			}
-		}
+func (c *Call) observe(in interpreter.Input, out interpreter.Output) {
+	c.inputs = append(c.inputs, in)
+	for _, event := range out.Events {
+		c.Show(event)
 	}
 }
 
-func (c *Call) answer(ctx context.Context, asked interpreter.Effect) (input interpreter.Input, err error) {
-	input = interpreter.Input{Kind: interpreter.InputModel, ID: asked.ID}
-	if c.Model == nil {
-		input.Reply, err = c.askPerson(ctx, asked.Request)
-	} else if input.Reply, err = c.Model.Complete(ctx, asked.Request, nil); err != nil {
-		input.Failure, err = err.Error(), ctx.Err()
+func (c *Call) answer(ctx context.Context, effect interpreter.Effect) (interpreter.Input, error) {
+	switch {
+	case effect.Request != nil && c.Model != nil:
+		answer := drive.Ask(ctx, c.Model, effect.Request)
+		return answer, ctx.Err()
+	case effect.Request != nil:
+		reply, err := c.askPerson(ctx, effect.Request)
+		return interpreter.Input{Reply: reply}, err
+	case effect.Call.Kind.OnLine(): // there is no line, so it only shows
+		return interpreter.Input{}, nil
+	default:
+		return interpreter.Input{Result: c.tools.Call(ctx, effect.Call)}, nil
 	}
-	return input, err
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/schema"
+	"github.com/callflow/callflow/internal/drive/nomodel"
 	"github.com/callflow/callflow/internal/verify/golden"
 	"github.com/callflow/callflow/nodes"
 )
@@ -26,15 +27,11 @@ func (c *Call) askPerson(ctx context.Context, request *nodes.ModelRequest) (node
 			return nodes.ModelReply{}, err
 		}
 	}
-	switch {
-	case picked >= 0 && picked < len(offered):
-		arguments, err := c.fill(ctx, offered[picked])
-		return nodes.ModelReply{Calls: []nodes.FunctionCall{{Name: offered[picked].Name, Arguments: arguments}}, Unchecked: true}, err
-	case request.Purpose.Speaks():
-		return nodes.ModelReply{Text: request.StandIn}, nil
-	default:
-		return nodes.ModelReply{Calls: []nodes.FunctionCall{{Name: request.Functions[len(request.Functions)-1].Name}}}, nil
+	if picked < 0 || picked >= len(offered) {
+		return nomodel.Reply(request), nil
 	}
+	arguments, err := c.fill(ctx, offered[picked])
+	return nodes.ModelReply{Calls: []nodes.FunctionCall{{Name: offered[picked].Name, Arguments: arguments}}, Unchecked: true}, err
 }
 
 // pick returns the index of the person's choice, or -1 for none.

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/callflow/callflow/internal/adapter/sandbox"
+	"github.com/callflow/callflow/internal/drive"
+	"github.com/callflow/callflow/internal/drive/nomodel"
 	"github.com/callflow/callflow/internal/serve/agents"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
@@ -29,10 +31,10 @@ type testCall struct {
 	model nodes.Model
 	tools nodes.Tools
 
-	mutex   sync.Mutex
-	moves   []move
-	session *interpreter.Session
-	trace   trace
+	mutex  sync.Mutex
+	moves  []move
+	driver drive.Driver
+	trace  trace
 	// fetched is the id of the code that was run without a network, and asked for one.
 	fetched int
 	// unmarked is the number of a person's move that has had no step to show for it.
@@ -46,10 +48,12 @@ type move struct {
 }
 
 // replay starts the call afresh, with these moves.
-func (c *testCall) replay(moves []move) (err error) {
-	if c.session, err = interpreter.NewSession(c.agent.Flow, c.options); err != nil {
+func (c *testCall) replay(moves []move) error {
+	session, err := interpreter.NewSession(c.agent.Flow, c.options)
+	if err != nil {
 		return err
 	}
+	c.driver = drive.Driver{Session: session}
 	c.moves, c.trace, c.fetched, c.unmarked = nil, newTrace(c.agent.Flow, c.options), 0, nil
 	for _, old := range moves {
 		if err := c.apply(old); err != nil {
@@ -70,7 +74,7 @@ func (c *testCall) play(input interpreter.Input, took time.Duration, byPerson bo
 
 func (c *testCall) apply(next move) error {
 	began := time.Now()
-	output, err := c.session.Step(next.input)
+	output, err := c.driver.Step(next.input)
 	if err != nil {
 		return refused("%v", err)
 	}
@@ -86,14 +90,13 @@ func (c *testCall) apply(next move) error {
 	return nil
 }
 
-// waiting returns what the call needs next, or nil if that is the caller. As in
-// a scenario, the model goes before the tools.
+// waiting returns what the call needs next, or nil if that is the caller.
 func (c *testCall) waiting() (effect *interpreter.Effect, forPerson bool) {
-	pending := c.session.Pending()
-	if len(pending) == 0 {
+	waiting := c.driver.Waiting()
+	if len(waiting) == 0 {
 		return nil, false
 	}
-	effect = &pending[max(0, slices.IndexFunc(pending, func(effect interpreter.Effect) bool { return effect.Request != nil }))]
+	effect = &waiting[0]
 	if effect.Request != nil {
 		choice := slices.ContainsFunc(effect.Request.Functions, func(f nodes.Function) bool { return f.Kind != nodes.FunctionNone })
 		return effect, c.model == nil && choice
@@ -118,10 +121,13 @@ func (c *testCall) advance(ctx context.Context) error {
 	// A page that is closed must not cut off a tool, nor have it run twice.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), longestWait)
 	defer cancel()
-	began, input := time.Now(), interpreter.Input{Kind: interpreter.InputTool, ID: effect.ID}
-	switch request := effect.Request; {
-	case request != nil:
-		input = c.answer(ctx, effect.ID, request)
+	began := time.Now()
+	var input interpreter.Input
+	switch {
+	case effect.Request != nil && c.model != nil:
+		input = drive.Ask(ctx, c.model, effect.Request)
+	case effect.Request != nil:
+		input.Reply = nomodel.Reply(effect.Request)
 	case c.tools != nil:
 		input.Result = c.tools.Call(ctx, effect.Call)
 	case effect.Call.Kind == nodes.ToolCode:
@@ -131,23 +137,7 @@ func (c *testCall) advance(ctx context.Context) error {
 			return nil
 		}
 	}
-	return c.play(input, time.Since(began), false)
-}
-
-func (c *testCall) answer(ctx context.Context, id int, request *nodes.ModelRequest) interpreter.Input {
-	input := interpreter.Input{Kind: interpreter.InputModel, ID: id}
-	var err error
-	switch {
-	case c.model != nil:
-		if input.Reply, err = c.model.Complete(ctx, request, nil); err != nil {
-			input.Failure = err.Error()
-		}
-	case request.Purpose.Speaks():
-		input.Reply.Text = request.StandIn
-	default:
-		input.Reply.Calls = []nodes.FunctionCall{{Name: request.Functions[0].Name}} // "none", and nothing else
-	}
-	return input
+	return c.play(drive.To(*effect, input), time.Since(began), false)
 }
 
 func (c *testCall) inputs() []interpreter.Input {

@@ -42,7 +42,7 @@ type toolQuestion struct {
 }
 
 func (s *studio) viewOf(c *testCall) callView {
-	view := callView{trace: c.trace, ID: c.id, Version: c.agent.Version, Ended: c.session.Ended()}
+	view := callView{trace: c.trace, ID: c.id, Version: c.agent.Version, Ended: c.driver.Session.Ended()}
 	switch effect, forPerson := c.waiting(); {
 	case !forPerson:
 		view.Busy = effect != nil
@@ -51,7 +51,7 @@ func (s *studio) viewOf(c *testCall) callView {
 	default:
 		view.Tool = &toolQuestion{ID: effect.ID, Name: effect.Call.Name, OnLine: effect.Call.Kind.OnLine()}
 		if !view.Tool.OnLine {
-			view.Tool.Suggestion = c.session.Redact(s.suggestResult(c.agent, effect.Call))
+			view.Tool.Suggestion = c.driver.Session.Redact(s.suggestResult(c.agent, effect.Call))
 		}
 	}
 	return view
@@ -130,7 +130,7 @@ func (s *studio) giveInput(w http.ResponseWriter, r *http.Request, c *testCall) 
 	case "user", "keypad":
 		input.Text, input.Complete = given.Text, given.Kind == "keypad"
 	case "silence":
-		input.Duration = cmp.Or(c.session.Patience(), idleSilence)
+		input.Duration = cmp.Or(c.driver.Session.Patience(), idleSilence)
 	case "hang_up":
 	case "model":
 		input.Reply = nodes.ModelReply{Text: given.Text, Unchecked: true}

@@ -105,7 +105,7 @@ func (s *studio) saveScenario(_ http.ResponseWriter, r *http.Request, c *testCal
 	if _, err := s.inside(folder); err != nil {
 		return nil, err
 	}
-	name := agent.ID + "-" + graph.Of(agent.Flow).ByID[c.session.Node()].Name
+	name := agent.ID + "-" + graph.Of(agent.Flow).ByID[c.driver.Session.Node()].Name
 	name = strings.Trim(notInFileName.ReplaceAllString(strings.ToLower(name), "-"), "-")
 	stem := filepath.Join(folder, cmp.Or(name[:min(len(name), 80)], "call"))
 	path := stem + scenario.Suffix

@@ -10,6 +10,8 @@ import (
 
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/drive"
+	"github.com/callflow/callflow/internal/drive/nomodel"
 	"github.com/callflow/callflow/internal/serve/api"
 	"github.com/callflow/callflow/internal/serve/connectedapps"
 	"github.com/callflow/callflow/internal/serve/store"
@@ -90,10 +92,8 @@ func (s *service) record(ctx context.Context, row *store.Thread, change func(*ed
 }
 
 func pending(session *interpreter.Session, id int) (interpreter.Effect, error) {
-	for _, effect := range session.Pending() {
-		if effect.ID == id {
-			return effect, nil
-		}
+	if effect := drive.Find(session.Pending(), id); effect.ID != 0 {
+		return effect, nil
 	}
 	return interpreter.Effect{}, fmt.Errorf("the session does not wait for effect %d", id)
 }
@@ -115,10 +115,8 @@ func (s *service) ask(ctx context.Context, row *store.Thread, id, attempt int) e
 		reply, err = s.complete(ctx, t, request)
 	case row.Agent == "":
 		err = errors.New("the server has no model; start it with --model")
-	case request.Purpose.Speaks():
-		reply.Text = request.StandIn
-	default: // the last function is "none" in a choice, and otherwise the only one
-		reply.Calls = []nodes.FunctionCall{{Name: request.Functions[len(request.Functions)-1].Name}}
+	default:
+		reply = nomodel.Reply(request)
 	}
 	if err != nil && ctx.Err() != nil { // a shutdown: the next attempt asks again
 		return err

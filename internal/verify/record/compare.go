@@ -8,6 +8,7 @@ import (
 
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/core/variables"
+	"github.com/callflow/callflow/internal/drive"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
 )
@@ -102,7 +103,7 @@ func (p *player) translate(i, start int) (in interpreter.Input, wanted bool) {
 		return in, in.ID != 0
 	case in.Kind == interpreter.InputTool:
 		in.ID = p.ids[in.ID]
-		return in, p.waiting[in.ID].Call != nil
+		return in, drive.Find(p.waiting, in.ID).Call != nil
 	case in.Kind != interpreter.InputModel:
 		return in, true
 	}

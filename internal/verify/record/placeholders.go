@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/core/condition"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
@@ -16,65 +17,99 @@ import (
 // what the caller said. So wherever the flow judged a secret, by a condition or a
 // schema, a replay takes the verdict from the call.
 
+// secretParameters holds, for each tool, the parameters that were given a secret.
+type secretParameters map[string][]string
+
 // standIns is what a replay knows of a record's placeholders.
 type standIns struct {
-	masker *strings.Replacer // nil if there are none
-	// accepted holds, for each tool, the parameters that took a secret.
-	accepted map[string][]string
+	placeholders []string
+	masker       *strings.Replacer
+	accepted     secretParameters
 }
 
-// admitPlaceholders makes a flow mask them, and take them where the call took a secret.
-func admitPlaceholders(g *graph.Graph, placeholders []string, call []interpreter.Event) standIns {
-	if len(placeholders) == 0 {
-		return standIns{}
-	}
+func newStandIns(placeholders []string, accepted secretParameters) standIns {
 	var pairs []string
 	for _, placeholder := range placeholders {
 		pairs = append(pairs, placeholder, variables.Mask)
 	}
-	s := standIns{strings.NewReplacer(pairs...), acceptedSecrets(call)}
-	g.Declared.Credentials = append(g.Declared.Credentials, placeholders...)
-	adjusted := map[*graph.Tool]bool{nil: true}
-	for _, node := range g.Nodes {
-		for _, tool := range append(slices.Clip(node.Tools), node.Action) {
-			if adjusted[tool] {
-				continue
-			}
-			adjusted[tool] = true
-			for i, variable := range tool.Variables {
-				if len(variable.Choices) > 0 {
-					tool.Variables[i].Choices = slices.Concat(variable.Choices, placeholders)
-				}
-			}
-			if tool.Parameters != nil {
-				tool.Parameters = graph.NewJSON(loosen(tool.Parameters.Root, s.accepted[tool.Name]))
-			}
-		}
-	}
-	return s
+	return standIns{placeholders, strings.NewReplacer(pairs...), accepted}
 }
 
-func acceptedSecrets(call []interpreter.Event) map[string][]string {
-	accepted := map[string][]string{}
-	for i, event := range call {
-		refused := i+1 < len(call) && call[i+1].ID == event.ID && strings.HasPrefix(call[i+1].Text, "Error: invalid arguments")
-		if event.Kind != interpreter.EventToolCall || refused {
-			continue
-		}
-		if arguments, err := document.ParseJSON([]byte(event.Text)); err == nil {
-			for _, field := range arguments.Fields {
-				if strings.Contains(field.Value.String(), variables.Mask) && !slices.Contains(accepted[event.Name], field.Key) {
-					accepted[event.Name] = append(accepted[event.Name], field.Key)
-				}
+// secretArguments looks at the calls that were sent, and at all calls.
+func secretArguments(steps []Step) (sent, all secretParameters) {
+	sent, all = secretParameters{}, secretParameters{}
+	for _, step := range steps {
+		for _, event := range step.Events {
+			if event.Kind != interpreter.EventToolCall {
+				continue
+			}
+			all.add(event)
+			failure := func(other interpreter.Event) bool {
+				return other.Kind == interpreter.EventToolError && other.ID == event.ID
+			}
+			if !slices.ContainsFunc(step.Events, failure) {
+				sent.add(event)
 			}
 		}
 	}
-	return accepted
+	return sent, all
+}
+
+func (s secretParameters) add(call interpreter.Event) {
+	arguments, err := document.ParseJSON([]byte(call.Text))
+	if err != nil {
+		return
+	}
+	for _, field := range arguments.Fields {
+		if strings.Contains(field.Value.String(), variables.Mask) && !slices.Contains(s[call.Name], field.Key) {
+			s[call.Name] = append(s[call.Name], field.Key)
+		}
+	}
+}
+
+// admitting returns a flow like f that masks the placeholders, takes them where
+// the call took a secret, and asks the player for its verdicts.
+func (p *player) admitting(f *flow.Flow) *flow.Flow {
+	if len(p.secrets.placeholders) == 0 {
+		return f
+	}
+	g := graph.Rewriter{Edge: p.judged, Tool: p.secrets.admit}.Rewrite(graph.Of(f))
+	g.Declared.Credentials = slices.Concat(g.Declared.Credentials, p.secrets.placeholders)
+	admitting := new(flow.Flow)
+	graph.Set(admitting, g)
+	return admitting
+}
+
+func (p *player) judged(edge *graph.Edge) graph.Edge {
+	judged := *edge
+	if edge.Test != nil {
+		judged.Test = edge.Test.DecidedBy(func(scope condition.Scope) bool {
+			if held, known := p.verdicts[edge]; known {
+				return held
+			}
+			return edge.Test.Holds(scope)
+		})
+	}
+	return judged
+}
+
+func (s standIns) admit(tool *graph.Tool) graph.Tool {
+	admitting := *tool
+	admitting.Variables = slices.Clone(tool.Variables)
+	for i, variable := range tool.Variables {
+		if len(variable.Choices) > 0 {
+			admitting.Variables[i].Choices = slices.Concat(variable.Choices, s.placeholders)
+		}
+	}
+	if accepted := s.accepted[tool.Name]; accepted != nil && tool.Parameters != nil {
+		admitting.Parameters = graph.NewJSON(loosen(tool.Parameters.Root, accepted))
+	}
+	return admitting
 }
 
 // admitListing does for a schema from an MCP server what was done for the flow's.
 func (s standIns) admitListing(in interpreter.Input, answered interpreter.Effect) interpreter.Input {
-	if call := answered.Call; call != nil && call.Describe && len(s.accepted[call.Name]) > 0 {
+	if call := answered.Call; call != nil && call.Describe && len(s.placeholders) > 0 && len(s.accepted[call.Name]) > 0 {
 		if schema, err := document.ParseJSON([]byte(in.Result.Text)); err == nil {
 			in.Result.Text = loosen(schema, s.accepted[call.Name]).String()
 		}
@@ -122,22 +157,17 @@ func (s *spy) Lookup(name string) (string, bool) {
 	return value, set
 }
 
-// routeAsRecorded fixes, for one step, the outcome of each condition that turns on
+// takeVerdicts fixes, for one step, the outcome of each condition that turns on
 // a placeholder. In the call, the step's events reach up to end.
-func (p *player) routeAsRecorded(in interpreter.Input, end int) (restore func()) {
-	replaced := map[*graph.Edge]*condition.Condition{}
-	restore = func() {
-		for edge, test := range replaced {
-			edge.Test = test
-		}
-	}
-	if p.secrets.masker == nil {
-		return restore
+func (p *player) takeVerdicts(in interpreter.Input, end int) {
+	clear(p.verdicts)
+	if len(p.secrets.placeholders) == 0 {
+		return
 	}
 	// Conditions see the variables that the input sets, and only a trial tells those.
 	trial := p.Session.Clone()
 	if _, err := trial.Step(in); err != nil {
-		return restore
+		return
 	}
 	start := min(len(p.Events), end)
 	visited, taken := []string{p.places[start]}, map[string]bool{}
@@ -152,18 +182,16 @@ func (p *player) routeAsRecorded(in interpreter.Input, end int) (restore func())
 			continue
 		}
 		for _, edge := range node.Exits() {
-			if edge.Test != nil && replaced[edge] == nil {
-				replaced[edge] = edge.Test
-				edge.Test = p.verdict(edge, was, taken, trial)
+			if edge.Test != nil {
+				p.takeVerdict(edge, was, taken, trial)
 			}
 		}
 	}
-	return restore
 }
 
-// verdict returns the test that an edge is to have in this step. was is its node in
-// the call, and taken holds the keys of the edges that the call took.
-func (p *player) verdict(edge *graph.Edge, was *graph.Node, taken map[string]bool, trial *interpreter.Session) *condition.Condition {
+// takeVerdict is for one edge. was is its node in the call, and taken holds the
+// keys of the edges that the call took.
+func (p *player) takeVerdict(edge *graph.Edge, was *graph.Node, taken map[string]bool, trial *interpreter.Session) {
 	scope := &spy{standIns: p.secrets, session: trial}
 	edge.Test.Holds(scope)
 	exits := was.Exits()
@@ -172,14 +200,13 @@ func (p *player) verdict(edge *graph.Edge, was *graph.Node, taken map[string]boo
 		match = slices.IndexFunc(exits, func(recorded *graph.Edge) bool { return p.alike(recorded, edge) })
 	}
 	if match >= 0 && (scope.noticed || p.secrets.within(exits[match].Condition)) {
-		fixed, _ := condition.NewWhen(fmt.Sprint(taken[exits[match].Key])) // true and false compile
-		return fixed
+		p.verdicts[edge] = taken[exits[match].Key]
+		return
 	}
 	note := fmt.Sprintf("at node %q, %s reads a secret and is not in the record, so it was judged on a placeholder", edge.From, p.Session.Redact(edge.Condition))
 	if scope.noticed && !slices.Contains(p.Notes, note) {
 		p.Notes = append(p.Notes, note)
 	}
-	return edge.Test
 }
 
 // alike reports whether an edge has the condition of a recorded one, but for hidden constants.

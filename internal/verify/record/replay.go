@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/drive"
 	"github.com/callflow/callflow/internal/verify/golden"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
@@ -59,14 +59,14 @@ func (p *Parting) String() string {
 // Replay runs the call again with no model, tool or network: on its own flow,
 // or on changed if that is not nil. It changes neither, so calls may overlap.
 func (r *Record) Replay(changed *flow.Flow) (*Result, error) {
-	original, err := r.play(r.Flow, nil)
+	original, err := r.playOwnFlow()
 	switch {
 	case err != nil:
 		return nil, err
 	case changed == nil:
 		return original.result(), nil
 	}
-	replay, err := r.play(changed, original)
+	replay, err := r.play(changed, original, original.secrets)
 	if err != nil {
 		return nil, err
 	}
@@ -79,27 +79,42 @@ func (r *Record) Replay(changed *flow.Flow) (*Result, error) {
 type player struct {
 	Result
 	record  *Record
-	flow    *graph.Graph // a copy of its own, which standIns adjusts
+	flow    *graph.Graph
+	driver  drive.Driver
 	secrets standIns
+	// verdicts holds, for one step, the outcome in the call of each condition that turns on a placeholder.
+	verdicts map[*graph.Edge]bool
 	// original is the run of the record's own flow, if this one is of another.
 	original *player
 
-	call    []interpreter.Event // all that the call did
-	places  []string            // the node that the call was at before each of those, and after the last
-	texts   []string            // of Events, as the session gave them
-	waiting map[int]interpreter.Effect
-	ids     map[int]int // from a tool call's ID in the call to the one here
+	call    []interpreter.Event  // all that the call did
+	places  []string             // the node that the call was at before each of those, and after the last
+	texts   []string             // of Events, as the session gave them
+	waiting []interpreter.Effect // as the driver gave them after the last step
+	ids     map[int]int          // from a tool call's ID in the call to the one here
 	// For each step: the effect that its input answers, and whether it left the model being asked.
 	answered []interpreter.Effect
 	asking   []bool
 }
 
-func (r *Record) play(f *flow.Flow, original *player) (*player, error) {
-	own, err := compile(filepath.Base(graph.Of(f).File), graph.Of(f).Files)
-	if err != nil {
-		return nil, err
+// playOwnFlow replays the flow that the record holds. Where a tool failed before
+// it was sent, the record does not say whether its schema had accepted a secret.
+// Most often it had not, so the other reading is tried only if that one diverges.
+func (r *Record) playOwnFlow() (*player, error) {
+	sent, all := secretArguments(r.Steps)
+	first, err := r.play(r.Flow, nil, newStandIns(r.placeholders, sent))
+	if err != nil || first.Parting == nil || maps.EqualFunc(sent, all, slices.Equal) {
+		return first, err
 	}
-	p := &player{record: r, flow: graph.Of(own), original: original, waiting: map[int]interpreter.Effect{}, ids: map[int]int{}}
+	second, err := r.play(r.Flow, nil, newStandIns(r.placeholders, all))
+	if err == nil && second.Parting != nil && len(second.Inputs) <= len(first.Inputs) {
+		return first, nil
+	}
+	return second, err
+}
+
+func (r *Record) play(f *flow.Flow, original *player, secrets standIns) (*player, error) {
+	p := &player{record: r, flow: graph.Of(f), original: original, secrets: secrets, verdicts: map[*graph.Edge]bool{}, ids: map[int]int{}}
 	p.places = []string{""}
 	for _, step := range r.Steps {
 		for _, event := range step.Events {
@@ -110,10 +125,12 @@ func (r *Record) play(f *flow.Flow, original *player) (*player, error) {
 			p.call, p.places = append(p.call, event), append(p.places, place)
 		}
 	}
-	p.secrets = admitPlaceholders(p.flow, r.placeholders, p.call)
-	if p.Session, err = interpreter.NewSession(own, r.Options); err != nil {
+	session, err := interpreter.NewSession(p.admitting(f), r.Options)
+	if err != nil {
 		return nil, err
 	}
+	p.Session = session
+	p.driver = drive.Driver{Session: session}
 	end := 0
 	for i, step := range r.Steps {
 		start := end
@@ -133,7 +150,7 @@ func (p *player) step(i, start, end int) {
 	}
 	answered := interpreter.Effect{}
 	if in.Kind == interpreter.InputModel || in.Kind == interpreter.InputTool {
-		answered = p.waiting[in.ID]
+		answered = drive.Find(p.waiting, in.ID)
 	}
 	if wanted {
 		p.deliver(p.secrets.admitListing(in, answered), end)
@@ -150,26 +167,14 @@ func (p *player) step(i, start, end int) {
 }
 
 func (p *player) deliver(in interpreter.Input, end int) {
-	restore := p.routeAsRecorded(in, end)
-	out, err := p.Session.Step(in)
-	restore()
+	p.takeVerdicts(in, end)
+	out, err := p.driver.Step(in)
 	if err != nil {
 		p.part(len(p.Events), fmt.Sprintf("cannot take the next input, %s: %v", in.Kind, err))
 		return
 	}
 	p.Inputs = append(p.Inputs, in)
-	if in.Kind == interpreter.InputModel || in.Kind == interpreter.InputTool {
-		delete(p.waiting, in.ID)
-	}
-	for _, effect := range out.Effects {
-		switch effect.Kind {
-		case interpreter.EffectAskModel, interpreter.EffectCallTool:
-			p.waiting[effect.ID] = effect
-		case interpreter.EffectCancelModel:
-			delete(p.waiting, effect.ID)
-		default:
-		}
-	}
+	p.waiting = p.driver.Waiting()
 	for _, event := range out.Events {
 		p.take(event)
 	}
@@ -212,12 +217,10 @@ func (p *player) part(at int, instead string) {
 	p.Parting = cmp.Or(p.Parting, parting)
 }
 
-// find returns the oldest effect without an answer that fits, or else a zero one.
+// find returns the first effect without an answer that fits, or else a zero one.
 func (p *player) find(fits func(interpreter.Effect) bool) interpreter.Effect {
-	for _, id := range slices.Sorted(maps.Keys(p.waiting)) {
-		if fits(p.waiting[id]) {
-			return p.waiting[id]
-		}
+	if index := slices.IndexFunc(p.waiting, fits); index >= 0 {
+		return p.waiting[index]
 	}
 	return interpreter.Effect{}
 }

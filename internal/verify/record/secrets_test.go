@@ -199,3 +199,19 @@ nodes:
 `, "my_token", secret, "test_name", "n").user("hello").wantSameReplay()
 	}
 }
+
+func TestACallWithASecretThatWasNeverSentFailsAsItDid(t *testing.T) {
+	const source = `
+tools: [{name: check, url: "https://bank.example.com/{{unset}}", parameters: {properties: {pin: {type: string, pattern: "^[0-9]{4}$"}}}}]
+nodes:
+  - {id: check, type: function, tool_id: check, arguments: {pin: "{{pin_secret}}"}, on_error: bye}
+  - {id: bye, type: end}
+`
+	for pin, want := range map[string]string{"4321": "in the URL is not set", "54321": "invalid arguments"} {
+		c := dial(t, source, "pin_secret", pin)
+		if !strings.Contains(c.file.String(), want) {
+			t.Errorf("with %s, the call did not fail with %q:\n%s", pin, want, &c.file)
+		}
+		c.wantSameReplay()
+	}
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/drive"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
 )
@@ -26,8 +27,8 @@ func FromInputs(f *flow.Flow, options interpreter.Options, inputs []interpreter.
 		return nil, err
 	}
 	c := &capture{
-		graph: graph.Of(f), scenario: &Scenario{Call: options}, session: session, secrets: secrets{},
-		calls: map[int]mockAt{}, listings: map[int]*nodes.ToolCall{},
+		graph: graph.Of(f), scenario: &Scenario{Call: options}, driver: drive.Driver{Session: session},
+		secrets: secrets{}, mocks: map[int]mockAt{},
 	}
 	c.turn = &c.scenario.Start
 	c.secrets.learn(c.graph, session)
@@ -36,9 +37,9 @@ func FromInputs(f *flow.Flow, options interpreter.Options, inputs []interpreter.
 			return nil, err
 		}
 	}
-	c.endTurn()
+	c.endTurn(drive.Request(c.driver.Waiting()))
 	s := c.scenario
-	for _, call := range c.calls {
+	for _, call := range c.mocks {
 		call.mock(s).Delay = len(s.Turns) - call.turn + 1
 	}
 	s.Expect.Node = document.Text(session.Node())
@@ -53,17 +54,15 @@ func FromInputs(f *flow.Flow, options interpreter.Options, inputs []interpreter.
 type capture struct {
 	graph    *graph.Graph
 	scenario *Scenario
-	session  *interpreter.Session
+	driver   drive.Driver
 	secrets  secrets
 	clock    time.Time
 	begun    bool
 
 	turn    *Turn
 	answers []answer
-	asked   *nodes.ModelRequest
-	// calls are the running tools, and listings the running requests for a schema.
-	calls    map[int]mockAt
-	listings map[int]*nodes.ToolCall
+	// mocks holds, by the effect's ID, the mocks that have no result yet.
+	mocks map[int]mockAt
 }
 
 // A mockAt places a call's mock in the scenario, and the call in its turn.
@@ -72,7 +71,9 @@ type mockAt struct{ tool, call, turn int }
 func (at mockAt) mock(s *Scenario) *Mock { return &s.Tools[at.tool].Calls[at.call] }
 
 func (c *capture) take(input interpreter.Input) error {
-	output, err := c.session.Step(input)
+	waiting := c.driver.Waiting()
+	asked := drive.Request(waiting)
+	output, err := c.driver.Step(input)
 	if err != nil {
 		return fmt.Errorf("the call does not fit the flow: %w", err)
 	}
@@ -87,9 +88,9 @@ func (c *capture) take(input interpreter.Input) error {
 			return errors.New("a scenario cannot script the tools that a host offers")
 		}
 	case interpreter.InputModel:
-		c.answers, c.asked = append(c.answers, answerOf(c.graph, c.asked, input, output)), nil
+		c.answers = append(c.answers, answerOf(c.graph, asked, input, output))
 	case interpreter.InputTool:
-		c.finishCall(input)
+		c.finishCall(drive.Find(waiting, input.ID).Call, input)
 	case interpreter.InputVariables:
 		if !c.begun {
 			s.Call.Variables = merged(s.Call.Variables, input.Variables)
@@ -97,25 +98,20 @@ func (c *capture) take(input interpreter.Input) error {
 		}
 		fallthrough
 	default:
-		c.startTurn(input, output)
+		c.startTurn(input, output, asked)
 	}
 	for _, effect := range output.Effects {
-		switch effect.Kind {
-		case interpreter.EffectAskModel:
-			c.asked = effect.Request
-		case interpreter.EffectCancelModel:
-			c.asked = nil
-		case interpreter.EffectCallTool:
+		if effect.Call != nil && !effect.Call.Describe {
 			c.startCall(effect)
-		default:
 		}
 	}
-	c.secrets.learn(c.graph, c.session)
+	c.secrets.learn(c.graph, c.driver.Session)
 	c.begun = c.begun || input.Kind == interpreter.InputStart
 	return nil
 }
 
-func (c *capture) startTurn(input interpreter.Input, output interpreter.Output) {
+// startTurn is for an input from outside. unanswered is the model request that it came upon, if any.
+func (c *capture) startTurn(input interpreter.Input, output interpreter.Output, unanswered *nodes.ModelRequest) {
 	at := input.At
 	input = interpreter.Input{Kind: input.Kind, Text: input.Text, Replace: input.Replace, Duration: input.Duration, Variables: input.Variables}
 	// Keys count when they make a turn, whichever input completes them.
@@ -130,7 +126,7 @@ func (c *capture) startTurn(input interpreter.Input, output interpreter.Output) 
 	case input.Kind == interpreter.InputHangUp && len(output.Events) == 0:
 		return
 	}
-	c.endTurn()
+	c.endTurn(unanswered)
 	turn := Turn{Inputs: []interpreter.Input{input}}
 	if c.clock = c.clock.Add(input.Duration); at.After(c.clock) {
 		turn.After, c.clock = at.Sub(c.clock).Truncate(time.Millisecond), at
@@ -139,24 +135,20 @@ func (c *capture) startTurn(input interpreter.Input, output interpreter.Output) 
 	c.turn = &c.scenario.Turns[len(c.scenario.Turns)-1]
 }
 
-func (c *capture) endTurn() {
-	if c.asked != nil {
-		c.answers = append(c.answers, answer{request: c.asked, step: Step{Pending: true}})
+func (c *capture) endTurn(unanswered *nodes.ModelRequest) {
+	if unanswered != nil {
+		c.answers = append(c.answers, answer{request: unanswered, step: Step{Pending: true}})
 	}
 	c.turn.Extract, c.turn.Steps = shorten(c.graph, c.answers)
 	c.answers = nil
 }
 
 func (c *capture) startCall(effect interpreter.Effect) {
-	if effect.Call.Describe {
-		c.listings[effect.ID] = effect.Call
-		return
-	}
 	arguments, err := document.ParseJSON(effect.Call.Arguments)
 	if err != nil || len(arguments.Fields) == 0 {
 		arguments = nil
 	}
-	c.calls[effect.ID] = c.addMock(effect.Call, Mock{Args: arguments})
+	c.mocks[effect.ID] = c.addMock(effect.Call, Mock{Args: arguments})
 }
 
 func (c *capture) addMock(call *nodes.ToolCall, mock Mock) mockAt {
@@ -169,16 +161,16 @@ func (c *capture) addMock(call *nodes.ToolCall, mock Mock) mockAt {
 	return mockAt{index, len(s.Tools[index].Calls) - 1, len(s.Turns)}
 }
 
-func (c *capture) finishCall(input interpreter.Input) {
+func (c *capture) finishCall(call *nodes.ToolCall, input interpreter.Input) {
 	result := input.Result
-	if at, running := c.calls[input.ID]; running {
+	if at, running := c.mocks[input.ID]; running {
 		mock := at.mock(c.scenario)
 		mock.Result, mock.Delay = result, len(c.scenario.Turns)-at.turn
-		delete(c.calls, input.ID)
+		delete(c.mocks, input.ID)
 		return
 	}
 	// A node whose server cannot be listed fails as its call would.
-	if call := c.listings[input.ID]; c.graph.ByID[call.Node].Action != nil && (result.Failure != "" || result.IsError) {
+	if c.graph.ByID[call.Node].Action != nil && (result.Failure != "" || result.IsError) {
 		c.addMock(call, Mock{Result: nodes.ToolResult{Failure: cmp.Or(result.Failure, result.Text)}})
 	}
 }

@@ -86,7 +86,7 @@ func (p *player) call(ctx context.Context, call *nodes.ToolCall) (result nodes.T
 	case call.Describe:
 	case call.Kind == nodes.ToolCode:
 		var fetched bool
-		if result, fetched = sandbox.RunOffline(ctx, call, p.now); fetched {
+		if result, fetched = sandbox.RunOffline(ctx, call, p.driver.Now()); fetched {
 			p.failUnmocked(node, tool, "runs code that calls fetch")
 		}
 	default:

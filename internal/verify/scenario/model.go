@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callflow/callflow/internal/drive"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
 )
@@ -15,22 +16,25 @@ type choice struct {
 	node, scripted, made string
 }
 
-// answer reports false for a request that stays unanswered.
-func (p *player) answer(ctx context.Context, request *nodes.ModelRequest) (interpreter.Input, bool) {
+func (p *player) answerRequest(ctx context.Context, request *nodes.ModelRequest) (interpreter.Input, error) {
 	if !p.scripted() {
-		reply, err := p.options.Model.Complete(ctx, request, nil)
-		input := interpreter.Input{Kind: interpreter.InputModel, Reply: reply}
-		if err != nil {
-			input.Failure = err.Error()
-			p.warn(p.script.turn.Pos, "model-failed", "the model failed: %v", err)
+		input := drive.Ask(ctx, p.options.Model, request)
+		if input.Failure != "" {
+			p.warn(p.script.turn.Pos, "model-failed", "the model failed: %s", input.Failure)
 		}
-		return input, true
+		return input, nil
+	}
+	if p.script.pending {
+		return interpreter.Input{}, drive.ErrLater
 	}
 	input, answered := p.scriptedAnswer(request)
-	if answered && p.options.audit && input.Failure == "" {
+	if !answered {
+		return input, drive.ErrLater
+	}
+	if p.options.audit && input.Failure == "" {
 		p.audit(ctx, request, &input.Reply)
 	}
-	return input, answered
+	return input, nil
 }
 
 // audit also has the model write the lines that the script leaves open, so

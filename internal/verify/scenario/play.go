@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/drive"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
 )
@@ -57,7 +57,7 @@ type player struct {
 	options  Options
 	scenario *Scenario
 	graph    *graph.Graph
-	now      time.Time
+	driver   drive.Driver
 
 	// turn is the number of the current turn; the start is 0.
 	turn   int
@@ -65,19 +65,22 @@ type player struct {
 	mocks  mockSet
 	live   nodes.Tools
 
-	asked   *interpreter.Effect
-	running []running
+	// results holds, by the effect's ID, what each tool call will give.
+	results map[int]heldResult
 }
 
-// A running call has its result already, and gives it up in the turn due.
-type running struct {
-	id, due int
-	result  nodes.ToolResult
+// A heldResult is known as its call starts, and given up in the turn due.
+type heldResult struct {
+	result nodes.ToolResult
+	due    int
 }
+
+// errFailed stops the driver once the scenario has a failure.
+var errFailed = errors.New("the scenario has failed")
 
 // Play walks the flow through the scenario, up to the first failure.
 func Play(ctx context.Context, f *flow.Flow, s *Scenario, options Options) *Result {
-	p := &player{options: options, scenario: s, graph: graph.Of(f), now: cmp.Or(s.Now, DefaultNow), mocks: newMockSet(s.Tools)}
+	p := &player{options: options, scenario: s, graph: graph.Of(f), mocks: newMockSet(s.Tools), results: map[int]heldResult{}}
 	p.Options = s.Call
 	p.Options.CallID = cmp.Or(s.Call.CallID, defaultCallID)
 	p.Options.Variables = merged(s.Call.Variables, options.Variables)
@@ -90,9 +93,15 @@ func Play(ctx context.Context, f *flow.Flow, s *Scenario, options Options) *Resu
 		p.live = options.Tools.Open(nil)
 		defer p.live.Close()
 	}
+	p.driver = drive.Driver{
+		Session: p.Session, Answer: p.answer,
+		Observe: func(in interpreter.Input, out interpreter.Output) { p.observe(ctx, in, out) },
+		Clock:   func() time.Time { return cmp.Or(s.Now, DefaultNow) },
+	}
 	start := s.Start
 	start.Inputs = []interpreter.Input{{Kind: interpreter.InputStart}}
-	for p.play(ctx, &start); p.turn < len(s.Turns) && p.Failures == nil; {
+	p.play(ctx, &start)
+	for p.turn < len(s.Turns) && p.Failures == nil {
 		p.turn++
 		p.play(ctx, &s.Turns[p.turn-1])
 	}
@@ -112,89 +121,67 @@ func merged(under, over map[string]string) map[string]string {
 }
 
 func (p *player) play(ctx context.Context, turn *Turn) {
-	p.script, p.now = newScript(turn), p.now.Add(turn.After)
-	for _, input := range turn.Inputs {
-		if input.Kind == interpreter.InputSilence {
-			p.keepSilent(ctx, input.Duration)
-		} else {
-			p.step(ctx, input)
-		}
+	p.script = newScript(turn)
+	p.driver.Skip(turn.After)
+	switch err := p.give(ctx, turn.Inputs); {
+	case err == nil, p.Failures != nil:
+	case ctx.Err() != nil:
+		p.fail(turn.Pos, "stopped", "%v", context.Cause(ctx))
+	case errors.Is(err, interpreter.ErrEnded):
+		p.checkLoop()
+		p.fail(turn.Pos, "unused-turn", "turn %d is unused: the call had ended at %q (%s)", p.turn, p.Session.Node(), p.Session.Ended())
+	default:
+		p.fail(turn.Pos, "bad-value", "%v", err)
 	}
-	p.settle(ctx)
 	if p.scripted() {
 		p.checkScriptUsed()
 	}
 }
 
+// give passes a turn's inputs on with nothing between them, and then answers the session.
+func (p *player) give(ctx context.Context, inputs []interpreter.Input) error {
+	for i, input := range inputs {
+		if p.Failures != nil {
+			return errFailed
+		}
+		if i == len(inputs)-1 {
+			return p.driver.Play(ctx, input)
+		}
+		if _, err := p.driver.Step(input); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (p *player) scripted() bool { return p.options.Model == nil || p.options.audit }
 
-// keepSilent passes a silence in the pieces that a live call's timer would.
-func (p *player) keepSilent(ctx context.Context, left time.Duration) {
-	for {
-		piece := min(left, cmp.Or(p.Session.Patience(), left))
-		p.now, left = p.now.Add(piece), left-piece
-		p.step(ctx, interpreter.Input{Kind: interpreter.InputSilence, Duration: piece})
-		if p.settle(ctx); left == 0 || p.Session.Ended() != "" || p.Failures != nil {
-			return
-		}
-	}
-}
-
-// settle answers the session until it needs the caller. The model goes before
-// the tools, as a filler is heard before the result that it covers.
-func (p *player) settle(ctx context.Context) {
-	for p.Failures == nil {
-		due := slices.IndexFunc(p.running, func(call running) bool { return call.due <= p.turn })
-		switch {
-		case ctx.Err() != nil:
-			p.fail(p.script.turn.Pos, "stopped", "%v", context.Cause(ctx))
-		case p.asked != nil && !p.script.pending:
-			if input, answered := p.answer(ctx, p.asked.Request); answered {
-				input.ID, p.asked = p.asked.ID, nil
-				p.step(ctx, input)
-			}
-		case due >= 0:
-			call := p.running[due]
-			p.running = slices.Delete(p.running, due, due+1)
-			p.step(ctx, interpreter.Input{Kind: interpreter.InputTool, ID: call.id, Result: call.result})
-		default:
-			return
-		}
-	}
-}
-
-func (p *player) step(ctx context.Context, input interpreter.Input) {
-	if p.Failures != nil {
-		return
-	}
-	input.At = p.now
-	output, err := p.Session.Step(input)
-	switch {
-	case errors.Is(err, interpreter.ErrEnded):
-		p.checkLoop()
-		p.fail(p.script.turn.Pos, "unused-turn", "turn %d is unused: the call had ended at %q (%s)", p.turn, p.Session.Node(), p.Session.Ended())
-		return
-	case err != nil:
-		p.fail(p.script.turn.Pos, "bad-value", "%v", err)
-		return
-	}
-	p.Inputs, p.Events = append(p.Inputs, input), append(p.Events, output.Events...)
-	for _, effect := range output.Effects {
-		switch effect.Kind {
-		case interpreter.EffectAskModel:
-			p.asked = &effect
-		case interpreter.EffectCancelModel:
-			p.asked = nil
-		case interpreter.EffectCallTool:
+// observe takes each call's mock as the call starts, whenever its result is due.
+func (p *player) observe(ctx context.Context, in interpreter.Input, out interpreter.Output) {
+	p.Inputs = append(p.Inputs, in)
+	p.Events = append(p.Events, out.Events...)
+	for _, effect := range out.Effects {
+		if effect.Kind == interpreter.EffectCallTool {
 			result, delay := p.call(ctx, effect.Call)
-			place := len(p.running)
-			if effect.Call.Describe { // a listing leaves no trace, so it must not change the order of results
-				place = 0
-			}
-			p.running = slices.Insert(p.running, place, running{effect.ID, p.turn + delay, result})
-		default:
+			p.results[effect.ID] = heldResult{result, p.turn + delay}
 		}
 	}
+}
+
+func (p *player) answer(ctx context.Context, effect interpreter.Effect) (answer interpreter.Input, err error) {
+	switch held := p.results[effect.ID]; {
+	case p.Failures != nil:
+	case effect.Request != nil:
+		answer, err = p.answerRequest(ctx, effect.Request)
+	case held.due > p.turn:
+		err = drive.ErrLater
+	default:
+		answer.Result = held.result
+	}
+	if p.Failures != nil {
+		return answer, errFailed
+	}
+	return answer, err
 }
 
 func (p *player) fail(pos document.Pos, code, format string, args ...any) {

@@ -31,41 +31,25 @@ type question struct {
 var words = template.New(".")
 
 func newOutline(g *graph.Graph, vs *variableSet) *outline {
-	bare := *g
-	bare.Nodes, bare.Globals, bare.ByID = nil, nil, map[string]*graph.Node{}
-	bare.Declared, bare.Prompt, bare.ModelErrorLine = variables.Declared{}, nil, words
+	o := &outline{edges: map[string]*graph.Edge{}, questions: map[string]question{}, variables: vs}
+	o.graph = graph.Rewriter{Node: stripWords, Edge: o.edge, Tool: o.tool}.Rewrite(g)
+	o.graph.Declared = variables.Declared{}
+	o.graph.Prompt = nil
+	o.graph.ModelErrorLine = words
 	if g.Greeting != nil {
-		bare.Greeting = words
+		o.graph.Greeting = words
 	}
-	o := &outline{graph: &bare, edges: map[string]*graph.Edge{}, questions: map[string]question{}, variables: vs}
-	for _, node := range g.Nodes {
-		bare.ByID[node.ID] = new(*node)
-		bare.Nodes = append(bare.Nodes, bare.ByID[node.ID])
-	}
-	for _, node := range bare.Nodes {
-		o.strip(node)
-	}
-	for _, global := range g.Globals {
-		bare.Globals = append(bare.Globals, bare.Nodes[global.Index])
-	}
-	bare.Start = o.edge(g.Start)
 	return o
 }
 
-func (o *outline) strip(node *graph.Node) {
-	node.Name, node.Examples = strconv.Itoa(node.Index), nil
-	if node.Parent != nil {
-		node.Parent = o.graph.Nodes[node.Parent.Index]
-	}
+func stripWords(node *graph.Node) {
+	node.Name = strconv.Itoa(node.Index)
+	node.Examples = nil
 	if line := node.Instruction; line != nil {
 		node.Instruction = &graph.Line{Static: line.Static, Text: wordsOf(line)}
 	}
-	node.Action, node.Tools, node.Edges = o.tool(node.Action), each(node.Tools, o.tool), each(node.Edges, o.edge)
-	for _, slot := range []**graph.Edge{&node.Else, &node.Next, &node.Always, &node.OnError, &node.OnSuccess, &node.Inward, &node.Outward} {
-		*slot = o.edge(*slot)
-	}
-	if global := node.Global; global != nil {
-		node.Global = &graph.Global{Jump: o.edge(global.Jump), Back: each(global.Back, o.edge), CoolDown: global.CoolDown}
+	if node.Global != nil {
+		node.Global.Examples = nil
 	}
 }
 
@@ -76,26 +60,17 @@ func wordsOf(line *graph.Line) *template.Template {
 	return words
 }
 
-func (o *outline) edge(edge *graph.Edge) *graph.Edge {
-	if edge == nil {
-		return nil
-	}
+func (o *outline) edge(edge *graph.Edge) graph.Edge {
 	o.edges[edge.Key] = edge
-	bare := &graph.Edge{Way: edge.Way}
-	if edge.Target != nil {
-		bare.Target = o.graph.Nodes[edge.Target.Index]
-	}
+	bare := graph.Edge{Way: edge.Way}
 	if edge.Test != nil {
 		bare.Test, _ = condition.NewWhen(o.ask(question{o.variables.formulas[edge.Test], edge})) // a name always compiles
 	}
 	return bare
 }
 
-func (o *outline) tool(tool *graph.Tool) *graph.Tool {
-	if tool == nil {
-		return nil
-	}
-	bare := &graph.Tool{
+func (o *outline) tool(tool *graph.Tool) graph.Tool {
+	bare := graph.Tool{
 		Type: tool.Type, Name: tool.Name, Key: tool.Key, Missing: tool.Missing, SpeakAfter: tool.SpeakAfter, Background: tool.Background,
 	}
 	if tool.Announce != nil {

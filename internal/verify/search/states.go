@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/drive"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
 )
@@ -111,7 +112,6 @@ func modelSays(text, function, arguments string) interpreter.Input {
 	return in
 }
 
-// ordinaryMoves answers the model before a tool, as a scenario does.
 func (s *Space) ordinaryMoves(state *State) []move {
 	status := state.probe.status()
 	switch {
@@ -126,11 +126,7 @@ func (s *Space) ordinaryMoves(state *State) []move {
 	case state.Listening:
 		return []move{{input: userTurn}}
 	}
-	waiting := state.probe.Pending()
-	pending := waiting[0]
-	if status.Asking {
-		pending = waiting[len(waiting)-1]
-	}
+	pending := drive.InOrder(state.probe.Pending())[0]
 	if pending.Kind == interpreter.EffectCallTool {
 		return []move{
 			{input: interpreter.Input{Kind: interpreter.InputTool, ID: pending.ID}},

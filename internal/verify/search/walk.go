@@ -1,12 +1,14 @@
 package search
 
 import (
-	"cmp"
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/schema"
+	"github.com/callflow/callflow/internal/drive"
+	"github.com/callflow/callflow/internal/drive/nomodel"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
 )
@@ -29,10 +31,9 @@ type Walk struct {
 type walker struct {
 	*Space
 	*Walk
-	plan    *plan
-	session *interpreter.Session
-	pending []interpreter.Effect
-	failed  bool
+	plan   *plan
+	driver drive.Driver
+	failed bool
 }
 
 // walk returns nil unless a session takes the path's edges and has its tools' outcomes.
@@ -45,15 +46,14 @@ func (s *Space) walk(path []*Step, m mode) *Walk {
 		return nil
 	}
 	w.Options.Variables, w.Options.CallID = w.hostVariables(), sampleCallID
-	w.session, _ = interpreter.NewSession(s.flow, w.Options) // only other options can be wrong
+	session, _ := interpreter.NewSession(s.flow, w.Options) // only other options can be wrong
+	w.driver = drive.Driver{Session: session, Observe: w.note}
 	for i, step := range path {
 		if step.move.input.Kind != "" {
 			w.makeMove(i)
 		}
 	}
-	for len(w.pending) > 0 && !w.failed {
-		w.answerPlainly()
-	}
+	w.answerPlainly(func(interpreter.Effect) bool { return true })
 	if w.failed || !w.tookPath() {
 		return nil
 	}
@@ -83,27 +83,15 @@ func (w *walker) hostVariables() map[string]string {
 	return given
 }
 
-func (w *walker) send(in interpreter.Input) {
-	out, err := w.session.Step(in)
-	w.failed = w.failed || err != nil
-	w.Inputs, w.Events = append(w.Inputs, in), append(w.Events, out.Events...)
-	for _, effect := range out.Effects {
-		switch effect.Kind {
-		case interpreter.EffectAskModel:
-			w.pending = slices.Insert(w.pending, 0, effect)
-		case interpreter.EffectCallTool:
-			w.pending = append(w.pending, effect)
-		case interpreter.EffectCancelModel:
-			w.pending = slices.DeleteFunc(w.pending, func(asked interpreter.Effect) bool { return asked.ID == effect.ID })
-		default:
-		}
-	}
+func (w *walker) note(in interpreter.Input, out interpreter.Output) {
+	w.Inputs = append(w.Inputs, in)
+	w.Events = append(w.Events, out.Events...)
 }
 
-func (w *walker) next() interpreter.Effect {
-	first := w.pending[0]
-	w.pending = w.pending[1:]
-	return first
+func (w *walker) send(in interpreter.Input) {
+	if _, err := w.driver.Step(in); err != nil {
+		w.failed = true
+	}
 }
 
 // routine reports whether the outline leaves an effect out, since no answer to it steers the call.
@@ -115,22 +103,21 @@ func routine(effect interpreter.Effect) bool {
 }
 
 func (w *walker) makeMove(index int) {
-	for len(w.pending) > 0 && routine(w.pending[0]) && !w.failed {
-		w.answerPlainly()
-	}
+	w.answerPlainly(routine)
 	m := w.Walk.Steps[index].move
-	waitsForModel := len(w.pending) > 0 && w.pending[0].Request != nil
+	waiting := w.driver.Waiting()
+	waitsForModel := drive.Request(waiting) != nil
 	switch kind := m.input.Kind; {
 	case w.failed:
 	case kind == interpreter.InputModel && waitsForModel:
-		w.choose(index, w.next())
+		w.choose(index, waiting[0])
 	case kind == interpreter.InputModel:
 		// With a global node cooling down, the model may have nothing to choose from.
 		w.failed = m.function == nil || m.function.Kind != nodes.FunctionNone
-	case (kind == interpreter.InputTool) != (len(w.pending) > 0) || waitsForModel:
+	case (kind == interpreter.InputTool) != (len(waiting) > 0) || waitsForModel:
 		w.failed = true
 	case kind == interpreter.InputTool:
-		w.giveResult(index, w.next())
+		w.giveResult(index, waiting[0])
 	case kind == interpreter.InputUser:
 		w.send(interpreter.Input{Kind: kind, Text: w.words(index)})
 	default:
@@ -158,7 +145,7 @@ func (w *walker) words(index int) string {
 			break
 		}
 		if step.Edge != nil && step.Edge.Prompt != nil {
-			caption := []rune(w.session.Redact(strings.Join(strings.Fields(step.Edge.Prompt.Source()), " ")))
+			caption := []rune(w.driver.Session.Redact(strings.Join(strings.Fields(step.Edge.Prompt.Source()), " ")))
 			if len(caption) > maxCaption {
 				caption = append(caption[:maxCaption], '…')
 			}
@@ -172,7 +159,7 @@ func (w *walker) choose(index int, asked interpreter.Effect) {
 	m, offered := w.Walk.Steps[index].move, asked.Request.Functions
 	if m.function == nil {
 		w.failed = !asked.Request.Purpose.Speaks()
-		w.send(reply(asked, nil, nil))
+		w.send(drive.To(asked, interpreter.Input{Reply: nodes.ModelReply{Text: asked.Request.StandIn}}))
 		return
 	}
 	// Cool-downs shift the functions that come last on the list.
@@ -196,13 +183,8 @@ func argumentsOf(changes []*change, picks []pick) *document.Node {
 }
 
 func reply(asked interpreter.Effect, function *nodes.Function, arguments *document.Node) interpreter.Input {
-	in := interpreter.Input{Kind: interpreter.InputModel, ID: asked.ID}
-	if function == nil {
-		in.Reply.Text = asked.Request.StandIn
-	} else {
-		in.Reply.Calls, in.Reply.Unchecked = []nodes.FunctionCall{{Name: function.Name, Arguments: cmp.Or(arguments, document.Object()).String()}}, true
-	}
-	return in
+	call := nodes.FunctionCall{Name: function.Name, Arguments: arguments.String()}
+	return drive.To(asked, interpreter.Input{Reply: nodes.ModelReply{Calls: []nodes.FunctionCall{call}, Unchecked: true}})
 }
 
 func (w *walker) giveResult(index int, call interpreter.Effect) {
@@ -216,48 +198,63 @@ func (w *walker) giveResult(index int, call interpreter.Effect) {
 		return
 	}
 	changes, picks := w.picks(index, func(c *change) bool { return c.path != nil })
-	w.succeed(call, changes, picks)
+	w.send(drive.To(call, w.success(changes, picks)))
 }
 
-func (w *walker) succeed(call interpreter.Effect, changes []*change, picks []pick) {
+// success returns a result from which the changes' paths read the picked values.
+func (w *walker) success(changes []*change, picks []pick) interpreter.Input {
+	if len(changes) == 0 {
+		return interpreter.Input{Result: nodes.ToolResult{Text: "ok"}}
+	}
 	var wishes []wish
 	for i, c := range changes {
 		wishes = append(wishes, wish{c.path, picks[i]})
 	}
 	result, ok := resultFor(wishes)
-	in := interpreter.Input{Kind: interpreter.InputTool, ID: call.ID, Result: nodes.ToolResult{Text: "ok"}}
-	if w.failed = !ok; len(wishes) > 0 {
-		in.Result.Text = string(result.JSON())
-	}
-	w.send(in)
+	w.failed = w.failed || !ok
+	return interpreter.Input{Result: nodes.ToolResult{Text: string(result.JSON())}}
 }
 
-// answerPlainly takes no edge, has tools succeed, and gives every variable its first sample.
-func (w *walker) answerPlainly() {
-	asked := w.next()
-	firstSamples := func(changes []*change, keep func(*change) bool) (kept []*change, picks []pick) {
-		for _, c := range changes {
-			if keep(c) && len(c.stores) > 0 {
-				kept, picks = append(kept, c), append(picks, pick{value: c.variable.values[c.stores[0]]})
-			}
+// answerPlainly answers the effects that are wanted, until none of them is open.
+func (w *walker) answerPlainly(wanted func(interpreter.Effect) bool) {
+	w.driver.Answer = func(_ context.Context, effect interpreter.Effect) (interpreter.Input, error) {
+		if w.failed || !wanted(effect) {
+			return interpreter.Input{}, drive.ErrLater
 		}
-		return kept, picks
+		return w.plainAnswer(effect), nil
 	}
+	if err := w.driver.Run(context.Background()); err != nil {
+		w.failed = true
+	}
+}
+
+// plainAnswer takes no edge, has tools succeed, and gives every variable its first sample.
+func (w *walker) plainAnswer(asked interpreter.Effect) interpreter.Input {
 	switch {
 	case asked.Call != nil && asked.Call.Describe:
-		w.send(interpreter.Input{Kind: interpreter.InputTool, ID: asked.ID})
+		return interpreter.Input{}
 	case asked.Call != nil:
-		tool := toolNamed(w.graph.ByID[asked.Call.Node], asked.Call.Name)
-		changes, picks := firstSamples(w.changesOf(tool, false), func(c *change) bool { return c.path != nil })
-		w.succeed(asked, changes, picks)
-	case asked.Request.Purpose.Speaks():
-		w.send(reply(asked, nil, nil))
+		changes := w.changesOf(toolNamed(w.graph.ByID[asked.Call.Node], asked.Call.Name), false)
+		return w.success(firstSamples(changes, func(c *change) bool { return c.path != nil }))
 	case asked.Request.Purpose == nodes.PurposeExtract:
 		changes := w.extractionBy(w.graph.ByID[asked.Request.Node].Action)
-		w.send(reply(asked, &asked.Request.Functions[0], argumentsOf(firstSamples(changes, func(c *change) bool { return c.argument != nil }))))
-	default: // the only function, or "none", which comes last
-		w.send(reply(asked, &asked.Request.Functions[len(asked.Request.Functions)-1], nil))
+		values := argumentsOf(firstSamples(changes, func(c *change) bool { return c.argument != nil }))
+		return reply(asked, &asked.Request.Functions[0], values)
+	default:
+		plain := nomodel.Reply(asked.Request)
+		plain.Unchecked = true
+		return interpreter.Input{Reply: plain}
 	}
+}
+
+func firstSamples(changes []*change, keep func(*change) bool) (kept []*change, picks []pick) {
+	for _, c := range changes {
+		if keep(c) && len(c.stores) > 0 {
+			kept = append(kept, c)
+			picks = append(picks, pick{value: c.variable.values[c.stores[0]]})
+		}
+	}
+	return kept, picks
 }
 
 // tookPath reports whether the events begin with the path's edges and outcomes of tools.
