@@ -390,7 +390,7 @@ func TestInterpreterLinksNoAdapter(t *testing.T) {
 	if err != nil || !strings.Contains(string(listed), "callflow/nodes") {
 		t.Fatalf("go list: %v\n%s", err, listed)
 	}
-	for _, unwanted := range []string{"sqlite", "pgx", "quickjs", "mcp-go", "go-openai", "prometheus", "opentelemetry"} {
+	for _, unwanted := range []string{"sqlite", "pgx", "quickjs", "mcp-go", "callflow/llm", "prometheus", "opentelemetry"} {
 		if strings.Contains(string(listed), unwanted) {
 			t.Errorf("a program that imports only flow and interpreter links %s", unwanted)
 		}

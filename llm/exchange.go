@@ -1,9 +1,12 @@
 package llm
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"mime"
@@ -12,9 +15,7 @@ import (
 	"strings"
 	"time"
 
-	openai "github.com/sashabaranov/go-openai"
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
 
 	"github.com/callflow/callflow/nodes"
 )
@@ -24,43 +25,65 @@ const (
 	maxErrorBytes  = 64 << 10
 )
 
-// An exchange is one HTTP request. It stands between go-openai and the network
-// to send what that library would leave out or refuse, and to read the headers
-// that it drops.
+// An exchange is one HTTP request.
 type exchange struct {
-	client      *http.Client
 	request     *nodes.ModelRequest
 	model       string
 	temperature *float64
-	body        io.Reader // of the response
 }
 
-// completion leaves the model's name to Do, because go-openai would judge the
-// request by it, and another server may give the same name other abilities.
-func (e *exchange) completion() openai.ChatCompletionRequest {
-	out := openai.ChatCompletionRequest{StreamOptions: &openai.StreamOptions{IncludeUsage: true}}
+// The body of a request. Chat templates show the model a tool's keys in this order.
+type (
+	completion struct {
+		Model         string          `json:"model"`
+		Messages      []message       `json:"messages"`
+		Stream        bool            `json:"stream"`
+		Tools         []tool          `json:"tools,omitempty"`
+		ToolChoice    string          `json:"tool_choice,omitempty"`
+		StreamOptions json.RawMessage `json:"stream_options"`
+		Temperature   *float64        `json:"temperature,omitempty"`
+	}
+	message struct {
+		Role    string  `json:"role"`
+		Content *string `json:"content,omitempty"`
+		Calls   []tool  `json:"tool_calls,omitempty"`
+		CallID  string  `json:"tool_call_id,omitempty"`
+	}
+	// A tool is one on offer, or a call of one.
+	tool struct {
+		ID       string   `json:"id,omitempty"`
+		Type     string   `json:"type"`
+		Function function `json:"function"`
+	}
+	function struct {
+		Name        string          `json:"name"`
+		Description string          `json:"description,omitempty"`
+		Parameters  json.RawMessage `json:"parameters,omitempty"`
+		Arguments   string          `json:"arguments,omitempty"`
+	}
+)
+
+func (e *exchange) completion() completion {
+	out := completion{Model: e.model, Stream: true, StreamOptions: []byte(`{"include_usage":true}`), Temperature: e.temperature}
 	for _, m := range e.request.Messages {
-		message := openai.ChatCompletionMessage{Role: m.Role, Content: m.Content, ToolCallID: m.CallID}
+		sent := message{Role: m.Role, CallID: m.CallID}
+		if m.Content != "" || len(m.Calls) == 0 {
+			sent.Content = &m.Content
+		}
 		for _, call := range m.Calls {
 			// Servers that parse earlier calls would refuse the rest of the conversation.
 			if !isObject(call.Arguments) {
 				call.Arguments = "{}"
 			}
-			message.ToolCalls = append(message.ToolCalls, openai.ToolCall{
-				ID: call.ID, Type: openai.ToolTypeFunction,
-				Function: openai.FunctionCall{Name: call.Name, Arguments: call.Arguments},
-			})
+			sent.Calls = append(sent.Calls, tool{call.ID, "function", function{Name: call.Name, Arguments: call.Arguments}})
 		}
-		out.Messages = append(out.Messages, message)
+		out.Messages = append(out.Messages, sent)
 	}
 	for _, f := range e.request.Functions {
 		if len(f.Parameters) == 0 {
 			f.Parameters = json.RawMessage(`{"type":"object","properties":{}}`)
 		}
-		out.Tools = append(out.Tools, openai.Tool{
-			Type:     openai.ToolTypeFunction,
-			Function: &openai.FunctionDefinition{Name: f.Name, Description: f.Description, Parameters: f.Parameters},
-		})
+		out.Tools = append(out.Tools, tool{Type: "function", Function: function{Name: f.Name, Description: f.Description, Parameters: f.Parameters}})
 	}
 	if len(out.Tools) > 0 && !e.request.Purpose.Speaks() {
 		out.ToolChoice = "required" // more servers know this than a choice by name
@@ -72,61 +95,35 @@ func isObject(text string) bool {
 	return strings.HasPrefix(strings.TrimSpace(text), "{") && json.Valid([]byte(text))
 }
 
-// amend adds the model, and the zero values that go-openai omits.
-func (e *exchange) amend(encoded io.Reader) ([]byte, error) {
-	body, err := io.ReadAll(encoded)
-	set := func(path string, value any) {
-		if err == nil {
-			body, err = sjson.SetBytes(body, path, value)
-		}
+// send posts the request. The caller closes the response's body.
+func (c *Client) send(ctx context.Context, e *exchange) (*http.Response, error) {
+	body, err := json.Marshal(e.completion())
+	if err != nil {
+		return nil, err
 	}
-	set("model", e.model)
-	if e.temperature != nil {
-		set("temperature", *e.temperature)
+	address := strings.TrimRight(c.options.BaseURL, "/") + "/chat/completions"
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
 	}
-	for i, m := range e.request.Messages {
-		if m.Content == "" && len(m.Calls) == 0 {
-			set(fmt.Sprintf("messages.%d.content", i), "")
-		}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Accept", "text/event-stream")
+	if c.options.APIKey != "" {
+		request.Header.Set("Authorization", "Bearer "+c.options.APIKey)
 	}
-	return body, err
+	return c.options.HTTPClient.Do(request)
 }
 
-// Do implements openai.HTTPDoer. Its response is always an event stream.
-func (e *exchange) Do(original *http.Request) (*http.Response, error) {
-	body, err := e.amend(original.Body)
-	if err != nil {
-		return nil, err
-	}
-	request, err := http.NewRequestWithContext(original.Context(), original.Method, original.URL.String(), bytes.NewReader(body))
-	if err != nil {
-		return nil, err
-	}
-	request.Header = original.Header
-	response, err := e.client.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	if e.body, err = events(response); err != nil {
-		response.Body.Close()
-		return nil, err
-	}
-	response.Body = struct {
-		io.Reader
-		io.Closer
-	}{e.body, response.Body}
-	return response, nil
-}
-
-func events(response *http.Response) (io.Reader, error) {
+// events returns a response as an event stream.
+func events(response *http.Response) (*bufio.Reader, error) {
 	if response.StatusCode != http.StatusOK {
 		return nil, refusal(response)
 	}
-	var body io.Reader = http.MaxBytesReader(nil, response.Body, maxStreamBytes)
+	body := bufio.NewReader(http.MaxBytesReader(nil, response.Body, maxStreamBytes))
 	switch kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); kind {
 	case "text/html":
 		return nil, &failure{reason: "the server sent a web page; check the base URL, which usually ends in /v1"}
-	case "application/json": // the server ignored stream:true
+	case "application/json": // the server ignored stream:true, unless it mislabels its events
 		whole, err := io.ReadAll(body)
 		if err != nil {
 			return nil, err
@@ -135,10 +132,29 @@ func events(response *http.Response) (io.Reader, error) {
 		if json.Compact(event, whole) != nil {
 			event = bytes.NewBuffer(whole)
 		}
-		body = event
+		body = bufio.NewReader(event)
 	}
-	// go-openai drops a last line that has no line end.
-	return io.MultiReader(body, strings.NewReader("\n\n")), nil
+	return body, nil
+}
+
+// nextData returns the next data line of an event stream. Servers put each chunk on one.
+func nextData(stream *bufio.Reader) ([]byte, error) {
+	for {
+		line, err := stream.ReadBytes('\n')
+		if err != nil && !errors.Is(err, io.EOF) {
+			return nil, err
+		}
+		data, isData := bytes.CutPrefix(bytes.TrimSpace(line), []byte("data:"))
+		data = bytes.TrimSpace(data)
+		switch {
+		case isData && string(data) == "[DONE]":
+			return nil, io.EOF
+		case isData || errorMessage(data) != "": // some send an error as a bare line
+			return data, nil
+		case err != nil:
+			return nil, err
+		}
+	}
 }
 
 func refusal(response *http.Response) *failure {

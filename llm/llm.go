@@ -140,7 +140,7 @@ func (c *Client) retry(ctx context.Context, model string, request *nodes.ModelRe
 	}
 	refused := false
 	for attempt := 1; ; attempt++ {
-		reply, failed := c.attempt(ctx, &exchange{client: c.options.HTTPClient, request: request, model: model, temperature: temperature}, onText)
+		reply, failed := c.attempt(ctx, &exchange{request: request, model: model, temperature: temperature}, onText)
 		if failed == nil {
 			if refused {
 				c.fixedTemperature.Store(model, true)

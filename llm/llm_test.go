@@ -50,8 +50,8 @@ func TestRequestAndReply(t *testing.T) {
 	sent := server.Requests()[0]
 	const body = `{"model":"main","messages":[{"role":"system","content":"Greet."},` +
 		`{"role":"assistant","tool_calls":[{"id":"a","type":"function","function":{"name":"go","arguments":"{}"}}]},` +
-		`{"role":"tool","tool_call_id":"a","content":""}],"stream":true,` +
-		`"tools":[{"function":{"name":"go","description":"Leave","parameters":{"type":"object","properties":{}}},"type":"function"}],` +
+		`{"role":"tool","content":"","tool_call_id":"a"}],"stream":true,` +
+		`"tools":[{"type":"function","function":{"name":"go","description":"Leave","parameters":{"type":"object","properties":{}}}}],` +
 		`"tool_choice":"required","stream_options":{"include_usage":true},"temperature":0}`
 	if string(sent.Body) != body || sent.Header.Get("Authorization") != "Bearer key" {
 		t.Errorf("sent %v %s\nwant %s", sent.Header, sent.Body, body)
@@ -70,7 +70,7 @@ func TestModelName(t *testing.T) {
 		{"local", "gpt-4.1", "local"},
 		{"local", "", "local"},
 		{"local", "mapped", "alias"},
-		{"", "gpt-5", "gpt-5"}, // go-openai would refuse these itself
+		{"", "gpt-5", "gpt-5"},
 		{"", "o3-mini", "o3-mini"},
 	} {
 		request := hello()

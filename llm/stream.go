@@ -8,14 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
-
-	openai "github.com/sashabaranov/go-openai"
 
 	"github.com/callflow/callflow/nodes"
 )
@@ -39,20 +36,21 @@ func (c *Client) attempt(ctx context.Context, e *exchange, onText func(string)) 
 	})
 	defer stall.Stop()
 
-	config := openai.DefaultConfig(c.options.APIKey)
-	config.BaseURL, config.HTTPClient = c.options.BaseURL, e
-	config.EmptyMessagesLimit = math.MaxUint // keep-alive comments are bounded by time and size instead
-	stream, err := openai.NewClientWithConfig(config).CreateChatCompletionStream(ctx, e.completion())
+	response, err := c.send(ctx, e)
 	if err != nil {
 		return nodes.ModelReply{}, explain(ctx, err)
 	}
-	defer stream.Close()
+	defer response.Body.Close()
+	stream, err := events(response)
+	if err != nil {
+		return nodes.ModelReply{}, explain(ctx, err)
+	}
 
 	reply := assembly{onText: onText, usage: nodes.Usage{Model: e.model}}
 	for {
-		data, err := stream.RecvRaw()
+		data, err := nextData(stream)
 		if err != nil && reply.finish != "" {
-			_, _ = io.Copy(io.Discard, e.body) // lets the connection be used again
+			_, _ = io.Copy(io.Discard, io.LimitReader(response.Body, maxErrorBytes)) // lets the connection be used again
 			return reply.result()
 		}
 		if err == nil {
@@ -77,9 +75,6 @@ func explain(ctx context.Context, err error) *failure {
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return &failure{reason: fmt.Sprintf("the stream is larger than %d MiB", maxStreamBytes>>20)}
 	}
-	if reported, ok := errors.AsType[*openai.APIError](err); ok {
-		return &failure{reason: "the server reported: " + reported.Message, passing: true}
-	}
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		return &failure{reason: "no answer from the server: " + withURL.Err.Error(), passing: true}
 	}
@@ -89,12 +84,14 @@ func explain(ctx context.Context, err error) *failure {
 	return &failure{reason: err.Error(), passing: true}
 }
 
-// A chunk is a piece of a streamed reply, or a whole completion. go-openai's
-// own type cannot hold arguments that come as an object.
+// A chunk is a piece of a streamed reply, or a whole completion.
 type chunk struct {
-	Model   string
-	Error   any
-	Usage   *openai.Usage
+	Model string
+	Error any
+	Usage *struct {
+		PromptTokens     int `json:"prompt_tokens"`
+		CompletionTokens int `json:"completion_tokens"`
+	}
 	Choices []struct {
 		Delta   delta
 		Message *delta
