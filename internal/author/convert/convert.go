@@ -13,6 +13,11 @@ import (
 	"github.com/callflow/callflow/internal/core/graph"
 )
 
+var shortStyle = document.YAMLStyle{
+	Block:  func(key string, _ *document.Node) bool { return key == "layout" },
+	Spaced: func(key string) bool { return key == "nodes" || key == "states" },
+}
+
 // ToYAML returns the flow in its short form.
 func ToYAML(f *flow.Flow) []byte {
 	engine, agent := split(graph.Of(f))
@@ -20,7 +25,7 @@ func ToYAML(f *flow.Flow) []byte {
 	if agent != nil {
 		short = short.With("agent", agent)
 	}
-	return writeYAML(ordered(short, scopeOrder, "agent", "layout"))
+	return shortStyle.Write(ordered(short, scopeOrder, "agent", "layout"))
 }
 
 // ToJSON returns the flow in Retell's form, and a warning for each thing that

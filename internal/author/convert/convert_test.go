@@ -192,8 +192,8 @@ func FuzzYAML(f *testing.F) {
 		pair, value := document.Texts(text, text), document.Text(text)
 		want := document.Object().With("nodes", document.ListOf(pair, pair, document.ListOf(value, document.ListOf(value)), value, value)).With("a", pair).With("b", value)
 		reader := document.Reader{File: "a.yaml"}
-		if got := reader.Parse(writeYAML(want)); got.String() != want.String() || len(reader.Problems()) > 0 {
-			t.Errorf("%q comes back as %s with %v, from\n%s", text, got, reader.Problems(), writeYAML(want))
+		if got := reader.Parse(shortStyle.Write(want)); got.String() != want.String() || len(reader.Problems()) > 0 {
+			t.Errorf("%q comes back as %s with %v, from\n%s", text, got, reader.Problems(), shortStyle.Write(want))
 		}
 	})
 }

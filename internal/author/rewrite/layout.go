@@ -63,16 +63,20 @@ func newLayout(text string, root *document.Node) (*layout, error) {
 	if first := strings.IndexAny(text, "\r\n"); first >= 0 {
 		l.newline = yamlBreak.FindString(text[first:])
 	}
-	breaks, top := jsonBreak, &yaml.Node{}
+	breaks := yamlBreak
 	if l.json {
-		top = outline(root)
-	} else if err := yaml.Unmarshal([]byte(text), top); err != nil {
-		return nil, err
-	} else {
-		breaks, top = yamlBreak, top.Content[0]
+		breaks = jsonBreak
 	}
 	for _, match := range breaks.FindAllStringIndex(text, -1) {
 		l.lineStarts = append(l.lineStarts, match[1])
+	}
+	if l.json {
+		l.root = l.measure(outline(root), 0, -1)
+		return l, nil
+	}
+	top, err := document.YAMLSyntax([]byte(text))
+	if err != nil {
+		return nil, err
 	}
 	l.root = l.measure(top, 0, -1)
 	return l, nil

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"regexp"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -150,23 +149,16 @@ func refold(words []string, old string) (lines []string) {
 	return lines
 }
 
-var (
-	// Text that every YAML reader takes as text without quotes.
-	plainText  = regexp.MustCompile(`^[\pL$_/(](?:.*[^\s:])?$`)
-	needsQuote = regexp.MustCompile(`: | #|^(?i:true|false|null|yes|no|on|off|y|n)$`)
-)
-
 // scalar keeps the old value's quotes where the new one allows.
 func (l *layout) scalar(value *document.Node, style yaml.Style, bracketed bool) string {
-	text := value.Text
 	switch {
 	case l.json || value.Kind != document.String:
 		return string(value.JSON())
-	case style == yaml.DoubleQuotedStyle || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }):
+	case style == yaml.DoubleQuotedStyle:
+		return document.DoubleQuoted(value.Text)
 	case style == yaml.SingleQuotedStyle:
-		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
-	case plainText.MatchString(text) && !needsQuote.MatchString(text) && (!bracketed || !strings.ContainsAny(text, ",[]{}?")):
-		return text
+		return document.SingleQuoted(value.Text)
+	default:
+		return document.YAMLScalar(value, bracketed)
 	}
-	return strconv.Quote(text) // Go's escapes are YAML's too
 }

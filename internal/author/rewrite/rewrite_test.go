@@ -38,6 +38,7 @@ func set(t *testing.T, text, path, value string) (string, error) {
 func TestOnlyTheEditChanges(t *testing.T) {
 	for name, c := range map[string]struct{ before, path, value, after string }{
 		"plain":            {"# top\na:   old  # why\nb: 02134\n", "a", `"new"`, "# top\na:   new  # why\nb: 02134\n"},
+		"question":         {"a: {say: Your name?, to: b} # why?\n", "a.to", `"c"`, "a: {say: Your name?, to: c} # why?\n"},
 		"keeps quotes":     {"a: 'it''s'\nb: \"x\"\n", "a", `"that's"`, "a: 'that''s'\nb: \"x\"\n"},
 		"needs quotes":     {"a: x\n", "a", `"{{name}}: no"`, "a: \"{{name}}: no\"\n"},
 		"looks like no":    {"a: x\n", "a", `"no"`, "a: \"no\"\n"},

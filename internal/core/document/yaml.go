@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -18,26 +19,39 @@ const (
 )
 
 func (r *Reader) parseYAML(text []byte) (*Node, error) {
-	text, unmask := maskQuestions(text)
+	syntax, err := YAMLSyntax(text)
+	if syntax == nil {
+		return nil, err
+	}
+	converter := yamlConverter{reader: r, bangs: bareBangs(text)}
+	return converter.convert(syntax, 0, nil)
+}
+
+// YAMLSyntax returns the parser's own tree of a file's one document, which also
+// has the style of each value, or nil for none. Its error is a *SyntaxError.
+func YAMLSyntax(text []byte) (*yaml.Node, error) {
+	text, masked := maskQuestions(text)
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	converter := yamlConverter{reader: r, bangs: bareBangs(text), unmask: unmask}
-	var root *Node
+	var root *yaml.Node
 	for {
 		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
 			return root, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, yamlFault(text, err)
 		}
-		node, err := converter.convert(document.Content[0], 0, nil)
-		switch {
-		case err != nil:
-			return nil, err
-		case node.Kind == Null:
-		case root != nil:
-			return nil, &SyntaxError{node.Pos, "syntax", "a second YAML document starts here; keep one to a file"}
-		default:
-			root = node
+		top := document.Content[0]
+		if isPlain(top) && slices.Contains([]string{"", "~", "null"}, top.Value) {
+			continue
+		}
+		if root != nil {
+			return nil, &SyntaxError{posOf(top), "syntax", "a second YAML document starts here; keep one to a file"}
+		}
+		root = top
+		if masked {
+			unmaskQuestions(root)
 		}
 	}
 }
@@ -53,12 +67,19 @@ var (
 
 // maskQuestions hides the question marks in text from the parser, which refuses
 // {say: Your name?} although YAML 1.2, and so every editor, accepts it.
-func maskQuestions(text []byte) (masked []byte, unmask func(string) string) {
+func maskQuestions(text []byte) (_ []byte, masked bool) {
 	if !bytes.Contains(text, []byte("?")) || maskInText.Match(text) {
-		return text, func(scalar string) string { return scalar }
+		return text, false
 	}
-	masked = questionInText.ReplaceAllFunc(text, func(match []byte) []byte { return bytes.ReplaceAll(match, []byte("?"), []byte(questionMask)) })
-	return masked, func(scalar string) string { return strings.ReplaceAll(scalar, questionMask, "?") }
+	mask := func(match []byte) []byte { return bytes.ReplaceAll(match, []byte("?"), []byte(questionMask)) }
+	return questionInText.ReplaceAllFunc(text, mask), true
+}
+
+func unmaskQuestions(node *yaml.Node) {
+	node.Value = strings.ReplaceAll(node.Value, questionMask, "?")
+	for _, inner := range node.Content {
+		unmaskQuestions(inner)
+	}
 }
 
 // bareBangs finds each "! ". Before a value, as in "when: ! exists(x)", that is
@@ -75,7 +96,6 @@ type yamlConverter struct {
 	reader   *Reader
 	expanded int
 	bangs    map[Pos]bool
-	unmask   func(string) string
 }
 
 // convert turns a YAML node into a Node; alias is the outermost alias being expanded.
@@ -87,7 +107,7 @@ func (c *yamlConverter) convert(from *yaml.Node, depth int, alias *yaml.Node) (*
 		}
 	}
 	if name, ok := bareTemplate(from); ok {
-		return &Node{Kind: String, Pos: pos, Text: "{{" + c.unmask(name) + "}}"}, nil
+		return &Node{Kind: String, Pos: pos, Text: "{{" + name + "}}"}, nil
 	}
 	switch {
 	case from.Kind == yaml.ScalarNode:
@@ -130,7 +150,7 @@ func bareTemplate(node *yaml.Node) (name string, ok bool) {
 }
 
 func (c *yamlConverter) scalar(from *yaml.Node) *Node {
-	node := Text(c.unmask(from.Value))
+	node := Text(from.Value)
 	switch {
 	case isPlain(from) && (from.Value == "" || from.Value == "~"):
 		node.Kind = Null
@@ -165,7 +185,7 @@ func (c *yamlConverter) mapping(from *yaml.Node, depth int, alias *yaml.Node) (*
 		case from.Style == yaml.FlowStyle && i > 0 && isPlain(from.Content[i-1]) && isPlain(rawValue) && rawValue.Value == "":
 			c.reader.Errorf(posOf(key), "syntax", "between braces a comma ends the value of %q; quote that value, or give this key one", from.Content[i-2].Value)
 		default:
-			node.Fields = append(node.Fields, Field{c.unmask(key.Value), posOf(key), value})
+			node.Fields = append(node.Fields, Field{key.Value, posOf(key), value})
 		}
 	}
 	mergeInto(node, merged)

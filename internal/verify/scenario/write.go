@@ -1,14 +1,11 @@
 package scenario
 
 import (
-	"bytes"
 	"cmp"
 	"maps"
 	"slices"
 	"strconv"
 	"time"
-
-	"gopkg.in/yaml.v3"
 
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/interpreter"
@@ -16,13 +13,14 @@ import (
 
 // YAML returns the scenario as a file.
 func (s *Scenario) YAML() []byte {
-	root := newMapping()
+	w := &writer{blocks: map[*document.Node]bool{}}
+	root := w.mapping()
 	root.text("flow", s.Flow)
 	root.text("description", s.Description)
 	root.value("variables", textMap(s.Call.Variables))
 	root.value("secrets", textList(s.Call.Secrets))
 	if !s.Now.IsZero() {
-		root.add("now", plain(s.Now.Format(time.RFC3339Nano)))
+		root.text("now", s.Now.Format(time.RFC3339Nano))
 	}
 	root.text("call_id", s.Call.CallID)
 	if metadata, err := document.ParseJSON(s.Call.Metadata); err == nil {
@@ -30,28 +28,23 @@ func (s *Scenario) YAML() []byte {
 	}
 	root.flag("chat", s.Call.Chat)
 	root.text("start_node", s.Call.StartNode)
-	tools := newMapping()
+	tools := w.mapping()
 	for _, tool := range s.Tools {
-		tools.nest(tool.Name, sequence(tool.Calls, (*Mock).yaml))
+		tools.nest(tool.Name, sequence(tool.Calls, w.mock))
 	}
 	root.nest("tools", tools.Node)
-	root.nest("start", s.Start.yaml())
-	root.nest("turns", sequence(s.Turns, (*Turn).yaml))
-	expect := newMapping()
+	root.nest("start", w.turn(&s.Start))
+	root.nest("turns", sequence(s.Turns, w.turn))
+	expect := w.mapping()
 	expect.value("node", s.Expect.Node)
 	expect.value("ended", s.Expect.Ended)
 	expect.value("variables", s.Expect.Variables)
 	root.nest("expect", expect.Node)
-
-	var file bytes.Buffer
-	encoder := yaml.NewEncoder(&file)
-	encoder.SetIndent(2)
-	_ = encoder.Encode(root.Node) // a tree of valid text, written to memory
-	return file.Bytes()
+	return document.YAMLStyle{Block: w.isBlock}.Write(root.Node)
 }
 
-func (m *Mock) yaml() *yaml.Node {
-	out, result := newMapping(), m.Result
+func (w *writer) mock(m *Mock) *document.Node {
+	out, result := w.mapping(), m.Result
 	out.value("args", m.Args)
 	structured, structuredErr := document.ParseJSON(result.Structured)
 	parsed, textErr := document.ParseJSON([]byte(result.Text))
@@ -71,13 +64,13 @@ func (m *Mock) yaml() *yaml.Node {
 		out.value("text", document.Text(result.Text))
 	}
 	if m.Delay > 0 {
-		out.add("delay", plain(strconv.Itoa(m.Delay)))
+		out.value("delay", document.Scalar(strconv.Itoa(m.Delay)))
 	}
 	return out.Node
 }
 
-func (t *Turn) yaml() *yaml.Node {
-	out := newMapping()
+func (w *writer) turn(t *Turn) *document.Node {
+	out := w.mapping()
 	if t.After > 0 {
 		out.text("after", t.After.String())
 	}
@@ -90,7 +83,7 @@ func (t *Turn) yaml() *yaml.Node {
 		case interpreter.InputSilence:
 			out.text("silence", input.Duration.String())
 		case interpreter.InputSpeaking, interpreter.InputHangUp:
-			out.add(string(input.Kind), plain(cmp.Or(input.Text, "true")))
+			out.value(string(input.Kind), document.Scalar(cmp.Or(input.Text, "true")))
 		default:
 			out.value(string(input.Kind), document.Text(input.Text))
 			out.flag("replace", input.Replace)
@@ -98,10 +91,10 @@ func (t *Turn) yaml() *yaml.Node {
 	}
 	if t.fitsOwnKeys() {
 		for i := range t.Steps {
-			out.Content = append(out.Content, t.Steps[i].yaml().Content...)
+			out.Fields = append(out.Fields, w.step(&t.Steps[i]).Fields...)
 		}
 	} else {
-		out.nest("steps", sequence(t.Steps, (*Step).yaml))
+		out.nest("steps", sequence(t.Steps, w.step))
 	}
 	out.value("extract", t.Extract)
 	return out.Node
@@ -122,8 +115,8 @@ func (t *Turn) fitsOwnKeys() bool {
 	return true
 }
 
-func (s *Step) yaml() *yaml.Node {
-	out := newMapping()
+func (w *writer) step(s *Step) *document.Node {
+	out := w.mapping()
 	if len(s.Calls) == 1 {
 		out.text("call", s.Calls[0])
 	} else {
@@ -154,6 +147,53 @@ func textList(texts []string) *document.Node {
 	list := &document.Node{Kind: document.List}
 	for _, text := range texts {
 		list.Items = append(list.Items, document.Text(text))
+	}
+	return list
+}
+
+// A writer builds a scenario's tree. The scenario's own maps are written a key to
+// a line, and the data inside them between braces where it is short.
+type writer struct{ blocks map[*document.Node]bool }
+
+func (w *writer) isBlock(_ string, value *document.Node) bool { return w.blocks[value] }
+
+// A mapping is built key by key, and leaves out what is empty.
+type mapping struct{ *document.Node }
+
+func (w *writer) mapping() mapping {
+	object := document.Object()
+	w.blocks[object] = true
+	return mapping{object}
+}
+
+func (m mapping) value(key string, value *document.Node) {
+	if value != nil {
+		m.Fields = append(m.Fields, document.Field{Key: key, Value: value})
+	}
+}
+
+func (m mapping) nest(key string, value *document.Node) {
+	if len(value.Fields)+len(value.Items) > 0 {
+		m.value(key, value)
+	}
+}
+
+func (m mapping) text(key, text string) {
+	if text != "" {
+		m.value(key, document.Text(text))
+	}
+}
+
+func (m mapping) flag(key string, set bool) {
+	if set {
+		m.value(key, document.Scalar("true"))
+	}
+}
+
+func sequence[T any](items []T, write func(*T) *document.Node) *document.Node {
+	list := document.ListOf()
+	for i := range items {
+		list.Items = append(list.Items, write(&items[i]))
 	}
 	return list
 }
