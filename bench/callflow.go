@@ -70,7 +70,8 @@ func callflowTurns(saved bool) job {
 		}
 		for turn := 1; turn <= turnsInCall; turn++ {
 			if saved {
-				if session, err = reload(f, session); err != nil {
+				session, err = reload(f, session)
+				if err != nil {
 					return err
 				}
 			}
@@ -97,7 +98,8 @@ func reload(f *flow.Flow, session *interpreter.Session) (*interpreter.Session, e
 func callflowTurn(session *interpreter.Session, turn int) error {
 	in := interpreter.Input{Kind: interpreter.InputStart}
 	if turn > 0 {
-		in.Kind, in.Text = interpreter.InputUser, messages[(turn-1)%turnsInCall]
+		in.Kind = interpreter.InputUser
+		in.Text = messages[(turn-1)%turnsInCall]
 	}
 	out, err := session.Step(in)
 	if err != nil {

@@ -81,7 +81,8 @@ func einoTurns() job {
 			if turn > 0 {
 				c.hear(messages[turn-1])
 			}
-			if c, err = runner.Invoke(context.Background(), c); err != nil {
+			c, err = runner.Invoke(context.Background(), c)
+			if err != nil {
 				return err
 			}
 			if err := checkSentence(turn, c.Said[len(c.Said)-1]); err != nil {
@@ -127,7 +128,8 @@ func einoSavedTurns() job {
 		clear(store)
 		start := newConversation()
 		for turn := 0; turn <= turnsInCall; turn++ {
-			if message = ""; turn > 0 {
+			message = ""
+			if turn > 0 {
 				message = messages[turn-1]
 			}
 			_, err := runner.Invoke(context.Background(), start, compose.WithCheckPointID("call"))

@@ -61,7 +61,8 @@ func floorTurns(saved bool) job {
 				return err
 			}
 			if saved {
-				if stored, err = json.Marshal(c); err != nil {
+				stored, err = json.Marshal(c)
+				if err != nil {
 					return err
 				}
 			}

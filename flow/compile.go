@@ -77,7 +77,8 @@ func (c *compiler) unwrap(root *document.Node) bool {
 	case len(agents) == 0 && len(c.Graph.Siblings) > 0:
 		c.Errorf(root.Pos, "not-a-flow", "this is a shared component; load the flow that uses it, with this file beside it as ID.json")
 	case len(agents) == 1 && engineOf(agents[0]) != nil:
-		c.Graph.Agent, c.Graph.Source = agents[0], engineOf(agents[0])
+		c.Graph.Agent = agents[0]
+		c.Graph.Source = engineOf(agents[0])
 		c.Graph.PromptAgent = c.Graph.Source.Get("nodes") == nil && c.Graph.Source != c.Graph.Agent.Get("conversationFlow")
 		c.gatherAgent()
 		return true
@@ -105,7 +106,8 @@ func (c *compiler) gatherAgent() {
 	g := c.Graph
 	outer, nested := g.Agent.Fields, c.Map(g.Agent, "agent")
 	if g.Agent == g.Source {
-		if outer = nil; nested == nil {
+		outer = nil
+		if nested == nil {
 			return
 		}
 	}
@@ -144,7 +146,9 @@ func isEngine(source *document.Node) bool {
 // settings reads what flows and prompt agents have in common. An agent's fields
 // may also stand in a bare flow.
 func (c *compiler) settings() {
-	g, source, agent := c.Graph, c.Graph.Source, c.Graph.Agent
+	g := c.Graph
+	source := c.Graph.Source
+	agent := c.Graph.Agent
 	g.Declared.Defaults = map[string]string{}
 	for _, field := range c.Fields(source, "default_dynamic_variables") {
 		g.Declared.Defaults[field.Key] = field.Value.String()
@@ -152,7 +156,8 @@ func (c *compiler) settings() {
 	g.Temperature = c.Float(source, "model_temperature")
 	g.UserStarts = c.OneOf(source, "start_speaker", "agent", "user") == "user"
 	g.BeginAfter = c.Duration(source, "begin_after_user_silence_ms", 0, 0, longestWait)
-	if g.ModelErrorLine = c.Template(source, "model_error_message"); g.ModelErrorLine == nil {
+	g.ModelErrorLine = c.Template(source, "model_error_message")
+	if g.ModelErrorLine == nil {
 		g.ModelErrorLine = template.New(defaultModelErrorLine)
 	}
 	if greeting := source.Get("begin_message"); greeting != nil {

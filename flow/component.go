@@ -47,7 +47,8 @@ func (c *compiler) component(node *graph.Node) {
 		node.Action = graph.NewMissingTool(node.ID, id, "component "+id+" is not in this flow")
 		return
 	}
-	if c.expanded += found.size; c.expanded > maxExpanded {
+	c.expanded += found.size
+	if c.expanded > maxExpanded {
 		c.Errorf(c.Graph.Source.Pos, "too-large", "components, counted once for each use, come to more than the limit of %d MiB", maxExpanded>>20)
 		return
 	}
@@ -71,7 +72,8 @@ func (c *compiler) readComponent(id string) *component {
 	}
 	file, node := c.File, c.Node
 	defer func() { c.File, c.Node = file, node }()
-	c.File, c.Node = filepath.Join(filepath.Dir(file), base), ""
+	c.File = filepath.Join(filepath.Dir(file), base)
+	c.Node = ""
 	data, err := document.ReadFile(c.open, c.File)
 	if err != nil {
 		if !errors.Is(err, fs.ErrNotExist) {

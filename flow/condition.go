@@ -17,7 +17,7 @@ const maxEquationLength = 20000
 // conditionalEdge reads an edge's condition. It returns nil if there is none to use.
 func (c *compiler) conditionalEdge(node *graph.Node, source *document.Node, list string, index int) *graph.Edge {
 	c.WarnUnknown(source, edgeFields)
-	edge := &graph.Edge{Source: source, Way: graph.Way{
+	edge := &graph.Edge{Source: source, EdgeInfo: graph.EdgeInfo{
 		Kind: graph.EdgePrompt, Key: node.ID + "#" + list + strconv.Itoa(index+1), ID: c.Text(source, "id"), From: node.ID,
 	}}
 	given := slices.DeleteFunc([]string{"when", "equation", "prompt", "transition_condition"}, func(key string) bool { return source.Get(key) == nil })
@@ -33,15 +33,18 @@ func (c *compiler) conditionalEdge(node *graph.Node, source *document.Node, list
 		return nil
 	case len(given) == 0:
 	case given[0] == "when":
-		edge.Kind, edge.Test = graph.EdgeWhen, c.when(source)
+		edge.Kind = graph.EdgeWhen
+		edge.Test = c.when(source)
 	case given[0] == "equation":
-		edge.Kind, edge.Test = graph.EdgeEquation, c.shortEquations(source)
+		edge.Kind = graph.EdgeEquation
+		edge.Test = c.shortEquations(source)
 	case given[0] == "prompt":
 		edge.Prompt = c.Template(source, "prompt")
 	case !c.Expect(long, document.Map, "transition_condition"):
 		return nil
 	case c.OneOf(long, "type", "prompt", "equation") == "equation" || long.Get("type") == nil && long.Get("equations") != nil:
-		edge.Kind, edge.Test = graph.EdgeEquation, c.equations(long)
+		edge.Kind = graph.EdgeEquation
+		edge.Test = c.equations(long)
 	default:
 		edge.Prompt = c.Template(long, "prompt")
 	}

@@ -25,6 +25,7 @@ func asWritten(edge *graph.Edge) {
 	}
 	when, err := condition.NewWhen(source.Text)
 	if err == nil && slices.ContainsFunc(condition.Translate(when.Term()), func(group condition.Group) bool { return group.String() == edge.Condition }) {
-		edge.Kind, edge.Condition = graph.EdgeWhen, when.String()
+		edge.Kind = graph.EdgeWhen
+		edge.Condition = when.String()
 	}
 }

@@ -11,7 +11,8 @@ import (
 func (c *compiler) edges(node *graph.Node) {
 	firstUse := map[string]int{}
 	for i, source := range c.Maps(node.Source, "edges") {
-		edge, target := c.conditionalEdge(node, source, "", i), c.target(source, "an edge")
+		edge := c.conditionalEdge(node, source, "", i)
+		target := c.target(source, "an edge")
 		if !wired(source) {
 			c.Warnf(source.Pos, "unwired-edge", "an edge has no destination, so it is ignored")
 		}
@@ -96,7 +97,8 @@ func (c *compiler) singleEdge(node *graph.Node, kind string) *graph.Edge {
 			c.Errorf(source.Pos, "conflict", "give either %s or %s, not both", firstKey, key)
 		} else if target != nil {
 			edge, firstKey = graph.FixedEdge(kind, node, target), key
-			edge.Source, edge.ID = source, c.Text(source, "id")
+			edge.Source = source
+			edge.ID = c.Text(source, "id")
 			asWritten(edge)
 		}
 	}

@@ -98,7 +98,8 @@ func (c *compiler) global(node *graph.Node) {
 		return
 	}
 	global := &graph.Global{Jump: graph.FixedEdge(graph.EdgeGlobal, nil, node), CoolDown: c.Int(setting, "cool_down", 0, 0, maxNodes)}
-	global.Jump.Prompt, global.Jump.Source = condition, setting
+	global.Jump.Prompt = condition
+	global.Jump.Source = setting
 	for i, source := range c.Maps(setting, "go_back_conditions") {
 		if back := c.conditionalEdge(node, source, "back", i); back != nil {
 			back.Kind = graph.EdgeBack

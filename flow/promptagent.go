@@ -68,7 +68,9 @@ func (c *compiler) state(node *graph.Node, general []*graph.Tool) {
 		}
 		target := cmp.Or(c.findNode(source.Get("destination_state_name"), "an edge"), node)
 		edge := graph.FixedEdge(graph.EdgePrompt, node, target)
-		edge.Key, edge.Source, edge.Prompt = node.ID+"#"+strconv.Itoa(i+1), source, c.Template(source, "description")
+		edge.Key = node.ID + "#" + strconv.Itoa(i+1)
+		edge.Source = source
+		edge.Prompt = c.Template(source, "description")
 		edge.Parameters = c.Parameters(source)
 		node.Edges = append(node.Edges, edge)
 	}

@@ -82,7 +82,8 @@ func (c *compiler) scope(source *document.Node, parent *graph.Node) *loader.Scop
 		if in.Tools[tool.Name] == nil {
 			in.Tools[tool.Name] = tool
 		}
-		in.Tools[id], in.ToolIDs = tool, append(in.ToolIDs, id)
+		in.Tools[id] = tool
+		in.ToolIDs = append(in.ToolIDs, id)
 	}
 	for _, definition := range c.Maps(source, "nodes") {
 		c.declare(definition, "id", "a node")
@@ -111,8 +112,10 @@ func (c *compiler) declare(source *document.Node, key, what string) {
 	case len(c.Graph.Nodes) == maxNodes:
 		c.Errorf(c.Graph.Source.Pos, "too-large", "the flow has more than the limit of %d nodes", maxNodes)
 	default:
-		in.Nodes[id], in.NodeIDs = node, append(in.NodeIDs, id)
-		c.Graph.ByID[node.ID], c.Graph.Nodes = node, append(c.Graph.Nodes, node)
+		in.Nodes[id] = node
+		in.NodeIDs = append(in.NodeIDs, id)
+		c.Graph.ByID[node.ID] = node
+		c.Graph.Nodes = append(c.Graph.Nodes, node)
 	}
 }
 

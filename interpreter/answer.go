@@ -16,9 +16,9 @@ const maxCallsAtOnce = 32
 
 // answer takes in the model's reply, trusting none of it.
 func (s *Session) answer(reply nodes.ModelReply, failure string) {
-	asked := s.s.Asking
+	asked := s.state.Asking
 	offers := s.offersFor(asked.Purpose)
-	s.s.Asking = nil
+	s.state.Asking = nil
 	text := strings.TrimSpace(validText(reply.Text))
 	spoke := asked.Purpose.Speaks() && text != ""
 	if spoke {
@@ -31,18 +31,18 @@ func (s *Session) answer(reply nodes.ModelReply, failure string) {
 	case purpose == nodes.PurposeRemind:
 	case purpose == nodes.PurposeAnnounce:
 		s.afterAnnouncement(asked)
-	case s.s.Held && !spoke:
+	case s.state.Held && !spoke:
 		s.supersede() // the caller is adding to the turn that this answers
 	case failure != "":
 		s.apologise(purpose)
 	case purpose == nodes.PurposeExtract || purpose == nodes.PurposeArguments:
 		s.fillIn(offers[0], reply)
-	case len(reply.Calls) > 0 && s.s.Place.Visit.Rounds < maxRounds:
-		s.s.Place.Visit.Correction = ""
-		s.s.Place.Visit.Spoke = s.s.Place.Visit.Spoke || spoke && s.node.Next == nil
+	case len(reply.Calls) > 0 && s.state.Place.Visit.Rounds < maxRounds:
+		s.state.Place.Visit.Correction = ""
+		s.state.Place.Visit.Spoke = s.state.Place.Visit.Spoke || spoke && s.node.Next == nil
 		s.follow(offers, reply, spoke)
 	case spoke:
-		s.s.Place.Visit.Correction = ""
+		s.state.Place.Visit.Correction = ""
 		s.finishSpeaking()
 	case purpose == nodes.PurposeChoose:
 		if !s.correct("You called no function.") {
@@ -56,7 +56,7 @@ func (s *Session) answer(reply nodes.ModelReply, failure string) {
 
 // correct has the model asked once more, and reports false if it has been already.
 func (s *Session) correct(correction string) bool {
-	visit := &s.s.Place.Visit
+	visit := &s.state.Place.Visit
 	if visit.Correction != "" {
 		visit.Correction = ""
 		return false
@@ -67,12 +67,13 @@ func (s *Session) correct(correction string) bool {
 
 // apologise tells the caller that the model is of no help. The next turn tries again.
 func (s *Session) apologise(purpose nodes.Purpose) {
-	s.say(s.flow.ModelErrorLine.Render(s.s.Vars.Shown))
-	s.s.Place.Visit.Correction, s.s.Place.Visit.Rounds = "", 0
-	if purpose == nodes.PurposeReply && s.s.Place.Visit.Heard {
+	s.say(s.flow.ModelErrorLine.Render(s.state.Vars.Shown))
+	s.state.Place.Visit.Correction = ""
+	s.state.Place.Visit.Rounds = 0
+	if purpose == nodes.PurposeReply && s.state.Place.Visit.Heard {
 		s.listen()
 	} else {
-		s.s.Stalled = true
+		s.state.Stalled = true
 	}
 }
 
@@ -86,14 +87,14 @@ func (s *Session) fillIn(own offer, reply nodes.ModelReply) {
 	if err != nil && s.correct("Your last answer was refused: "+err.Error()) {
 		return
 	}
-	s.s.Place.Visit.Correction = ""
+	s.state.Place.Visit.Correction = ""
 	switch {
 	case own.Kind == nodes.FunctionExtract:
 		if err != nil {
 			s.problem("nothing was extracted: %v", err)
 		}
 		s.extract(own.tool, arguments)
-		s.s.Place.Phase = phaseDecide
+		s.state.Place.Phase = phaseDecide
 	case err != nil:
 		s.refuse(own.tool, arguments, "invalid arguments: "+err.Error())
 	default:
@@ -143,7 +144,7 @@ type pick struct {
 // that ends the call, is followed only if no result is still to come: the model
 // chose it without knowing the result, and is asked again.
 func (s *Session) follow(offers []offer, reply nodes.ModelReply, spoke bool) {
-	visit := &s.s.Place.Visit
+	visit := &s.state.Place.Visit
 	visit.Rounds, visit.Failed = visit.Rounds+1, false
 	tools, exit, refused := s.sortCalls(offers, reply)
 	visit.Mute = len(tools) > 0 && exit == nil && !refused
@@ -205,15 +206,19 @@ func (p pick) same(other pick) bool {
 // sameValue ignores the order of keys.
 func sameValue(a, b *document.Node) bool {
 	byKey := func(x, y document.Field) int { return strings.Compare(x.Key, y.Key) }
-	return a.Kind == b.Kind && a.Text == b.Text && slices.EqualFunc(a.Items, b.Items, sameValue) && slices.EqualFunc(
-		slices.SortedFunc(slices.Values(a.Fields), byKey), slices.SortedFunc(slices.Values(b.Fields), byKey),
-		func(x, y document.Field) bool { return x.Key == y.Key && sameValue(x.Value, y.Value) })
+	if a.Kind != b.Kind || a.Text != b.Text || !slices.EqualFunc(a.Items, b.Items, sameValue) {
+		return false
+	}
+	first := slices.SortedFunc(slices.Values(a.Fields), byKey)
+	second := slices.SortedFunc(slices.Values(b.Fields), byKey)
+	return slices.EqualFunc(first, second, func(x, y document.Field) bool { return x.Key == y.Key && sameValue(x.Value, y.Value) })
 }
 
 // refuseChoice tells the model that a call was wrong. No tool failed, so the
 // flow's variables and on_error edge do not hear of it.
 func (s *Session) refuseChoice(name, why string) {
-	name, content := functionName(s.s.Vars.Redact(name)), s.s.Vars.Redact("Error: "+why)
+	name = functionName(s.state.Vars.Redact(name))
+	content := s.state.Vars.Redact("Error: " + why)
 	id := s.recordCall(name, "{}")
 	s.closeExchange(id, content)
 	s.emit(Event{Kind: EventToolError, ID: id, Name: name, Text: content})

@@ -126,7 +126,8 @@ nodes:
   - {id: sure, say: "Shall I pay?", edges: [{when: "true", to: pay}]}
   - {id: pay, type: end}`)
 	for _, want := range []string{"birth", "sure", "pay"} {
-		for r.user("yes"); len(r.session.Pending()) > 0; {
+		r.user("yes")
+		for len(r.session.Pending()) > 0 {
 			if functions := r.request().Functions; len(functions) > 0 {
 				r.model("Yes.", functions[0].Name, "{}")
 			} else {

@@ -131,7 +131,7 @@ func Resume(ctx context.Context, f *flow.Flow, saved []byte, host Host) (*Call, 
 	for _, id := range lost {
 		c.answer(Input{Kind: InputTool, ID: id, Result: nodes.ToolResult{Failure: "the call was resumed before the result came, so the outcome is unknown"}})
 	}
-	if session.s.Place.Phase == phaseNew {
+	if session.state.Place.Phase == phaseNew {
 		c.answer(Input{Kind: InputStart})
 	}
 	go c.run()

@@ -51,14 +51,16 @@ func (c *Call) setTimer() {
 	} else {
 		c.since = time.Time{}
 	}
-	if limit := time.UnixMilli(s.s.Started).Add(s.flow.MaxDuration); !s.s.Chat && s.Ended() == "" && (due.IsZero() || limit.Before(due)) {
+	if limit := time.UnixMilli(s.state.Started).Add(s.flow.MaxDuration); !s.state.Chat && s.Ended() == "" && (due.IsZero() || limit.Before(due)) {
 		due = limit
 	}
 	if due.Equal(c.due) {
 		return
 	}
-	if c.stopTimer(); !due.IsZero() {
-		c.due, c.stop = due, c.host.Clock.AfterFunc(due.Sub(now), func() { c.do(func() { c.timeUp(due) }) })
+	c.stopTimer()
+	if !due.IsZero() {
+		c.due = due
+		c.stop = c.host.Clock.AfterFunc(due.Sub(now), func() { c.do(func() { c.timeUp(due) }) })
 	}
 }
 

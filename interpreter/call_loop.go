@@ -10,7 +10,8 @@ import (
 // run owns the session. Updates leave through an unbuffered channel from the
 // same select that takes inputs, so an input can always withdraw those not read.
 func (c *Call) run() {
-	for c.settle(); c.ctx.Err() == nil && !c.finished(); {
+	c.announceIdle()
+	for c.ctx.Err() == nil && !c.finished() {
 		var out chan<- Update
 		var next Update
 		if len(c.queue) > 0 {
@@ -19,12 +20,13 @@ func (c *Call) run() {
 		select {
 		case out <- next:
 			c.queue[0] = Update{}
-			if c.queue = c.queue[1:]; len(c.queue) == 0 {
+			c.queue = c.queue[1:]
+			if len(c.queue) == 0 {
 				c.queue = nil
 			}
 		case f := <-c.inbox:
 			f()
-			c.settle()
+			c.announceIdle()
 		case <-c.ctx.Done():
 		}
 	}
@@ -36,7 +38,7 @@ func (c *Call) run() {
 }
 
 func (c *Call) finished() bool {
-	return c.hungUp && len(c.queue) == 0 && len(c.session.s.Running) == 0
+	return c.hungUp && len(c.queue) == 0 && len(c.session.state.Running) == 0
 }
 
 func (c *Call) step(in Input) error {
@@ -92,20 +94,22 @@ func (c *Call) carryOut(effect Effect) {
 			result := c.tools.Call(ctx, effect.Call)
 			c.post(func() { c.answer(Input{Kind: InputTool, ID: effect.ID, Result: result}) })
 		})
-	case EffectHangUp: // settle reports every kind of ending
+	case EffectHangUp: // announceIdle reports every kind of ending
 	}
 }
 
 func (c *Call) say(piece Update) {
 	piece.Kind = UpdateText
-	c.queue, c.owed, c.quiet = append(c.queue, piece), true, false
+	c.queue = append(c.queue, piece)
+	c.owed = true
+	c.quiet = false
 }
 
 // hangUp drops what needs the line. Nothing will answer an action any more.
 func (c *Call) hangUp() {
 	c.hungUp = true
 	c.withdraw(UpdateText, UpdateListen, UpdateAction)
-	for _, running := range slices.Clone(c.session.s.Running) {
+	for _, running := range slices.Clone(c.session.state.Running) {
 		if running.Call.Kind.OnLine() {
 			c.answer(Input{Kind: InputTool, ID: running.ID, Result: nodes.ToolResult{Failure: "the call ended before the outcome was known"}})
 		}
@@ -120,14 +124,16 @@ func (c *Call) hasTextToGive() bool {
 	return slices.ContainsFunc(c.queue, func(u Update) bool { return u.Kind == UpdateText })
 }
 
-// settle tells the host when the agent has finished, and sets the timer.
-func (c *Call) settle() {
+// announceIdle tells the host when the agent has finished, and sets the timer.
+func (c *Call) announceIdle() {
 	switch s := c.session; {
 	case !c.owed:
 	case s.Ended() != "":
-		c.queue, c.owed = append(c.queue, Update{Kind: UpdateEnd, Text: s.Ended()}), false
-	case !s.busy() && (!s.s.Held || s.s.Place.Phase == phaseListen):
-		c.queue, c.owed = append(c.queue, Update{Kind: UpdateListen, Speech: (*Speech)(s.node.Speech)}), false
+		c.queue = append(c.queue, Update{Kind: UpdateEnd, Text: s.Ended()})
+		c.owed = false
+	case !s.busy() && (!s.state.Held || s.state.Place.Phase == phaseListen):
+		c.queue = append(c.queue, Update{Kind: UpdateListen, Speech: (*Speech)(s.node.Speech)})
+		c.owed = false
 	}
 	c.setTimer()
 }

@@ -42,7 +42,8 @@ func (c *Call) passOn(reply *stream, text string) {
 		return
 	}
 	reply.begun = true
-	if text, reply.held = c.session.s.Vars.RedactStart(reply.held + validText(text)); text != "" {
+	text, reply.held = c.session.state.Vars.RedactStart(reply.held + validText(text))
+	if text != "" {
 		c.say(Update{ID: reply.id, Text: text, Speech: reply.speech})
 	}
 }

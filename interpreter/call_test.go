@@ -47,7 +47,8 @@ type turnKey struct{}
 func (h *liveHost) Complete(ctx context.Context, _ *nodes.ModelRequest, onText func(string)) (reply nodes.ModelReply, err error) {
 	for _, piece := range h.pieces {
 		onText(piece)
-		if reply.Text += piece; !h.sleep(ctx, time.Second) {
+		reply.Text += piece
+		if !h.sleep(ctx, time.Second) {
 			return reply, ctx.Err()
 		}
 	}
@@ -88,7 +89,8 @@ func live(t *testing.T, source string, pieces []string, test func(*liveHost)) {
 	synctest.Test(t, func(t *testing.T) {
 		h := &liveHost{T: t, flow: f, pieces: pieces}
 		options := interpreter.Options{Variables: map[string]string{"api_key": "abca", "token": "abcab-99"}}
-		if h.Call, err = interpreter.Start(t.Context(), f, options, interpreter.Host{Model: h, Tools: h}); err != nil {
+		h.Call, err = interpreter.Start(t.Context(), f, options, interpreter.Host{Model: h, Tools: h})
+		if err != nil {
 			t.Fatal(err)
 		}
 		test(h)
@@ -104,7 +106,8 @@ func (h *liveHost) after(d time.Duration, want string) {
 		synctest.Wait()
 		select {
 		case update, open := <-h.Updates():
-			switch more = open; {
+			more = open
+			switch {
 			case !open:
 				got = append(got, "<closed>")
 			case update.Kind == interpreter.UpdateEvent:
@@ -114,7 +117,8 @@ func (h *liveHost) after(d time.Duration, want string) {
 			case update.Kind == interpreter.UpdateText:
 				got = append(got, update.Text)
 			case update.Kind == interpreter.UpdateAction:
-				h.action, got = update, append(got, fmt.Sprintf("<%s %s>", update.Action.Kind, update.Action.Arguments))
+				h.action = update
+				got = append(got, fmt.Sprintf("<%s %s>", update.Action.Kind, update.Action.Arguments))
 			default:
 				got = append(got, "<"+strings.TrimSpace(string(update.Kind)+" "+update.Text)+">")
 			}
@@ -156,14 +160,16 @@ func TestCallStartsAToolWithItsFillerAndNeverRepeatsIt(t *testing.T) {
 		}
 		h.after(0, "Which day?¶|<listen>")
 		h.send(interpreter.InputUser, "Monday")
-		if h.after(0, "One moment.¶"); h.runs.Load() != 1 || h.turnSeenByTool != "Monday" {
+		h.after(0, "One moment.¶")
+		if h.runs.Load() != 1 || h.turnSeenByTool != "Monday" {
 			t.Errorf("with the filler, %d tools had started, in turn %v", h.runs.Load(), h.turnSeenByTool)
 		}
 		h.send(interpreter.InputInterrupted, "One")
 		h.after(time.Minute, "") // the result lands while the caller speaks
 		h.send(interpreter.InputUser, "at noon")
 		h.after(0, "Booked.¶|<listen>")
-		if h.wantSpoken("Which day?|Monday|One|ok|at noon|Booked."); h.runs.Load() != 1 || h.cancelled.Load() != 0 {
+		h.wantSpoken("Which day?|Monday|One|ok|at noon|Booked.")
+		if h.runs.Load() != 1 || h.cancelled.Load() != 0 {
 			t.Errorf("%d runs, %d cancelled", h.runs.Load(), h.cancelled.Load())
 		}
 	})
@@ -174,7 +180,8 @@ func TestCallStreamsAndStopsAtAnInterruption(t *testing.T) {
 		h.after(0, "Hello")
 		time.Sleep(1500 * time.Millisecond) // " there" has come, and is not read
 		h.send(interpreter.InputInterrupted, "Hello")
-		if h.after(time.Minute, "<listen>"); h.cancelled.Load() != 1 {
+		h.after(time.Minute, "<listen>")
+		if h.cancelled.Load() != 1 {
 			t.Error("the model request was not cancelled")
 		}
 		h.send(interpreter.InputUser, "Hi")
@@ -193,7 +200,8 @@ func TestCallMasksASecretHoweverItIsSplit(t *testing.T) {
 		live(t, "nodes: [{id: a, prompt: Greet.}]", pieces, func(h *liveHost) {
 			got := ""
 			for update := range h.Updates() {
-				if got += update.Text; update.Last {
+				got += update.Text
+				if update.Last {
 					break
 				}
 			}
@@ -285,7 +293,8 @@ func TestCallLetsAToolFinishAfterAHangUp(t *testing.T) {
 		for range 3 {
 			closers.Go(h.Close)
 		}
-		if closers.Wait(); time.Since(start) != 5*time.Second || h.cancelled.Load() != 0 || h.closed.Load() != 1 {
+		closers.Wait()
+		if time.Since(start) != 5*time.Second || h.cancelled.Load() != 0 || h.closed.Load() != 1 {
 			t.Errorf("closing took %v, cancelled %d tools and closed them %d times", time.Since(start), h.cancelled.Load(), h.closed.Load())
 		}
 		if err := h.Send(h.Context(), interpreter.Input{Kind: interpreter.InputUser}); !errors.Is(err, interpreter.ErrEnded) || h.Session().Ended() != "user_hangup" {
@@ -346,7 +355,8 @@ func TestCallEntersANodeOnceUnderOverlappingInputs(t *testing.T) {
 			})
 		}
 		callers.Wait()
-		if h.after(5*time.Second, "One moment.¶|Booked.¶|<listen>"); h.runs.Load() != 1 {
+		h.after(5*time.Second, "One moment.¶|Booked.¶|<listen>")
+		if h.runs.Load() != 1 {
 			t.Errorf("the tool ran %d times", h.runs.Load())
 		}
 	})

@@ -62,7 +62,8 @@ func TestAnIdleSessionHoldsAtMost4KB(t *testing.T) {
 	}
 	each := (heap() - before) / len(sessions)
 	runtime.KeepAlive(sessions)
-	if t.Logf("%d bytes a session", each); each > 4000 {
+	t.Logf("%d bytes a session", each)
+	if each > 4000 {
 		t.Error("that is more than 4 KB")
 	}
 }

@@ -14,9 +14,9 @@ import (
 // mark after the last heard word can never repeat a tool or unsay a sentence.
 
 func (s *Session) interrupt(heard string) {
-	s.emit(Event{Kind: EventInterrupted, Text: s.s.Vars.Redact(heard)})
+	s.emit(Event{Kind: EventInterrupted, Text: s.state.Vars.Redact(heard)})
 	unheard, rest := s.cutSpeech(heard)
-	switch asking := s.s.Asking; {
+	switch asking := s.state.Asking; {
 	case asking != nil && asking.Purpose.Speaks() && rest != "":
 		s.cancelQuestion()
 		s.recordSpeech(asking.ID, rest)
@@ -24,7 +24,9 @@ func (s *Session) interrupt(heard string) {
 	case s.busy() || unheard:
 		s.supersede()
 	}
-	s.s.SpeechFrom, s.s.Held, s.s.Quiet.SinceSound = s.s.LastID, true, 0
+	s.state.SpeechFrom = s.state.LastID
+	s.state.Held = true
+	s.state.Quiet.SinceSound = 0
 }
 
 // cutSpeech shortens the agent's latest lines to what was heard. It counts
@@ -33,22 +35,23 @@ func (s *Session) interrupt(heard string) {
 func (s *Session) cutSpeech(heard string) (unheard bool, rest string) {
 	left := countLetters(heard)
 	total := left
-	kept := s.s.History[:0]
-	for _, m := range s.s.History {
-		if m.Agent != "" && m.ID > s.s.SpeechFrom {
+	kept := s.state.History[:0]
+	for _, m := range s.state.History {
+		if m.Agent != "" && m.ID > s.state.SpeechFrom {
 			letters := countLetters(m.Agent)
 			if left == 0 || left < letters {
 				m.Agent = m.Agent[:afterLetters(m.Agent, left)]
 				s.emit(Event{Kind: EventCut, ID: m.ID, Text: m.Agent})
 			}
-			if left = max(left-letters, 0); m.Agent == "" {
+			left = max(left-letters, 0)
+			if m.Agent == "" {
 				unheard = true
 				continue
 			}
 		}
 		kept = append(kept, m)
 	}
-	s.s.History = kept
+	s.state.History = kept
 	if left > 0 {
 		rest = strings.TrimSpace(heard[afterLetters(heard, total-left):])
 	}
@@ -98,52 +101,60 @@ func (s *Session) afterCutOff(asked *question) {
 func (s *Session) supersede() {
 	s.cancelQuestion()
 	lastHeard := s.lastLine()
-	index := slices.IndexFunc(s.s.Marks, func(m mark) bool { return m.ID > lastHeard })
+	index := slices.IndexFunc(s.state.Marks, func(m mark) bool { return m.ID > lastHeard })
 	if index < 0 {
 		return
 	}
-	back := s.s.Marks[index]
-	s.s.Marks = s.s.Marks[:index]
-	s.s.Place, s.node, s.s.ToolError = back.Place, s.flow.ByID[back.Place.Node], back.ToolError
-	s.s.Ended, s.s.Stalled, s.s.MarkDue = "", false, true
-	s.s.History = slices.DeleteFunc(s.s.History, func(m message) bool { return m.ID >= back.ID })
+	back := s.state.Marks[index]
+	s.state.Marks = s.state.Marks[:index]
+	s.state.Place = back.Place
+	s.node = s.flow.ByID[back.Place.Node]
+	s.state.ToolError = back.ToolError
+	s.state.Ended = ""
+	s.state.Stalled = false
+	s.state.MarkDue = true
+	s.state.History = slices.DeleteFunc(s.state.History, func(m message) bool { return m.ID >= back.ID })
 	s.emit(Event{Kind: EventRolledBack, ID: back.ID})
 
 	var restored []string
-	for n := len(s.s.Undo); n > 0 && s.s.Undo[n-1].ID >= back.ID; n-- {
-		last := s.s.Undo[n-1]
-		if _, has := s.s.Vars.Collected[last.Name]; has || last.Was != nil {
-			s.s.Vars.Collect(last.Name, last.Was)
+	for n := len(s.state.Undo); n > 0 && s.state.Undo[n-1].ID >= back.ID; n-- {
+		last := s.state.Undo[n-1]
+		if _, has := s.state.Vars.Collected[last.Name]; has || last.Was != nil {
+			s.state.Vars.Collect(last.Name, last.Was)
 			restored = append(restored, last.Name)
 		}
-		s.s.Undo = s.s.Undo[:n-1]
+		s.state.Undo = s.state.Undo[:n-1]
 	}
 	slices.Sort(restored)
 	s.report(slices.Compact(restored))
 }
 
 // dropMarks puts all that has happened beyond a rollback.
-func (s *Session) dropMarks() { s.s.Marks, s.s.Undo, s.s.MarkDue = s.s.Marks[:0], nil, true }
+func (s *Session) dropMarks() {
+	s.state.Marks = s.state.Marks[:0]
+	s.state.Undo = nil
+	s.state.MarkDue = true
+}
 
 // keepForUndo notes a variable's value before a change that a rollback must take back.
 func (s *Session) keepForUndo(name string) {
 	change := undo{ID: s.nextID(), Name: name}
-	if was, had := s.s.Vars.Collected[name]; had {
+	if was, had := s.state.Vars.Collected[name]; had {
 		change.Was = &was
 	}
-	s.s.Undo = append(s.s.Undo, change)
+	s.state.Undo = append(s.state.Undo, change)
 }
 
 func (s *Session) cancelQuestion() {
-	if s.s.Asking != nil {
-		s.require(Effect{Kind: EffectCancelModel, ID: s.s.Asking.ID})
-		s.s.Asking = nil
+	if s.state.Asking != nil {
+		s.require(Effect{Kind: EffectCancelModel, ID: s.state.Asking.ID})
+		s.state.Asking = nil
 	}
 }
 
 // lastLine returns the ID of the agent's last line, or 0.
 func (s *Session) lastLine() int {
-	for _, m := range slices.Backward(s.s.History) {
+	for _, m := range slices.Backward(s.state.History) {
 		if m.Agent != "" {
 			return m.ID
 		}

@@ -28,7 +28,7 @@ type offer struct {
 // offers returns the tools, prompt edges and global nodes on offer, each under
 // a name of its own. Past the limit on rounds there are none, so the model must speak.
 func (s *Session) offers() []offer {
-	if s.s.Place.Visit.Rounds >= maxRounds {
+	if s.state.Place.Visit.Rounds >= maxRounds {
 		return nil
 	}
 	offers := s.toolOffers()
@@ -63,12 +63,13 @@ func (s *Session) toolOffers() (offers []offer) {
 	if !s.node.Talks() {
 		return offers
 	}
-	for _, extra := range s.s.Offered {
+	for _, extra := range s.state.Offered {
 		if slices.ContainsFunc(s.node.Tools, func(tool *graph.Tool) bool { return tool.Name == extra.Name }) {
 			continue
 		}
 		offered := s.toolOffer(&graph.Tool{Type: graph.ToolType(extra.Kind), Name: extra.Name, SpeakAfter: true})
-		if offered.Description = s.s.Vars.Redact(extra.Description); len(extra.Parameters) > 0 {
+		offered.Description = s.state.Vars.Redact(extra.Description)
+		if len(extra.Parameters) > 0 {
 			offered.Parameters = extra.Parameters
 		}
 		offers = append(offers, offered)
@@ -78,7 +79,7 @@ func (s *Session) toolOffers() (offers []offer) {
 
 func (s *Session) toolOffer(tool *graph.Tool) offer {
 	function := nodes.Function{
-		Name: tool.Name, Description: tool.Description.Render(s.s.Vars.Shown), Parameters: s.schemaOf(tool),
+		Name: tool.Name, Description: tool.Description.Render(s.state.Vars.Shown), Parameters: s.schemaOf(tool),
 		Kind: nodes.FunctionTool, Tool: tool.Name,
 	}
 	if function.Parameters == nil {
@@ -92,11 +93,13 @@ func (s *Session) toolOffer(tool *graph.Tool) offer {
 
 func (s *Session) edgeOffer(edge *graph.Edge) offer {
 	function := nodes.Function{
-		Description: edge.Prompt.Render(s.s.Vars.Shown), Parameters: schema.None, Kind: nodes.FunctionEdge, Edge: edge.ID, To: edge.To,
+		Description: edge.Prompt.Render(s.state.Vars.Shown), Parameters: schema.None, Kind: nodes.FunctionEdge, Edge: edge.ID, To: edge.To,
 	}
 	if edge.Kind == graph.EdgeBack {
-		origins := s.s.Place.Origins
-		function.Name, function.Kind, function.To = "go_back", nodes.FunctionBack, origins[len(origins)-1].From
+		origins := s.state.Place.Origins
+		function.Name = "go_back"
+		function.Kind = nodes.FunctionBack
+		function.To = origins[len(origins)-1].From
 		return offer{Function: function, edge: edge}
 	}
 	function.Name = "transition_to_" + cmp.Or(strings.Trim(functionName(edge.Target.Name), "_"), edge.To)
@@ -104,7 +107,7 @@ func (s *Session) edgeOffer(edge *graph.Edge) offer {
 		function.Kind = nodes.FunctionGlobal
 	}
 	if edge.Parameters != nil {
-		function.Parameters = edge.Parameters.Render(s.s.Vars.Shown).JSON()
+		function.Parameters = edge.Parameters.Render(s.state.Vars.Shown).JSON()
 	}
 	return offer{Function: function, edge: edge}
 }

@@ -15,25 +15,25 @@ func init() { probe.Moves = prober{} }
 type prober struct{}
 
 func (prober) New(g *graph.Graph) *Session {
-	s := &Session{s: state{Place: place{Node: g.Start.To, Phase: phaseNew}}}
+	s := &Session{state: state{Place: place{Node: g.Start.To, Phase: phaseNew}}}
 	s.bind(g)
 	return s
 }
 
 func (prober) Status(s *Session) probe.Status {
-	at, open := &s.s.Place, s.s.Ended == "" && !s.busy()
-	waits := s.s.Stalled || at.Phase == phaseListen || at.Phase == phaseNew
+	at, open := &s.state.Place, s.state.Ended == "" && !s.busy()
+	waits := s.state.Stalled || at.Phase == phaseListen || at.Phase == phaseNew
 	return probe.Status{
-		Moving: open && !waits, Listening: open && waits && len(s.s.Running) == 0, Asking: s.s.Asking != nil,
-		Marked:   s.s.MarkDue || at.Phase == phaseEnter && s.node.Action != nil,
+		Moving: open && !waits, Listening: open && waits && len(s.state.Running) == 0, Asking: s.state.Asking != nil,
+		Marked:   s.state.MarkDue || at.Phase == phaseEnter && s.node.Action != nil,
 		Deferred: at.Visit.Deferred, Nested: len(at.Origins) > 1 && at.Origins[0].Global == "",
 	}
 }
 
 func (p prober) Next(s *Session, exact bool, in Input, scope condition.Scope) (next []*Session, events []Event, sure bool) {
-	origins := s.s.Place.Origins
+	origins := s.state.Place.Origins
 	moved, events := s.move(in, scope, origins)
-	if !p.Status(s).Nested || len(moved.s.Place.Origins) > 1 || globalAround(moved.node) == nil {
+	if !p.Status(s).Nested || len(moved.state.Place.Origins) > 1 || globalAround(moved.node) == nil {
 		return []*Session{moved.forget(exact)}, events, true
 	}
 	first, top := origins[0].From, origins[1].Global
@@ -61,8 +61,8 @@ func globalAround(node *graph.Node) *graph.Node {
 
 func (s *Session) move(in Input, scope condition.Scope, origins []origin) (*Session, []Event) {
 	s = s.Clone()
-	s.s.Vars.Bind(&s.flow.Declared, scope)
-	s.s.Place.Origins = origins
+	s.state.Vars.Bind(&s.flow.Declared, scope)
+	s.state.Place.Origins = origins
 	switch in.Kind {
 	case InputStart:
 		s.start()
@@ -72,11 +72,11 @@ func (s *Session) move(in Input, scope condition.Scope, origins []origin) (*Sess
 		s.wait(in.Duration)
 	case InputModel:
 		s.answer(in.Reply, in.Failure)
-		s.s.MarkDue = true // any answer may come with words
+		s.state.MarkDue = true // any answer may come with words
 	case InputTool:
 		s.receive(in.ID, in.Result)
 	default:
-		s.s.MarkDue = false
+		s.state.MarkDue = false
 		s.tick()
 	}
 	events := s.out.Events
@@ -88,9 +88,19 @@ func (s *Session) move(in Input, scope condition.Scope, origins []origin) (*Sess
 // stop it. A field that is not named here is kept, which costs time but no proof.
 func (s *Session) forget(exact bool) *Session {
 	const maxBackground = 4
-	kept, at := &s.s, &s.s.Place
-	kept.History, kept.Marks, kept.Undo, kept.SpeechFrom, kept.Quiet, kept.ToolError, kept.Vars = nil, nil, nil, 0, quiet{}, "", variables.Vars{}
-	at.Returns, at.Trail, at.Visit.Rounds = nil, nil, 0
+	kept, at := &s.state, &s.state.Place
+	kept.History = nil
+	kept.Vars = variables.Vars{}
+	kept.ToolError = ""
+	kept.Quiet = quiet{}
+
+	kept.Marks = nil
+	kept.Undo = nil
+	kept.SpeechFrom = 0
+
+	at.Returns = nil
+	at.Trail = nil
+	at.Visit.Rounds = 0
 	if at.Previous != "" {
 		at.Previous = s.flow.Start.To
 	}
@@ -100,7 +110,8 @@ func (s *Session) forget(exact bool) *Session {
 	for i := range kept.Running {
 		kept.Running[i].ID = i + 1
 	}
-	if kept.LastID = maxBackground + 1; kept.Asking != nil {
+	kept.LastID = maxBackground + 1
+	if kept.Asking != nil {
 		asking := *kept.Asking
 		asking.ID, kept.Asking = kept.LastID, &asking
 	}
@@ -109,7 +120,8 @@ func (s *Session) forget(exact bool) *Session {
 	}
 	if !exact {
 		// Of nested global nodes, only the last and the node that all began at are kept.
-		if at.Cooling = nil; len(at.Origins) > 1 {
+		at.Cooling = nil
+		if len(at.Origins) > 1 {
 			top := at.Origins[len(at.Origins)-1].Global
 			at.Origins = []origin{{"", at.Origins[0].From}, {top, top}}
 		}

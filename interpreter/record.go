@@ -32,7 +32,8 @@ type Recorder struct {
 // NewRecorder returns a recorder for the session that f and options start. It
 // writes nothing before the first step, and has nothing to flush or close.
 func NewRecorder(w io.Writer, f *flow.Flow, options Options) *Recorder {
-	options.Variables, options.Secrets = maps.Clone(options.Variables), slices.Clone(options.Secrets)
+	options.Variables = maps.Clone(options.Variables)
+	options.Secrets = slices.Clone(options.Secrets)
 	return &Recorder{w: w, flow: graph.Of(f), options: options, secrets: recordfile.NewSecrets()}
 }
 
@@ -45,7 +46,7 @@ func (r *Recorder) Record(s *Session, in Input, out Output) error {
 		return nil
 	}
 	if r.err == nil {
-		if err := r.write(&s.s.Vars, in, out); err != nil {
+		if err := r.write(&s.state.Vars, in, out); err != nil {
 			r.err = fmt.Errorf("recording the call: %w", err)
 		}
 	}
@@ -64,7 +65,8 @@ func (r *Recorder) write(vars *variables.Vars, in Input, out Output) error {
 		}
 	}
 	step := recordfile.Step[Input, Event]{Input: r.input(vars, in), Events: r.events(out.Events)}
-	step.Structured, step.Placeholders = r.hide(string(in.Result.Structured)), r.secrets.Fresh()
+	step.Structured = r.hide(string(in.Result.Structured))
+	step.Placeholders = r.secrets.Fresh()
 	if err := encoder.Encode(step); err != nil {
 		return err
 	}
@@ -73,7 +75,8 @@ func (r *Recorder) write(vars *variables.Vars, in Input, out Output) error {
 			r.offered = slices.Clone(effect.Request.Functions)
 		}
 	}
-	if r.written += lines.Len(); r.written > recordfile.MaxBytes {
+	r.written += lines.Len()
+	if r.written > recordfile.MaxBytes {
 		return fmt.Errorf("the record has reached the limit of %d MiB", recordfile.MaxBytes>>20)
 	}
 	_, err := r.w.Write(lines.Bytes())
@@ -120,12 +123,16 @@ func (r *Recorder) variables(vars *variables.Vars, values map[string]string) map
 }
 
 func (r *Recorder) input(vars *variables.Vars, in Input) Input {
-	if in.Text = validText(in.Text); in.Kind != InputUser && in.Kind != InputKeypad {
+	in.Text = validText(in.Text)
+	if in.Kind != InputUser && in.Kind != InputKeypad {
 		in.Text = r.hide(in.Text)
 	}
-	in.At, in.Failure, in.Variables = in.At.UTC(), r.hide(in.Failure), r.variables(vars, in.Variables)
+	in.At = in.At.UTC()
+	in.Failure = r.hide(in.Failure)
+	in.Variables = r.variables(vars, in.Variables)
 	in.Result = nodes.ToolResult{Text: r.hide(in.Result.Text), IsError: in.Result.IsError, Failure: r.hide(in.Result.Failure)}
-	in.Reply.Text, in.Reply.Calls = r.hide(in.Reply.Text), slices.Clone(in.Reply.Calls)
+	in.Reply.Text = r.hide(in.Reply.Text)
+	in.Reply.Calls = slices.Clone(in.Reply.Calls)
 	for i, call := range in.Reply.Calls {
 		if !r.wasOffered(call.Name) {
 			call.Name = r.hide(call.Name)
@@ -134,7 +141,8 @@ func (r *Recorder) input(vars *variables.Vars, in Input) Input {
 	}
 	in.Tools = slices.Clone(in.Tools)
 	for i, tool := range in.Tools {
-		in.Tools[i].Description, in.Tools[i].Parameters = r.hide(tool.Description), json.RawMessage(r.hide(string(tool.Parameters)))
+		in.Tools[i].Description = r.hide(tool.Description)
+		in.Tools[i].Parameters = json.RawMessage(r.hide(string(tool.Parameters)))
 	}
 	return in
 }
@@ -152,7 +160,8 @@ func (r *Recorder) events(events []Event) []Event {
 		}
 		if event.Edge != nil {
 			edge := *event.Edge
-			edge.Condition, masked[i].Edge = r.secrets.Mask(edge.Condition), &edge
+			edge.Condition = r.secrets.Mask(edge.Condition)
+			masked[i].Edge = &edge
 		}
 	}
 	return masked

@@ -30,12 +30,12 @@ var tasks = map[nodes.Purpose]string{
 
 func (s *Session) ask(q question) {
 	q.ID = s.nextID()
-	s.s.Asking = &q
+	s.state.Asking = &q
 	s.require(s.askEffect())
 }
 
 func (s *Session) askEffect() Effect {
-	asking := s.s.Asking
+	asking := s.state.Asking
 	line := s.node.Instruction
 	if asking.Purpose == nodes.PurposeAnnounce {
 		line = s.node.Tool(asking.Tool).Announce
@@ -74,13 +74,13 @@ func (s *Session) systemPrompt(line *graph.Line, offers []offer) string {
 			sections = append(sections, "# "+heading+"\n"+text)
 		}
 	}
-	add("Your role", s.flow.Prompt.Render(s.s.Vars.Shown))
+	add("Your role", s.flow.Prompt.Render(s.state.Vars.Shown))
 	if line != nil && line.Static {
-		add("Current step", "This step's sentence is below. Keep to its purpose.\n"+line.Text.Render(s.s.Vars.Shown))
+		add("Current step", "This step's sentence is below. Keep to its purpose.\n"+line.Text.Render(s.state.Vars.Shown))
 	} else if line != nil {
-		add("Current step", line.Text.Render(s.s.Vars.Shown))
+		add("Current step", line.Text.Render(s.state.Vars.Shown))
 	}
-	asking := s.s.Asking
+	asking := s.state.Asking
 	if asking.Purpose == nodes.PurposeReply || asking.Purpose == nodes.PurposeChoose {
 		add("Examples", s.examples(offers))
 	}
@@ -88,8 +88,8 @@ func (s *Session) systemPrompt(line *graph.Line, offers []offer) string {
 	if asking.Tool != "" {
 		task += " The action is " + asking.Tool + "."
 	}
-	add("Now", strings.TrimSpace(task+"\n"+s.s.Place.Visit.Correction))
-	return s.s.Vars.Redact(strings.Join(sections, "\n\n"))
+	add("Now", strings.TrimSpace(task+"\n"+s.state.Place.Visit.Correction))
+	return s.state.Vars.Redact(strings.Join(sections, "\n\n"))
 }
 
 // examples gives the node's samples, and those of the global nodes on offer.
@@ -121,10 +121,11 @@ func (s *Session) examples(offers []offer) string {
 
 // chat returns the latest of the conversation, each tool call with its result.
 func (s *Session) chat() []nodes.Message {
-	history := s.s.History
+	history := s.state.History
 	for first, size := len(history)-1, 0; first >= 0; first-- {
 		m := history[first]
-		if size += len(m.User) + len(m.Agent); m.Tool != nil {
+		size += len(m.User) + len(m.Agent)
+		if m.Tool != nil {
 			size += len(m.Tool.Arguments) + len(m.Tool.Result)
 		}
 		if size > maxPromptBytes {
@@ -133,7 +134,7 @@ func (s *Session) chat() []nodes.Message {
 		}
 	}
 	var messages []nodes.Message
-	redact := s.s.Vars.Redact // again, for a value that has become a secret since
+	redact := s.state.Vars.Redact // again, for a value that has become a secret since
 	for _, m := range history {
 		switch {
 		case m.Agent != "":
@@ -167,10 +168,10 @@ func callID(id int) string { return "call_" + strconv.Itoa(id) }
 // variables, so that rewording the prompt changes no golden.
 func (s *Session) standIn(line *graph.Line) string {
 	if line != nil && line.Static {
-		return line.Text.Render(s.s.Vars.Shown)
+		return line.Text.Render(s.state.Vars.Shown)
 	}
 	words := []string{s.node.ID}
-	if asking := s.s.Asking; asking.Purpose == nodes.PurposeRemind {
+	if asking := s.state.Asking; asking.Purpose == nodes.PurposeRemind {
 		words = append(words, "reminder")
 	} else if asking.Tool != "" && s.node.Action == nil {
 		words = append(words, asking.Tool)
@@ -180,7 +181,7 @@ func (s *Session) standIn(line *graph.Line) string {
 		text = line.Text
 	}
 	for _, name := range slices.Sorted(slices.Values(text.Names())) {
-		value, set := s.s.Vars.Shown(name)
+		value, set := s.state.Vars.Shown(name)
 		if !set {
 			value = "(unset)"
 		} else if value == "" || strings.ContainsAny(value, " \n\"]") {

@@ -15,7 +15,8 @@ func TestModelRequestsBeforeTheAgentSpeaks(t *testing.T) {
   - {id: static, say: Fixed.}
   - {id: prompted, prompt: Say something.}
   - {id: help, say: Help., global_node_setting: {condition: Wants help}}`
-	toStatic, toPrompted := llmtest.Call("transition_to_static", "{}"), llmtest.Call("transition_to_prompted", "{}")
+	toStatic := llmtest.Call("transition_to_static", "{}")
+	toPrompted := llmtest.Call("transition_to_prompted", "{}")
 	cut := llmtest.Reply{Text: "Half a", Cut: true}
 	for name, c := range map[string]struct {
 		ways    string
@@ -41,14 +42,16 @@ func TestModelRequestsBeforeTheAgentSpeaks(t *testing.T) {
 			defer client.Close()
 			r := startRig(t, orderServer+"\nmodel_error_message: Pardon?\nnodes:\n  - {id: ask, prompt: Ask., "+c.ways+"}"+rest).model("Well?")
 			r.effects = nil
-			for r.user("Hello"); len(r.session.Pending()) > 0; {
+			r.user("Hello")
+			for len(r.session.Pending()) > 0 {
 				effect := r.session.Pending()[0]
 				if effect.Call != nil {
 					r.result("ok")
 					continue
 				}
 				in := interpreter.Input{Kind: interpreter.InputModel, ID: effect.ID}
-				if in.Reply, err = client.Complete(t.Context(), effect.Request, func(string) {}); err != nil {
+				in.Reply, err = client.Complete(t.Context(), effect.Request, func(string) {})
+				if err != nil {
 					in.Failure = err.Error()
 				}
 				r.step(in)

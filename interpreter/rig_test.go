@@ -68,7 +68,8 @@ func (r *rig) step(in interpreter.Input) *rig {
 	if err != nil {
 		r.t.Fatalf("%s: %v", in.Kind, err)
 	}
-	r.events, r.effects = append(r.events, out.Events...), append(r.effects, out.Effects...)
+	r.events = append(r.events, out.Events...)
+	r.effects = append(r.effects, out.Effects...)
 	r.unread = append(r.unread, outputLines(out)...)
 	return r
 }

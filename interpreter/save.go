@@ -19,7 +19,7 @@ func (s *Session) Save() ([]byte, error) {
 	var saved bytes.Buffer
 	encoder := json.NewEncoder(&saved)
 	encoder.SetEscapeHTML(false) // raw arguments must come back byte for byte
-	err := encoder.Encode(&s.s)
+	err := encoder.Encode(&s.state)
 	return saved.Bytes(), err
 }
 
@@ -27,14 +27,14 @@ func (s *Session) Save() ([]byte, error) {
 // it has the nodes that the session refers to.
 func Restore(f *flow.Flow, saved []byte) (*Session, error) {
 	s := &Session{}
-	s.s.History = make([]message, 0, usualHistory)
-	err := json.Unmarshal(saved, &s.s)
+	s.state.History = make([]message, 0, usualHistory)
+	err := json.Unmarshal(saved, &s.state)
 	switch {
-	case s.s.Version > formatVersion:
-		return nil, fmt.Errorf("the session was saved in format %d by a newer callflow; this one reads up to %d", s.s.Version, formatVersion)
+	case s.state.Version > formatVersion:
+		return nil, fmt.Errorf("the session was saved in format %d by a newer callflow; this one reads up to %d", s.state.Version, formatVersion)
 	case err != nil:
 		return nil, fmt.Errorf("not a saved session: %w", err)
-	case s.s.Version < 1:
+	case s.state.Version < 1:
 		return nil, errors.New("not a saved session: it has no version")
 	}
 	s.bind(graph.Of(f))
@@ -51,20 +51,20 @@ func (s *Session) readdress() {
 	if len(s.flow.Declared.Fixed) == 0 {
 		return
 	}
-	for _, running := range s.s.Running {
+	for _, running := range s.state.Running {
 		tool := s.flow.ByID[running.Call.Node].Tool(running.Call.Name)
 		s.action(tool).Readdress(running.Call)
 	}
 }
 
 func (s *Session) checkRestored() error {
-	if err := errors.Join(s.checkPlace(&s.s.Place), checkOffer(s.s.Offered)); err != nil {
+	if err := errors.Join(s.checkPlace(&s.state.Place), checkOffer(s.state.Offered)); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(s.s.Marks, func(m mark) bool { return s.checkPlace(&m.Place) != nil }) {
+	if slices.ContainsFunc(s.state.Marks, func(m mark) bool { return s.checkPlace(&m.Place) != nil }) {
 		s.dropMarks() // the call can go on, only not back
 	}
-	for _, running := range s.s.Running {
+	for _, running := range s.state.Running {
 		if running.Call == nil || s.flow.ByID[running.Call.Node] == nil {
 			return errors.New("a running tool's node is gone")
 		}
@@ -72,7 +72,7 @@ func (s *Session) checkRestored() error {
 			return fmt.Errorf("node %q no longer has the running tool %q", running.Call.Node, running.Call.Name)
 		}
 	}
-	if asking := s.s.Asking; asking != nil {
+	if asking := s.state.Asking; asking != nil {
 		onAction := asking.Purpose == nodes.PurposeExtract || asking.Purpose == nodes.PurposeArguments
 		if onAction && s.node.Action == nil || asking.Purpose == nodes.PurposeAnnounce && s.node.Tool(asking.Tool).Announce == nil {
 			return fmt.Errorf("node %q no longer has the tool that the model was asked about", s.node.ID)
@@ -100,10 +100,15 @@ func (s *Session) checkPlace(p *place) error {
 
 // Clone returns a session that goes on from the same point on its own.
 func (s *Session) Clone() *Session {
-	clone := &Session{s: s.s}
-	c := &clone.s
-	c.Vars.Collected, c.Vars.Overrides, c.Listed = maps.Clone(c.Vars.Collected), maps.Clone(c.Vars.Overrides), maps.Clone(c.Listed)
-	c.History, c.Running, c.Marks, c.Undo = slices.Clone(c.History), slices.Clone(c.Running), slices.Clone(c.Marks), slices.Clone(c.Undo)
+	clone := &Session{state: s.state}
+	c := &clone.state
+	c.Vars.Collected = maps.Clone(c.Vars.Collected)
+	c.Vars.Overrides = maps.Clone(c.Vars.Overrides)
+	c.Listed = maps.Clone(c.Listed)
+	c.History = slices.Clone(c.History)
+	c.Running = slices.Clone(c.Running)
+	c.Marks = slices.Clone(c.Marks)
+	c.Undo = slices.Clone(c.Undo)
 	clone.bind(s.flow)
 	return clone
 }

@@ -47,10 +47,10 @@ type Options struct {
 
 // A Session is the state of one call. It is not safe for concurrent use.
 type Session struct {
-	s    state
-	flow *graph.Graph
-	node *graph.Node
-	out  Output
+	state state
+	flow  *graph.Graph
+	node  *graph.Node
+	out   Output
 }
 
 // NewSession returns a call that waits for [InputStart].
@@ -63,18 +63,19 @@ func NewSession(f *flow.Flow, options Options) (*Session, error) {
 	if len(options.Metadata) > 0 && !json.Valid(options.Metadata) {
 		return nil, errors.New("the call's metadata is not valid JSON")
 	}
-	s := &Session{s: state{
+	s := &Session{state: state{
 		Version: formatVersion, CallID: options.CallID, Chat: options.Chat, Metadata: slices.Clone(options.Metadata),
 		Place: place{Node: start, Phase: phaseNew},
 	}}
-	s.s.Vars.Host, s.s.Vars.Marked = maps.Clone(options.Variables), slices.Clone(options.Secrets)
+	s.state.Vars.Host = maps.Clone(options.Variables)
+	s.state.Vars.Marked = slices.Clone(options.Secrets)
 	s.bind(g)
 	return s, nil
 }
 
 func (s *Session) bind(g *graph.Graph) {
-	s.flow, s.node = g, g.ByID[s.s.Place.Node]
-	s.s.Vars.Bind(&g.Declared, (*systemScope)(s))
+	s.flow, s.node = g, g.ByID[s.state.Place.Node]
+	s.state.Vars.Bind(&g.Declared, (*systemScope)(s))
 }
 
 // Step takes one input, and runs until the call needs something from outside.
@@ -83,8 +84,8 @@ func (s *Session) Step(in Input) (Output, error) {
 		return Output{}, err
 	}
 	if !in.At.IsZero() {
-		s.s.Now = max(s.s.Now, in.At.UnixMilli())
-		s.s.Started = cmp.Or(s.s.Started, s.s.Now)
+		s.state.Now = max(s.state.Now, in.At.UnixMilli())
+		s.state.Started = cmp.Or(s.state.Started, s.state.Now)
 	}
 	text := validText(in.Text)
 	switch in.Kind {
@@ -97,7 +98,7 @@ func (s *Session) Step(in Input) (Output, error) {
 	case InputSilence:
 		s.wait(in.Duration)
 	case InputSpeaking:
-		s.s.Held = true
+		s.state.Held = true
 	case InputInterrupted:
 		s.interrupt(text)
 	case InputModel:
@@ -107,7 +108,7 @@ func (s *Session) Step(in Input) (Output, error) {
 	case InputVariables:
 		s.override(in.Variables)
 	case InputOffer:
-		s.s.Offered = slices.Clone(in.Tools)
+		s.state.Offered = slices.Clone(in.Tools)
 	case InputHangUp:
 		s.hangUp(cmp.Or(text, nodes.EndedByUser))
 	}
@@ -122,7 +123,7 @@ func (s *Session) admit(in *Input) error {
 	if len(in.Text) > maxTurnBytes {
 		return fmt.Errorf("the text has %d bytes; the limit is %d", len(in.Text), maxTurnBytes)
 	}
-	switch started := s.s.Place.Phase != phaseNew; in.Kind {
+	switch started := s.state.Place.Phase != phaseNew; in.Kind {
 	case InputStart:
 		if started {
 			return errors.New("the call has already started")
@@ -132,7 +133,7 @@ func (s *Session) admit(in *Input) error {
 			return errors.New("the call has not started")
 		}
 	case InputModel:
-		if s.s.Asking == nil || s.s.Asking.ID != in.ID {
+		if s.state.Asking == nil || s.state.Asking.ID != in.ID {
 			return ErrNotPending
 		}
 	case InputTool:
@@ -148,7 +149,7 @@ func (s *Session) admit(in *Input) error {
 		return fmt.Errorf("unknown kind of input %q", in.Kind)
 	}
 	// A late result still belongs in the transcript, and a goodbye can be cut off.
-	if s.s.Ended != "" && in.Kind != InputTool && in.Kind != InputInterrupted && in.Kind != InputHangUp {
+	if s.state.Ended != "" && in.Kind != InputTool && in.Kind != InputInterrupted && in.Kind != InputHangUp {
 		return ErrEnded
 	}
 	return nil
@@ -157,8 +158,8 @@ func (s *Session) admit(in *Input) error {
 func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 
 func (s *Session) nextID() int {
-	s.s.LastID++
-	return s.s.LastID
+	s.state.LastID++
+	return s.state.LastID
 }
 
 func (s *Session) emit(event Event) {
@@ -167,9 +168,12 @@ func (s *Session) emit(event Event) {
 }
 
 // emitEntered is emit for the commonest event, without copying a whole one.
-func (s *Session) emitEntered(way *graph.Way) {
+func (s *Session) emitEntered(info *graph.EdgeInfo) {
 	event := s.newEvent()
-	event.Kind, event.ID, event.Node, event.Edge = EventEntered, s.nextID(), s.node.ID, (*Edge)(way)
+	event.Kind = EventEntered
+	event.ID = s.nextID()
+	event.Node = s.node.ID
+	event.Edge = (*Edge)(info)
 }
 
 func (s *Session) newEvent() *Event {
@@ -185,35 +189,35 @@ func (s *Session) newEvent() *Event {
 func (s *Session) require(effect Effect) { s.out.Effects = append(s.out.Effects, effect) }
 
 func (s *Session) problem(format string, args ...any) {
-	s.emit(Event{Kind: EventProblem, Text: s.s.Vars.Redact(validText(fmt.Sprintf(format, args...)))})
+	s.emit(Event{Kind: EventProblem, Text: s.state.Vars.Redact(validText(fmt.Sprintf(format, args...)))})
 }
 
 // Node returns the id of the node that the call is at.
 func (s *Session) Node() string { return s.node.ID }
 
 // Ended returns why the call ended, or "" while it goes on.
-func (s *Session) Ended() string { return s.s.Ended }
+func (s *Session) Ended() string { return s.state.Ended }
 
 // Variables returns every variable but the system's, with secrets masked.
 func (s *Session) Variables() map[string]string {
 	shown := map[string]string{}
-	for _, name := range s.s.Vars.Names() {
-		shown[name], _ = s.s.Vars.Shown(name)
+	for _, name := range s.state.Vars.Names() {
+		shown[name], _ = s.state.Vars.Shown(name)
 	}
 	return shown
 }
 
 // Variable returns the real value of any variable, a secret too.
-func (s *Session) Variable(name string) (value string, set bool) { return s.s.Vars.Lookup(name) }
+func (s *Session) Variable(name string) (value string, set bool) { return s.state.Vars.Lookup(name) }
 
 // Redact masks the call's secrets in text that the host wants to log.
-func (s *Session) Redact(text string) string { return s.s.Vars.Redact(text) }
+func (s *Session) Redact(text string) string { return s.state.Vars.Redact(text) }
 
 // Servers returns the flow's MCP servers whose addresses can be formed now.
 func (s *Session) Servers() []nodes.Endpoint {
 	var endpoints []nodes.Endpoint
 	for _, server := range s.flow.Servers {
-		if endpoint, err := behaviour.EndpointOf(server, &s.s.Vars); err == nil {
+		if endpoint, err := behaviour.EndpointOf(server, &s.state.Vars); err == nil {
 			endpoints = append(endpoints, *endpoint)
 		}
 	}
@@ -224,10 +228,10 @@ func (s *Session) Servers() []nodes.Endpoint {
 // for a host that has restored the session. Such a tool may have run already.
 func (s *Session) Pending() []Effect {
 	var pending []Effect
-	for _, running := range s.s.Running {
+	for _, running := range s.state.Running {
 		pending = append(pending, Effect{Kind: EffectCallTool, ID: running.ID, Call: running.Call})
 	}
-	if s.s.Asking != nil {
+	if s.state.Asking != nil {
 		pending = append(pending, s.askEffect())
 	}
 	return pending

@@ -20,13 +20,13 @@ func (scope *systemScope) Lookup(name string) (string, bool) {
 	var value string
 	switch name {
 	case "last_user_message":
-		value = s.s.LastUser
+		value = s.state.LastUser
 	case "tool_error":
-		value = s.s.ToolError
+		value = s.state.ToolError
 	case "current_node", "current_agent_state":
 		value = s.node.Name
 	case "previous_node", "previous_agent_state":
-		if previous := s.flow.ByID[s.s.Place.Previous]; previous != nil {
+		if previous := s.flow.ByID[s.state.Place.Previous]; previous != nil {
 			value = previous.Name
 		}
 	case "session_duration":
@@ -36,27 +36,27 @@ func (scope *systemScope) Lookup(name string) (string, bool) {
 	case "session_type", "call_type", "call_id", "chat_id":
 		value = s.identity(name)
 	default:
-		if !strings.HasPrefix(name, "current_") || s.s.Now == 0 { // no input has told the time
+		if !strings.HasPrefix(name, "current_") || s.state.Now == 0 { // no input has told the time
 			return "", false
 		}
 		zone := s.flow.Zone
-		if chosen, _ := s.s.Vars.Lookup("system_timezone"); variables.Zone(chosen) != nil {
+		if chosen, _ := s.state.Vars.Lookup("system_timezone"); variables.Zone(chosen) != nil {
 			zone = chosen
 		}
-		return variables.Clock(name, time.UnixMilli(s.s.Now), zone)
+		return variables.Clock(name, time.UnixMilli(s.state.Now), zone)
 	}
 	return value, value != ""
 }
 
 func (s *Session) identity(name string) string {
-	if s.s.Chat {
-		return map[string]string{"session_type": "chat", "chat_id": s.s.CallID, "call_id": s.s.CallID}[name]
+	if s.state.Chat {
+		return map[string]string{"session_type": "chat", "chat_id": s.state.CallID, "call_id": s.state.CallID}[name]
 	}
 	callType := "web_call"
-	if _, phone := s.s.Vars.Lookup("user_number"); phone {
+	if _, phone := s.state.Vars.Lookup("user_number"); phone {
 		callType = "phone_call"
 	}
-	return map[string]string{"session_type": "voice", "call_type": callType, "call_id": s.s.CallID}[name]
+	return map[string]string{"session_type": "voice", "call_type": callType, "call_id": s.state.CallID}[name]
 }
 
 func spokenDuration(d time.Duration) string {
@@ -80,7 +80,7 @@ func spokenDuration(d time.Duration) string {
 func (s *Session) conversation() map[string]any {
 	var text strings.Builder
 	spoken, all := []Entry{}, []Entry{}
-	for _, m := range s.s.History {
+	for _, m := range s.state.History {
 		if m.Tool != nil {
 			all = append(all, Entry{Role: roleInvocation, ToolCallID: callID(m.ID), Name: m.Tool.Name, Arguments: m.Tool.Arguments})
 			if m.Tool.Done {
@@ -97,19 +97,21 @@ func (s *Session) conversation() map[string]any {
 	}
 	agent := s.flow.Agent
 	call := map[string]any{
-		"call_id": s.s.CallID, "call_status": "ongoing", "start_timestamp": s.s.Started,
+		"call_id": s.state.CallID, "call_status": "ongoing", "start_timestamp": s.state.Started,
 		"agent_id": agent.Get("agent_id").String(), "agent_name": agent.Get("agent_name").String(),
 		"agent_version": cmp.Or(agent.Get("version"), document.Scalar("0")), "retell_llm_dynamic_variables": s.Variables(),
 		"transcript": text.String(), "transcript_object": spoken, "transcript_with_tool_calls": all,
 	}
-	if len(s.s.Metadata) > 0 {
-		call["metadata"] = s.s.Metadata
+	if len(s.state.Metadata) > 0 {
+		call["metadata"] = s.state.Metadata
 	}
-	call["call_type"], _ = s.s.Vars.Lookup("call_type")
-	if caller, phone := s.s.Vars.Lookup("user_number"); phone {
-		own, _ := s.s.Vars.Lookup("agent_number")
-		direction, _ := s.s.Vars.Lookup("direction")
-		call["direction"], call["from_number"], call["to_number"] = cmp.Or(direction, "inbound"), caller, own
+	call["call_type"], _ = s.state.Vars.Lookup("call_type")
+	if caller, phone := s.state.Vars.Lookup("user_number"); phone {
+		own, _ := s.state.Vars.Lookup("agent_number")
+		direction, _ := s.state.Vars.Lookup("direction")
+		call["direction"] = cmp.Or(direction, "inbound")
+		call["from_number"] = caller
+		call["to_number"] = own
 		if direction == "outbound" {
 			call["from_number"], call["to_number"] = own, caller
 		}

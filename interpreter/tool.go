@@ -33,7 +33,7 @@ func checkOffer(tools []OfferedTool) error {
 }
 
 func (s *Session) action(tool *graph.Tool) behaviour.Action {
-	return behaviour.Action{Tool: tool, Vars: &s.s.Vars, Conversation: s.conversation}
+	return behaviour.Action{Tool: tool, Vars: &s.state.Vars, Conversation: s.conversation}
 }
 
 // act runs the node's own tool, asking the model first for what the author left open.
@@ -42,13 +42,14 @@ func (s *Session) act() {
 	if s.requestListings(tool) {
 		return
 	}
-	switch listed := s.s.Listed[tool.Key]; {
+	switch listed := s.state.Listed[tool.Key]; {
 	case listed.Failure != "":
-		delete(s.s.Listed, tool.Key) // the next entry tries the server again
+		delete(s.state.Listed, tool.Key) // the next entry tries the server again
 		s.finish(tool, s.recordCall(tool.Name, "{}"), nodes.ToolResult{Failure: listed.Failure})
-	case tool.Kind() == nodes.ToolExtract && tool.Announce != nil && !s.s.Place.Visit.Announced:
-		if s.s.Place.Visit.Announced = true; tool.Announce.Static {
-			s.say(tool.Announce.Text.Render(s.s.Vars.Shown))
+	case tool.Kind() == nodes.ToolExtract && tool.Announce != nil && !s.state.Place.Visit.Announced:
+		s.state.Place.Visit.Announced = true
+		if tool.Announce.Static {
+			s.say(tool.Announce.Text.Render(s.state.Vars.Shown))
 		} else {
 			s.ask(question{Purpose: nodes.PurposeAnnounce, Tool: tool.Name})
 		}
@@ -69,7 +70,7 @@ func needsListing(tool *graph.Tool) bool {
 // all at once, and reports whether the session must wait for any.
 func (s *Session) requestListings(tools ...*graph.Tool) (wait bool) {
 	for _, tool := range tools {
-		if _, listed := s.s.Listed[tool.Key]; listed || !needsListing(tool) {
+		if _, listed := s.state.Listed[tool.Key]; listed || !needsListing(tool) {
 			continue
 		}
 		// After an error here, the call itself will fail in the same way.
@@ -86,14 +87,14 @@ func (s *Session) schemaOf(tool *graph.Tool) json.RawMessage {
 	if !needsListing(tool) {
 		return s.action(tool).Schema()
 	}
-	listed, err := document.ParseJSON(s.s.Listed[tool.Key].Schema)
+	listed, err := document.ParseJSON(s.state.Listed[tool.Key].Schema)
 	if err != nil || listed.Kind != document.Map {
 		return schema.Any
 	}
 	if properties := listed.Get("properties"); (properties == nil || len(properties.Fields) == 0) && listed.Get("additionalProperties").String() != "true" {
 		return nil
 	}
-	return s.s.Listed[tool.Key].Schema
+	return s.state.Listed[tool.Key].Schema
 }
 
 // begin starts a tool with its line. A line that ends the call is finished
@@ -103,7 +104,7 @@ func (s *Session) begin(tool *graph.Tool, arguments *document.Node, line *graph.
 	case line == nil || tool.Missing != "":
 		s.launch(tool, arguments)
 	case line.Static:
-		s.say(line.Text.Render(s.s.Vars.Shown))
+		s.say(line.Text.Render(s.state.Vars.Shown))
 		s.launch(tool, arguments)
 	case tool.EndsCall():
 		s.ask(question{Purpose: nodes.PurposeAnnounce, Tool: tool.Name, Arguments: cmp.Or(arguments, document.Object()).JSON()})
@@ -123,7 +124,8 @@ func (s *Session) afterAnnouncement(asked *question) {
 // launch reports whether the tool is now running outside the session.
 func (s *Session) launch(tool *graph.Tool, arguments *document.Node) bool {
 	own := tool == s.node.Action
-	s.s.Place.Phase, s.s.Place.GlobalsOpen = phaseDecide, false
+	s.state.Place.Phase = phaseDecide
+	s.state.Place.GlobalsOpen = false
 	switch {
 	case own && s.node.Outward != nil:
 		s.take(s.node.Outward)
@@ -161,17 +163,17 @@ func (s *Session) recordCall(name, arguments string) int {
 }
 
 func (s *Session) dispatch(id int, call *nodes.ToolCall) {
-	s.s.Running = append(s.s.Running, run{ID: id, Call: call})
+	s.state.Running = append(s.state.Running, run{ID: id, Call: call})
 	s.require(Effect{Kind: EffectCallTool, ID: id, Call: call})
 }
 
 func (s *Session) runIndex(id int) int {
-	return slices.IndexFunc(s.s.Running, func(running run) bool { return running.ID == id })
+	return slices.IndexFunc(s.state.Running, func(running run) bool { return running.ID == id })
 }
 
 // blocked reports whether a running tool must finish before the call goes on.
 func (s *Session) blocked() bool {
-	return slices.ContainsFunc(s.s.Running, func(running run) bool {
+	return slices.ContainsFunc(s.state.Running, func(running run) bool {
 		action := s.flow.ByID[running.Call.Node].Action
 		return running.Call.Describe || action == nil || !action.InBackground()
 	})
@@ -179,8 +181,8 @@ func (s *Session) blocked() bool {
 
 func (s *Session) receive(id int, result nodes.ToolResult) {
 	index := s.runIndex(id)
-	call, overtaken := s.s.Running[index].Call, s.s.Running[index].Overtaken
-	s.s.Running = slices.Delete(s.s.Running, index, index+1)
+	call, overtaken := s.state.Running[index].Call, s.state.Running[index].Overtaken
+	s.state.Running = slices.Delete(s.state.Running, index, index+1)
 	node := s.flow.ByID[call.Node]
 	tool := node.Tool(call.Name)
 	if call.Describe {
@@ -191,31 +193,31 @@ func (s *Session) receive(id int, result nodes.ToolResult) {
 		result.Text = "ok"
 	}
 	// Of several calls of one tool, the last sets the variables, in whatever order the results come.
-	for i, earlier := range s.s.Running[:index] {
-		s.s.Running[i].Overtaken = earlier.Overtaken || earlier.Call.Node == call.Node && earlier.Call.Name == call.Name
+	for i, earlier := range s.state.Running[:index] {
+		s.state.Running[i].Overtaken = earlier.Overtaken || earlier.Call.Node == call.Node && earlier.Call.Name == call.Name
 	}
 	failed, changed := s.recordResult(node, tool, id, result, overtaken)
 	// A rollback must not put older values over this result's.
-	s.s.Undo = slices.DeleteFunc(s.s.Undo, func(u undo) bool { return slices.Contains(changed, u.Name) })
-	for i := range s.s.Marks {
-		s.s.Marks[i].ToolError = s.s.ToolError
+	s.state.Undo = slices.DeleteFunc(s.state.Undo, func(u undo) bool { return slices.Contains(changed, u.Name) })
+	for i := range s.state.Marks {
+		s.state.Marks[i].ToolError = s.state.ToolError
 	}
-	if !tool.InBackground() && s.s.Ended == "" {
+	if !tool.InBackground() && s.state.Ended == "" {
 		s.proceed(tool, failed)
 	}
 }
 
 func (s *Session) list(tool *graph.Tool, result nodes.ToolResult) {
 	listed := listing{Failure: result.Failure}
-	if parsed, err := document.ParseJSON([]byte(s.s.Vars.Redact(result.Text))); result.IsError {
+	if parsed, err := document.ParseJSON([]byte(s.state.Vars.Redact(result.Text))); result.IsError {
 		listed.Failure = result.Text
 	} else if err == nil {
 		listed.Schema = parsed.JSON()
 	}
-	if s.s.Listed == nil {
-		s.s.Listed = map[string]listing{}
+	if s.state.Listed == nil {
+		s.state.Listed = map[string]listing{}
 	}
-	s.s.Listed[tool.Key] = listed
+	s.state.Listed[tool.Key] = listed
 }
 
 // finish gives its result to a call that never left the session.
@@ -231,8 +233,9 @@ func (s *Session) recordResult(node *graph.Node, tool *graph.Tool, id int, resul
 	content, failed, changed := s.action(tool).Finish(result, overtaken)
 	s.closeExchange(id, content)
 	kind := EventToolResult
-	if s.s.ToolError = ""; failed {
-		kind, s.s.ToolError = EventToolError, content
+	s.state.ToolError = ""
+	if failed {
+		kind, s.state.ToolError = EventToolError, content
 	}
 	s.emit(Event{Kind: kind, ID: id, Node: node.ID, Name: tool.Name, Text: content})
 	s.report(changed)
@@ -241,9 +244,9 @@ func (s *Session) recordResult(node *graph.Node, tool *graph.Tool, id int, resul
 
 // closeExchange replaces the exchange, which clones of the session share.
 func (s *Session) closeExchange(id int, result string) {
-	for i, m := range slices.Backward(s.s.History) {
+	for i, m := range slices.Backward(s.state.History) {
 		if m.ID == id && m.Tool != nil {
-			s.s.History[i].Tool = &exchange{Name: m.Tool.Name, Arguments: m.Tool.Arguments, Result: result, Done: true}
+			s.state.History[i].Tool = &exchange{Name: m.Tool.Name, Arguments: m.Tool.Arguments, Result: result, Done: true}
 			return
 		}
 	}
@@ -255,8 +258,10 @@ func (s *Session) proceed(tool *graph.Tool, failed bool) {
 		s.end(reason, tool.Kind() == nodes.ToolEndCall)
 		return
 	}
-	p := &s.s.Place
-	p.Phase, p.GlobalsOpen, p.Visit.Used = phaseDecide, false, true
+	p := &s.state.Place
+	p.Phase = phaseDecide
+	p.GlobalsOpen = false
+	p.Visit.Used = true
 	p.Visit.Failed = p.Visit.Failed || failed
 	p.Visit.Mute = p.Visit.Mute && !tool.SpeakAfter && !failed
 }
@@ -276,7 +281,7 @@ func (s *Session) collect(values []document.Field) {
 	for i, field := range values {
 		names[i] = field.Key
 		s.keepForUndo(field.Key)
-		s.s.Vars.Collect(field.Key, &variables.Value{Text: field.Value.String()})
+		s.state.Vars.Collect(field.Key, &variables.Value{Text: field.Value.String()})
 	}
 	s.report(names)
 }

@@ -52,7 +52,8 @@ func TestACallThatCannotBeMadeGetsOneResult(t *testing.T) {
 	} {
 		r := startRig(t, orderServer+"\nnodes: [{id: a, "+node+", on_error: b}, {id: b, say: Sorry.}]")
 		r.unread = r.unread[2:]
-		if r.want("tool_error "+want, "-> b (on_error)", "agent Sorry."); len(r.effects) != 1 {
+		r.want("tool_error "+want, "-> b (on_error)", "agent Sorry.")
+		if len(r.effects) != 1 {
 			t.Errorf("%s: got effects %v, want only the apology", node, r.effects)
 		}
 	}

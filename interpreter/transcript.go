@@ -60,7 +60,9 @@ func Transcript(f *flow.Flow, events []Event) []Entry {
 		case EventToolCall:
 			entry = Entry{id: event.ID, Role: roleInvocation, ToolCallID: callID(event.ID), Name: event.Name, Arguments: event.Text}
 		case EventToolResult, EventToolError:
-			entry.Role, entry.ToolCallID, entry.Successful = roleResult, callID(event.ID), new(event.Kind == EventToolResult)
+			entry.Role = roleResult
+			entry.ToolCallID = callID(event.ID)
+			entry.Successful = new(event.Kind == EventToolResult)
 		case EventAmended, EventCut:
 			if i := indexOf(event.ID); i >= 0 && event.Text == "" && event.Kind == EventCut {
 				entries = slices.Delete(entries, i, i+1)

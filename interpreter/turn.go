@@ -27,8 +27,8 @@ func (s *Session) hear(role, text string, replace bool) {
 	if s.busy() {
 		s.supersede()
 	}
-	p, keypad := &s.s.Place, role == roleKeypad
-	if open := s.openTurn(); open != nil && p.Phase != phaseListen && open.Keypad == keypad && len(open.User)+len(text) < maxTurnBytes {
+	p, keypad := &s.state.Place, role == roleKeypad
+	if open := s.openTurn(); p.Phase != phaseListen && open.canTake(text, keypad) {
 		if !replace {
 			text = strings.TrimSpace(open.User + " " + text)
 		}
@@ -45,35 +45,44 @@ func (s *Session) hear(role, text string, replace bool) {
 	if p.Phase == phaseListen {
 		p.Phase = phaseTurn
 	}
-	p.Returns, p.Trail, p.Visit.Mute = nil, nil, false
-	s.s.LastUser, s.s.Stalled, s.s.Quiet = text, false, quiet{}
-	s.settle()
+	p.Returns = nil
+	p.Trail = nil
+	p.Visit.Mute = false
+	s.state.LastUser = text
+	s.state.Stalled = false
+	s.state.Quiet = quiet{}
+	s.commit()
 }
 
 // openTurn returns the caller's last message if the agent has said nothing since.
 func (s *Session) openTurn() *message {
-	for i := len(s.s.History) - 1; i >= 0 && s.s.History[i].Agent == ""; i-- {
-		if s.s.History[i].Tool == nil {
-			return &s.s.History[i]
+	for i := len(s.state.History) - 1; i >= 0 && s.state.History[i].Agent == ""; i-- {
+		if s.state.History[i].Tool == nil {
+			return &s.state.History[i]
 		}
 	}
 	return nil
 }
 
-// settle makes all that has happened final, and lets the session move again.
-func (s *Session) settle() {
+// canTake reports whether more words, or more keys, may join the caller's message.
+func (m *message) canTake(text string, keypad bool) bool {
+	return m != nil && m.Keypad == keypad && len(m.User)+len(text) < maxTurnBytes
+}
+
+// commit makes all that has happened final, and lets the session move again.
+func (s *Session) commit() {
 	s.dropMarks()
-	s.s.SpeechFrom, s.s.Held = s.s.LastID, false
+	s.state.SpeechFrom, s.state.Held = s.state.LastID, false
 }
 
 func (s *Session) remember(m message) {
-	if s.s.History == nil {
-		s.s.History = make([]message, 0, usualHistory)
-	} else if len(s.s.History) >= maxHistory {
-		s.s.History[0] = message{}
-		s.s.History = s.s.History[1:]
+	if s.state.History == nil {
+		s.state.History = make([]message, 0, usualHistory)
+	} else if len(s.state.History) >= maxHistory {
+		s.state.History[0] = message{}
+		s.state.History = s.state.History[1:]
 	}
-	s.s.History = append(s.s.History, m)
+	s.state.History = append(s.state.History, m)
 }
 
 func (s *Session) press(keys string, complete bool) {
@@ -85,12 +94,14 @@ func (s *Session) press(keys string, complete bool) {
 		if string(key) == options.Terminator {
 			s.enterKeys()
 		} else if !unicode.IsSpace(key) {
-			if s.s.Keys += string(key); len(s.s.Keys) == options.DigitLimit || len(s.s.Keys) >= maxKeys {
+			s.state.Keys += string(key)
+			if len(s.state.Keys) == options.DigitLimit || len(s.state.Keys) >= maxKeys {
 				s.enterKeys()
 			}
 		}
 	}
-	if s.s.Quiet.SinceSound = 0; complete || options.Timeout == 0 {
+	s.state.Quiet.SinceSound = 0
+	if complete || options.Timeout == 0 {
 		s.enterKeys()
 	}
 }
@@ -98,8 +109,8 @@ func (s *Session) press(keys string, complete bool) {
 const maxKeys = 256
 
 func (s *Session) enterKeys() {
-	if keys := s.s.Keys; keys != "" && s.s.Ended == "" {
-		s.s.Keys = ""
+	if keys := s.state.Keys; keys != "" && s.state.Ended == "" {
+		s.state.Keys = ""
 		s.hear(roleKeypad, keys, false)
 	}
 }
@@ -108,13 +119,13 @@ func (s *Session) enterKeys() {
 // to do about it: the time to wait before sending [InputSilence]. It is zero
 // while the session waits for the model or a tool, or has ended.
 func (s *Session) Patience() time.Duration {
-	if s.s.Ended != "" || s.s.Place.Phase == phaseNew || s.busy() {
+	if s.state.Ended != "" || s.state.Place.Phase == phaseNew || s.busy() {
 		return 0
 	}
 	patience, due := s.nextPrompt()
-	patience -= s.s.Quiet.SinceSound
-	if !s.s.Chat {
-		limit := min(s.flow.MaxSilence-s.s.Quiet.SinceCaller, s.flow.MaxDuration-s.elapsed())
+	patience -= s.state.Quiet.SinceSound
+	if !s.state.Chat {
+		limit := min(s.flow.MaxSilence-s.state.Quiet.SinceCaller, s.flow.MaxDuration-s.elapsed())
 		if !due || limit < patience {
 			patience, due = limit, true
 		}
@@ -130,18 +141,18 @@ const noiseAfter = 2 * time.Second
 
 // nextPrompt returns the silence after which the session goes on without the caller.
 func (s *Session) nextPrompt() (after time.Duration, due bool) {
-	switch p := &s.s.Place; {
-	case s.s.Keys != "":
+	switch p := &s.state.Place; {
+	case s.state.Keys != "":
 		return s.flow.Keypad.Timeout, true
-	case s.s.Stalled:
+	case s.state.Stalled:
 		return 0, false
-	case s.s.Held && p.Phase != phaseListen:
+	case s.state.Held && p.Phase != phaseListen:
 		return noiseAfter, true
 	case p.Visit.Deferred:
 		return s.flow.BeginAfter, s.flow.BeginAfter > 0
 	default:
 		speech := s.node.Speech
-		return speech.ReminderAfter, s.s.Quiet.Reminders < speech.ReminderCount && !s.node.Is(catalog.Listens)
+		return speech.ReminderAfter, s.state.Quiet.Reminders < speech.ReminderCount && !s.node.Is(catalog.Listens)
 	}
 }
 
@@ -151,48 +162,49 @@ func (s *Session) wait(silence time.Duration) {
 	if s.overTime() {
 		return
 	}
-	s.s.SpeechFrom = s.lastLine() // all of it has been heard
-	if s.busy() {                 // the silence is the agent's, not the caller's
-		s.s.Held = false
+	s.state.SpeechFrom = s.lastLine() // all of it has been heard
+	if s.busy() {                     // the silence is the agent's, not the caller's
+		s.state.Held = false
 		return
 	}
-	quiet, p := &s.s.Quiet, &s.s.Place
+	quiet, p := &s.state.Quiet, &s.state.Place
 	quiet.SinceCaller += silence
 	quiet.SinceSound += silence
 	switch after, due := s.nextPrompt(); {
-	case !s.s.Chat && quiet.SinceCaller >= s.flow.MaxSilence:
-		s.settle()
+	case !s.state.Chat && quiet.SinceCaller >= s.flow.MaxSilence:
+		s.commit()
 		s.end(nodes.EndedByInactivity, true)
-	case s.s.Held && p.Phase != phaseListen && s.s.Keys == "":
-		s.settle()
+	case s.state.Held && p.Phase != phaseListen && s.state.Keys == "":
+		s.commit()
 	case !due || quiet.SinceSound < after:
-	case s.s.Keys != "":
+	case s.state.Keys != "":
 		s.enterKeys()
 	case p.Visit.Deferred:
-		s.settle()
+		s.commit()
 		p.Phase, p.Visit.Deferred = phaseEnter, false
 	default:
-		s.settle()
+		s.commit()
 		quiet.Reminders, quiet.SinceSound = quiet.Reminders+1, 0
 		s.ask(question{Purpose: nodes.PurposeRemind})
 	}
 }
 
 func (s *Session) elapsed() time.Duration {
-	return time.Duration(s.s.Now-s.s.Started) * time.Millisecond
+	return time.Duration(s.state.Now-s.state.Started) * time.Millisecond
 }
 
 // overTime ends a call that has lasted too long.
 func (s *Session) overTime() bool {
-	if !s.s.Chat && s.elapsed() >= s.flow.MaxDuration {
-		s.settle()
+	if !s.state.Chat && s.elapsed() >= s.flow.MaxDuration {
+		s.commit()
 		s.end(nodes.EndedByMaxDuration, true)
 	}
-	return s.s.Ended != ""
+	return s.state.Ended != ""
 }
 
 func (s *Session) hangUp(reason string) {
-	if s.settle(); s.s.Ended == "" {
+	s.commit()
+	if s.state.Ended == "" {
 		s.end(reason, false)
 	}
 }
@@ -200,7 +212,7 @@ func (s *Session) hangUp(reason string) {
 func (s *Session) override(variables map[string]string) {
 	names := make([]string, 0, len(variables))
 	for name, value := range variables {
-		s.s.Vars.Override(name, validText(value))
+		s.state.Vars.Override(name, validText(value))
 		names = append(names, name)
 	}
 	slices.Sort(names)
@@ -210,7 +222,7 @@ func (s *Session) override(variables map[string]string) {
 // report emits the values that variables have now.
 func (s *Session) report(names []string) {
 	for _, name := range names {
-		if value, set := s.s.Vars.Shown(name); set {
+		if value, set := s.state.Vars.Shown(name); set {
 			s.emit(Event{Kind: EventSet, Name: name, Text: value})
 		} else {
 			s.emit(Event{Kind: EventUnset, Name: name})

@@ -16,24 +16,26 @@ const (
 )
 
 func (s *Session) start() {
-	way := s.flow.Start.Way
-	way.To = s.node.ID
-	s.emitEntered(&way)
-	s.s.Place.Phase, s.s.MarkDue = phaseEnter, true
+	info := s.flow.Start.EdgeInfo
+	info.To = s.node.ID
+	s.emitEntered(&info)
+	s.state.Place.Phase, s.state.MarkDue = phaseEnter, true
 	if s.flow.UserStarts {
-		s.s.Place.Phase, s.s.Place.Visit.Deferred = phaseListen, true
+		s.state.Place.Phase = phaseListen
+		s.state.Place.Visit.Deferred = true
 	}
 }
 
 // advance runs until the session must wait. Each phase either moves on or
 // leaves something to wait for.
 func (s *Session) advance() {
-	for s.s.Ended == "" && !s.s.Held && !s.s.Stalled && !s.busy() {
-		if phase := s.s.Place.Phase; phase == phaseListen || phase == phaseNew {
+	for s.state.Ended == "" && !s.state.Held && !s.state.Stalled && !s.busy() {
+		if phase := s.state.Place.Phase; phase == phaseListen || phase == phaseNew {
 			return
 		}
-		if s.s.MarkDue {
-			s.s.Marks, s.s.MarkDue = append(s.s.Marks, mark{s.s.LastID + 1, s.s.Place, s.s.ToolError}), false
+		if s.state.MarkDue {
+			s.state.Marks = append(s.state.Marks, mark{s.state.LastID + 1, s.state.Place, s.state.ToolError})
+			s.state.MarkDue = false
 		}
 		s.tick()
 	}
@@ -41,7 +43,7 @@ func (s *Session) advance() {
 
 // tick does the work of one phase.
 func (s *Session) tick() {
-	switch s.s.Place.Phase {
+	switch s.state.Place.Phase {
 	case phaseEnter:
 		s.enter()
 	case phaseTurn:
@@ -52,14 +54,17 @@ func (s *Session) tick() {
 }
 
 // busy reports whether the session waits for the model or for a tool.
-func (s *Session) busy() bool { return s.s.Asking != nil || len(s.s.Running) > 0 && s.blocked() }
+func (s *Session) busy() bool {
+	return s.state.Asking != nil || len(s.state.Running) > 0 && s.blocked()
+}
 
 func (s *Session) enter() {
-	node, p := s.node, &s.s.Place
+	node, p := s.node, &s.state.Place
 	switch {
 	case s.flow.Greeting != nil && p.Previous == "" && !p.Visit.Spoke && !p.Visit.Heard:
-		s.say(s.flow.Greeting.Render(s.s.Vars.Shown))
-		if p.Visit.Spoke = true; node.Talks() {
+		s.say(s.flow.Greeting.Render(s.state.Vars.Shown))
+		p.Visit.Spoke = true
+		if node.Talks() {
 			s.finishSpeaking()
 		}
 	case node.Inward != nil:
@@ -68,7 +73,7 @@ func (s *Session) enter() {
 		s.act()
 	case node.Talks() && node.Instruction.Static:
 		s.sayInstruction()
-	case node.Is(catalog.Listens) && s.s.LastUser == "":
+	case node.Is(catalog.Listens) && s.state.LastUser == "":
 		s.listen()
 	default:
 		p.Phase = phaseDecide
@@ -76,7 +81,7 @@ func (s *Session) enter() {
 }
 
 func (s *Session) takeTurn() {
-	node, p := s.node, &s.s.Place
+	node, p := s.node, &s.state.Place
 	deferred := p.Visit.Deferred
 	p.Visit = visit{Heard: true, Spoke: p.Visit.Spoke, Failed: p.Visit.Failed && !node.Talks()}
 	switch {
@@ -92,11 +97,11 @@ func (s *Session) takeTurn() {
 // decide takes the edges in Retell's order: fixed ones and equations, then one
 // choice by the model, then else.
 func (s *Session) decide() {
-	if edge := s.settledEdge(); edge != nil {
+	if edge := s.edgeWithoutModel(); edge != nil {
 		s.take(edge)
 		return
 	}
-	node, visit := s.node, &s.s.Place.Visit
+	node, visit := s.node, &s.state.Place.Visit
 	if visit.Mute {
 		s.listen()
 		return
@@ -118,13 +123,13 @@ func (s *Session) decide() {
 // mayLeave keeps a call from running past a question: a talking node's edges
 // count only once the caller has answered, or if it has only used tools.
 func (s *Session) mayLeave() bool {
-	visit := &s.s.Place.Visit
+	visit := &s.state.Place.Visit
 	return !s.node.Talks() || s.node.Next == nil && (visit.Heard || visit.Used && !visit.Spoke)
 }
 
-// settledEdge returns the edge to take without asking the model, if there is one.
-func (s *Session) settledEdge() *graph.Edge {
-	node, visit := s.node, &s.s.Place.Visit
+// edgeWithoutModel returns the edge to take without asking the model, if there is one.
+func (s *Session) edgeWithoutModel() *graph.Edge {
+	node, visit := s.node, &s.state.Place.Visit
 	switch {
 	case visit.Failed && node.OnError != nil:
 		return node.OnError
@@ -137,7 +142,7 @@ func (s *Session) settledEdge() *graph.Edge {
 	}
 	for _, edges := range [...][]*graph.Edge{node.Edges, s.backEdges()} {
 		for _, edge := range edges {
-			if edge.Test != nil && edge.Test.Holds(&s.s.Vars) {
+			if edge.Test != nil && edge.Test.Holds(&s.state.Vars) {
 				return edge
 			}
 		}
@@ -147,7 +152,7 @@ func (s *Session) settledEdge() *graph.Edge {
 
 // elseEdge returns the else edge if it applies: on a talking node, only to a turn.
 func (s *Session) elseEdge() *graph.Edge {
-	if s.mayLeave() && (!s.node.Talks() || s.s.Place.Visit.Heard) {
+	if s.mayLeave() && (!s.node.Talks() || s.state.Place.Visit.Heard) {
 		return s.node.Else
 	}
 	return nil
@@ -158,24 +163,28 @@ func (s *Session) stay() {
 	switch node := s.node; {
 	case s.elseEdge() != nil:
 		s.take(node.Else)
-	case node.Talks() && node.Instruction.Static && !s.s.Place.Visit.Spoke:
+	case node.Talks() && node.Instruction.Static && !s.state.Place.Visit.Spoke:
 		s.sayInstruction()
 	default:
 		s.listen()
 	}
 }
 
-func (s *Session) listen() { s.s.Place.Phase, s.s.Place.GlobalsOpen = phaseListen, false }
+func (s *Session) listen() {
+	s.state.Place.Phase = phaseListen
+	s.state.Place.GlobalsOpen = false
+}
 
 func (s *Session) sayInstruction() {
-	s.say(s.node.Instruction.Text.Render(s.s.Vars.Shown))
+	s.say(s.node.Instruction.Text.Render(s.state.Vars.Shown))
 	s.finishSpeaking()
 }
 
 func (s *Session) finishSpeaking() {
-	s.s.Place.Visit.Spoke = true
-	if s.listen(); s.node.Next != nil {
-		s.s.Place.Phase = phaseDecide
+	s.state.Place.Visit.Spoke = true
+	s.listen()
+	if s.node.Next != nil {
+		s.state.Place.Phase = phaseDecide
 	}
 }
 
@@ -190,16 +199,16 @@ func (s *Session) speak(id int, text string, fromModel bool) {
 }
 
 func (s *Session) recordSpeech(id int, text string) string {
-	text = s.s.Vars.Redact(text)
+	text = s.state.Vars.Redact(text)
 	s.remember(message{ID: id, Agent: text})
 	s.emit(Event{Kind: EventAgent, ID: id, Text: text})
-	s.s.MarkDue, s.s.Quiet.SinceSound = true, 0
+	s.state.MarkDue, s.state.Quiet.SinceSound = true, 0
 	return text
 }
 
 // backEdges returns the node's go-back conditions, if there is a place to go back to.
 func (s *Session) backEdges() []*graph.Edge {
-	if origins := s.s.Place.Origins; s.node.Global != nil && len(origins) > 0 && origins[len(origins)-1].Global == s.node.ID {
+	if origins := s.state.Place.Origins; s.node.Global != nil && len(origins) > 0 && origins[len(origins)-1].Global == s.node.ID {
 		return s.node.Global.Back
 	}
 	return nil
@@ -207,12 +216,12 @@ func (s *Session) backEdges() []*graph.Edge {
 
 // openGlobals returns the ways into the global nodes that may be triggered now.
 func (s *Session) openGlobals() (jumps []*graph.Edge) {
-	if !s.s.Place.GlobalsOpen {
+	if !s.state.Place.GlobalsOpen {
 		return nil
 	}
 	for _, global := range s.flow.Globals {
 		visible := global.Parent == nil || global.Parent == s.node.Parent
-		cooling := slices.ContainsFunc(s.s.Place.Cooling, func(c cooling) bool { return c.Node == global.ID })
+		cooling := slices.ContainsFunc(s.state.Place.Cooling, func(c cooling) bool { return c.Node == global.ID })
 		if visible && !cooling && global != s.node && global != s.node.Parent {
 			jumps = append(jumps, global.Global.Jump)
 		}
@@ -222,13 +231,19 @@ func (s *Session) openGlobals() (jumps []*graph.Edge) {
 
 // take moves the call along an edge.
 func (s *Session) take(edge *graph.Edge) {
-	p, from, to, way := &s.s.Place, s.node, edge.Target, &edge.Way
+	p := &s.state.Place
+	from := s.node
+	to := edge.Target
+	info := &edge.EdgeInfo
 	if edge.Kind == graph.EdgeBack {
 		to = s.flow.ByID[p.Origins[len(p.Origins)-1].From]
 	}
-	if condition := s.s.Vars.Redact(way.Condition); way.From == "" || way.To == "" || condition != way.Condition {
-		own := edge.Way
-		own.From, own.To, own.Condition, way = from.ID, to.ID, condition, &own
+	if condition := s.state.Vars.Redact(info.Condition); info.From == "" || info.To == "" || condition != info.Condition {
+		own := edge.EdgeInfo
+		own.From = from.ID
+		own.To = to.ID
+		own.Condition = condition
+		info = &own
 	}
 	if s.loops(from, to) {
 		return
@@ -236,13 +251,17 @@ func (s *Session) take(edge *graph.Edge) {
 	if len(s.flow.Globals) > 0 {
 		p.trackGlobals(edge.Kind, from, to)
 	}
-	p.Node, p.Previous, p.Phase, p.GlobalsOpen, p.Visit = to.ID, from.ID, phaseEnter, false, visit{}
+	p.Node = to.ID
+	p.Previous = from.ID
+	p.Phase = phaseEnter
+	p.GlobalsOpen = false
+	p.Visit = visit{}
 	if edge.Kind == graph.EdgeBack || edge.Kind == graph.EdgeOutward {
 		// The node has done its work: it only replies, or tries its edges again.
 		p.Phase, p.Visit.Spoke = phaseDecide, true
 	}
 	s.node = to
-	s.emitEntered(way)
+	s.emitEntered(info)
 }
 
 // trackGlobals keeps the way back from global nodes, and their cool-downs.
@@ -277,7 +296,7 @@ func (p *place) trackGlobals(kind string, from, to *graph.Node) {
 // cycle. Every cycle has an edge that leads to an earlier rank, so only those
 // are counted, and a chain of any length is free.
 func (s *Session) loops(from, to *graph.Node) bool {
-	p := &s.s.Place
+	p := &s.state.Place
 	returns := 0
 	if to.Rank <= from.Rank {
 		p.Returns = append(slices.Clip(p.Returns), to.ID)
@@ -306,7 +325,7 @@ func (s *Session) loops(from, to *graph.Node) bool {
 // end closes the call; byAgent asks the host to hang up.
 func (s *Session) end(reason string, byAgent bool) {
 	s.cancelQuestion()
-	s.s.Ended = reason
+	s.state.Ended = reason
 	s.emit(Event{Kind: EventEnded, Text: reason})
 	if byAgent {
 		s.require(Effect{Kind: EffectHangUp, Text: reason})

@@ -101,14 +101,18 @@ func (w *walker) checkVisits(transcript []interpreter.Entry) {
 			if node != nil && node.Talks() && node.Next == nil && node.Tools == nil && !heard {
 				w.t.Fatalf("the call ran past %s", node.ID)
 			}
-			if node, calls, heard = graph.Of(w.flow).ByID[entry.NewNodeID], 0, false; entry.TransitionType == "global_go_back" {
+			node = graph.Of(w.flow).ByID[entry.NewNodeID]
+			calls = 0
+			heard = false
+			if entry.TransitionType == "global_go_back" {
 				calls = 1
 			}
 		case "user":
 			heard = true
 		case "tool_call_invocation":
 			if node.Action != nil && entry.Name == node.Action.Name {
-				if calls++; calls > 1 {
+				calls++
+				if calls > 1 {
 					w.t.Fatalf("%s ran its tool twice", node.ID)
 				}
 			}

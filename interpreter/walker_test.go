@@ -133,7 +133,8 @@ func (w *walker) step(in interpreter.Input) {
 	}
 	w.checkTwin(in, out)
 	if in.Kind == interpreter.InputSilence || in.Kind == interpreter.InputInterrupted || slices.ContainsFunc(out.Events, isTurn) {
-		w.heard, w.playing = append(w.heard, w.playing...), nil
+		w.heard = append(w.heard, w.playing...)
+		w.playing = nil
 	}
 	w.takeEvents(out.Events)
 	w.takeEffects(out.Effects)
@@ -143,11 +144,13 @@ func (w *walker) step(in interpreter.Input) {
 
 	var pending []int
 	for _, effect := range w.session.Pending() {
-		if pending = append(pending, effect.ID); effect.Request != nil {
+		pending = append(pending, effect.ID)
+		if effect.Request != nil {
 			w.checkConversation(effect.Request, transcript)
 		}
 	}
-	if slices.Sort(pending); !slices.Equal(pending, slices.Sorted(maps.Keys(w.waiting))) {
+	slices.Sort(pending)
+	if !slices.Equal(pending, slices.Sorted(maps.Keys(w.waiting))) {
 		w.t.Fatalf("the session waits for %v, but its effects leave %v open", pending, w.waiting)
 	}
 	if w.session.Ended() == "" && len(pending) == 0 && w.session.Patience() == 0 {
@@ -234,9 +237,11 @@ func (w *walker) takeEffects(effects []interpreter.Effect) {
 // finish shows that the call is not stuck: it comes to rest, answers one more
 // turn if it is at a node that talks, and can be hung up.
 func (w *walker) finish() {
-	if w.drain(); w.session.Ended() == "" {
+	w.drain()
+	if w.session.Ended() == "" {
 		w.step(interpreter.Input{Kind: interpreter.InputUser, Text: "anyone there"})
-		if w.drain(); w.session.Ended() == "" && graph.Of(w.flow).ByID[w.session.Node()].Talks() && len(w.playing) == 0 {
+		w.drain()
+		if w.session.Ended() == "" && graph.Of(w.flow).ByID[w.session.Node()].Talks() && len(w.playing) == 0 {
 			w.t.Fatal("the caller's turn got no answer")
 		}
 	}

@@ -102,7 +102,8 @@ func (c *Client) Complete(ctx context.Context, request *nodes.ModelRequest, onTe
 	reply, err := c.retry(ctx, model, request, onText)
 	if fallback := c.options.Fallback; err != nil && reply.Text == "" && ctx.Err() == nil && fallback != "" && fallback != model {
 		first := err
-		if reply, err = c.retry(ctx, fallback, request, onText); err != nil {
+		reply, err = c.retry(ctx, fallback, request, onText)
+		if err != nil {
 			err = fmt.Errorf("%w; then %w", first, err)
 		}
 	}

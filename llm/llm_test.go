@@ -36,7 +36,8 @@ func TestRequestAndReply(t *testing.T) {
 	calls := []nodes.FunctionCall{{ID: "x", Name: "go", Arguments: `{"to":"é"}`}, {ID: "y", Name: "go", Arguments: `{broken`}}
 	server := llmtest.Script(t, llmtest.Reply{Text: "One moment.", Calls: calls})
 	request := hello()
-	request.Purpose, request.Temperature = nodes.PurposeChoose, new(0.0)
+	request.Purpose = nodes.PurposeChoose
+	request.Temperature = new(0.0)
 	request.Functions = []nodes.Function{{Name: "go", Description: "Leave", Kind: nodes.FunctionEdge, To: "private"}}
 	request.Messages = append(request.Messages,
 		nodes.Message{Role: "assistant", Calls: []nodes.FunctionCall{{ID: "a", Name: "go", Arguments: "{oops"}}},
@@ -74,7 +75,9 @@ func TestModelName(t *testing.T) {
 		{"", "o3-mini", "o3-mini"},
 	} {
 		request := hello()
-		request.Model, request.Temperature, request.Functions = c.flow, new(0.3), []nodes.Function{{Name: "go"}}
+		request.Model = c.flow
+		request.Temperature = new(0.3)
+		request.Functions = []nodes.Function{{Name: "go"}}
 		client := newClient(t, llm.Options{BaseURL: server.URL, Model: c.option, Models: map[string]string{"mapped": "alias"}})
 		if reply, err := client.Complete(t.Context(), request, nil); reply.Text != c.want {
 			t.Errorf("%+v: got %q, %v", c, reply.Text, err)

@@ -154,14 +154,16 @@ func (a *assembly) add(data []byte) error {
 	}
 	a.usage.Model = cmp.Or(c.Model, a.usage.Model)
 	if c.Usage != nil {
-		a.usage.InputTokens, a.usage.OutputTokens = c.Usage.PromptTokens, c.Usage.CompletionTokens
+		a.usage.InputTokens = c.Usage.PromptTokens
+		a.usage.OutputTokens = c.Usage.CompletionTokens
 	}
 	if len(c.Choices) == 0 {
 		return nil
 	}
 	choice := c.Choices[0]
 	if choice.Message != nil && a.size == 0 && choice.Delta.Content == "" && choice.Delta.Calls == nil {
-		choice.Delta, choice.Finish = *choice.Message, cmp.Or(choice.Finish, "stop")
+		choice.Delta = *choice.Message
+		choice.Finish = cmp.Or(choice.Finish, "stop")
 	}
 	if len(choice.Delta.Calls) > 0 {
 		a.finish = "" // an earlier finish does not vouch for these
@@ -178,7 +180,8 @@ func (a *assembly) addDelta(d delta) error {
 		if len(a.calls) > maxCalls {
 			return &failure{reason: fmt.Sprintf("the reply has more than %d function calls", maxCalls)}
 		}
-		call.id, call.name = cmp.Or(call.id, piece.ID), cmp.Or(call.name, piece.Function.Name)
+		call.id = cmp.Or(call.id, piece.ID)
+		call.name = cmp.Or(call.name, piece.Function.Name)
 		call.arguments.WriteString(string(piece.Function.Arguments))
 		a.size += len(piece.Function.Name) + len(piece.Function.Arguments)
 	}

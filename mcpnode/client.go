@@ -57,7 +57,8 @@ type Tool struct {
 func New(opts Options) (*Client, error) {
 	if opts.HTTPClient == nil {
 		var err error
-		if opts.HTTPClient, err = guard.NewClient(opts.AllowHosts); err != nil {
+		opts.HTTPClient, err = guard.NewClient(opts.AllowHosts)
+		if err != nil {
 			return nil, err
 		}
 	}

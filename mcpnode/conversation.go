@@ -121,7 +121,8 @@ func (c *conversation) enter(endpoint nodes.Endpoint) (*server, error) {
 func requestHeader(configured map[string]string) map[string]string {
 	header := make(map[string]string, len(configured))
 	for name, value := range configured {
-		switch name = http.CanonicalHeaderKey(name); name {
+		name = http.CanonicalHeaderKey(name)
+		switch name {
 		case "Accept", "Accept-Encoding", "Content-Type", sessionHeader, versionHeader:
 		default:
 			// Two spellings of one name must give the same session every time.

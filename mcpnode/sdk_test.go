@@ -89,7 +89,8 @@ func TestExampleServerKeepsASessionAndSurvivesARestart(t *testing.T) {
 // BenchmarkWarmCall includes the example server's own work, on loopback.
 func BenchmarkWarmCall(b *testing.B) {
 	endpoint, _ := restartable(b, func() http.Handler { return demoserver.Handler("") })
-	tools, lookup := open(b, endpoint), toolCall(endpoint, "get_order", `{"order_id":"A1234"}`)
+	tools := open(b, endpoint)
+	lookup := toolCall(endpoint, "get_order", `{"order_id":"A1234"}`)
 	b.ReportAllocs()
 	for b.Loop() {
 		if got := tools.Call(b.Context(), lookup); got.Structured == nil {

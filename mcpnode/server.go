@@ -59,7 +59,8 @@ func (s *server) forget(sess *session) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.live == sess {
-		s.live, s.ready = nil, make(chan struct{})
+		s.live = nil
+		s.ready = make(chan struct{})
 	}
 }
 
@@ -80,7 +81,9 @@ func (s *server) session(ctx context.Context) (*session, error) {
 		if s.live == nil && (s.pending == nil || s.pending == stalled) {
 			s.begin(deadline, false)
 		}
-		live, ready, attempt := s.live, s.ready, s.pending
+		live := s.live
+		ready := s.ready
+		attempt := s.pending
 		s.mu.Unlock()
 		if live != nil {
 			return live, nil
@@ -128,14 +131,14 @@ func (s *server) begin(deadline time.Time, warm bool) {
 		if err != nil && warm && s.conv.ctx.Err() == nil {
 			s.conv.client.log.Warn("MCP warm-up failed", "server", s.name, "error", s.explain(err))
 		}
-		if kept := s.settle(attempt, sess, err); !kept && sess != nil {
+		if kept := s.finishHandshake(attempt, sess, err); !kept && sess != nil {
 			sess.close()
 		}
 	})
 }
 
-// settle records how a handshake went, and reports whether its session is now the live one.
-func (s *server) settle(attempt *handshake, sess *session, err error) bool {
+// finishHandshake records how a handshake went, and reports whether its session is now the live one.
+func (s *server) finishHandshake(attempt *handshake, sess *session, err error) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	defer close(attempt.done)
@@ -145,7 +148,8 @@ func (s *server) settle(attempt *handshake, sess *session, err error) bool {
 	if s.live != nil {
 		return false
 	}
-	if attempt.err = err; err != nil {
+	attempt.err = err
+	if err != nil {
 		return false
 	}
 	s.live = sess

@@ -51,7 +51,9 @@ func (s *session) listTools(ctx context.Context) ([]Tool, error) {
 	if cached := s.tools.Load(); cached != nil {
 		return *cached, nil
 	}
-	tools, params, size := []Tool{}, map[string]string{}, 0
+	tools := []Tool{}
+	params := map[string]string{}
+	size := 0
 	for range maxListPages {
 		var page struct {
 			Tools      []Tool `json:"tools"`
@@ -64,7 +66,9 @@ func (s *session) listTools(ctx context.Context) ([]Tool, error) {
 			if tool.Name == "" {
 				return nil, errors.New("the server lists a tool with no name")
 			}
-			tool.InputSchema, tool.OutputSchema, tool.Annotations = notNull(tool.InputSchema), notNull(tool.OutputSchema), notNull(tool.Annotations)
+			tool.InputSchema = notNull(tool.InputSchema)
+			tool.OutputSchema = notNull(tool.OutputSchema)
+			tool.Annotations = notNull(tool.Annotations)
 			size += len(tool.Name) + len(tool.Description) + len(tool.InputSchema) + len(tool.OutputSchema) + len(tool.Annotations)
 			tools = append(tools, tool)
 		}
@@ -99,7 +103,8 @@ func nearest(name string, tools []Tool) []string {
 	distance := make(map[string]int, len(tools))
 	names := make([]string, len(tools))
 	for i, tool := range tools {
-		names[i], distance[tool.Name] = tool.Name, levenshtein.ComputeDistance(name, tool.Name)
+		names[i] = tool.Name
+		distance[tool.Name] = levenshtein.ComputeDistance(name, tool.Name)
 	}
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(distance[a], distance[b]) })
 	return names[:min(3, len(names))]

@@ -41,7 +41,8 @@ func TestCodeResults(t *testing.T) {
 	} {
 		t.Run(source, func(t *testing.T) {
 			call := code(source)
-			call.Script.Variables, call.Script.Metadata = map[string]string{"said": "\"); é\n${1}"}, []byte("{\n\"tier\": \"gold\"}")
+			call.Script.Variables = map[string]string{"said": "\"); é\n${1}"}
+			call.Script.Metadata = []byte("{\n\"tier\": \"gold\"}")
 			expect(t, conversation.Call(t.Context(), call), want)
 		})
 	}

@@ -22,7 +22,8 @@ func newRequest(ctx context.Context, method, address string, header map[string]s
 	}
 	request.Header.Set("User-Agent", "callflow")
 	for name, value := range header {
-		if name = strings.TrimSpace(name); name != "" { // editors save blank rows
+		name = strings.TrimSpace(name)
+		if name != "" { // editors save blank rows
 			request.Header.Set(name, value)
 		}
 	}

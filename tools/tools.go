@@ -58,7 +58,8 @@ func New(options Options) (*Box, error) {
 	if options.MaxScripts < 0 {
 		return nil, errors.New("MaxScripts cannot be negative")
 	}
-	options.Funcs, options.Handlers = maps.Clone(options.Funcs), maps.Clone(options.Handlers)
+	options.Funcs = maps.Clone(options.Funcs)
+	options.Handlers = maps.Clone(options.Handlers)
 	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
 	client, err := guard.NewClient(options.AllowHosts)
 	if err != nil {

@@ -23,7 +23,9 @@ func newChatCommand() *cobra.Command {
 			"Tools run for real; transfers, text messages and key presses only show.\n\n" + chat.Help,
 		Args: cobra.ExactArgs(1),
 	}
-	variables, model, allowHosts := varFlag(cmd), modelFlag(cmd), allowHostFlag(cmd)
+	variables := varFlag(cmd)
+	model := modelFlag(cmd)
+	allowHosts := allowHostFlag(cmd)
 	save := cmd.Flags().String("save", "", "write the call as the scenario `FILE`, with its golden")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		out := cmd.OutOrStdout()

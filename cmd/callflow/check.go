@@ -52,7 +52,8 @@ show the shortest call that breaks it. It needs no model and no network.`,
 		if err != nil {
 			return err
 		}
-		all, saver := checked{Problems: flow.Problems{}}, breachSaver{path: *save, log: cmd.ErrOrStderr()}
+		all := checked{Problems: flow.Problems{}}
+		saver := breachSaver{path: *save, log: cmd.ErrOrStderr()}
 		options, err := searchOptions()
 		if _, misused := errors.AsType[usageError](err); misused {
 			return err
@@ -68,7 +69,8 @@ show the shortest call that breaks it. It needs no model and no network.`,
 			}
 			options.More = live(f)
 			report := analysis.Run(f, options)
-			all.Problems, all.Rules = append(all.Problems, report.Problems...), append(all.Rules, report.Rules...)
+			all.Problems = append(all.Problems, report.Problems...)
+			all.Rules = append(all.Rules, report.Rules...)
 			if len(report.Inputs) > 0 {
 				all.Inputs = append(all.Inputs, flowInputs{path, report.Inputs})
 			}
@@ -92,7 +94,8 @@ func searchFlags(cmd *cobra.Command) func() (analysis.Options, error) {
 	rules := cmd.Flags().String("rules", "", "read more rules, inputs and findings to ignore from `FILE`")
 	budget := cmd.Flags().Int("budget", search.DefaultBudget, "stop each search after `N` states")
 	return func() (options analysis.Options, err error) {
-		if options.Budget = *budget; *budget < 1 {
+		options.Budget = *budget
+		if *budget < 1 {
 			return options, usagef("--budget must be at least 1")
 		}
 		if cmd.Flags().Changed("rules") {

@@ -96,7 +96,8 @@ func (c *crashTest) setUp(db string) {
 	tools := httptest.NewServer(mcpserver.NewStreamableHTTPServer(bank, mcpserver.WithStateLess(true)))
 	c.t.Cleanup(tools.Close)
 	model := llmtest.Start(func(request llmtest.Request) (reply llmtest.Reply) {
-		if dawdle(); len(request.Messages) == 0 || request.Messages[len(request.Messages)-1].Role == "tool" {
+		dawdle()
+		if len(request.Messages) == 0 || request.Messages[len(request.Messages)-1].Role == "tool" {
 			return llmtest.Say("Next please.")
 		}
 		for _, name := range []string{"charge", "confirm", "refund"} {
@@ -105,7 +106,8 @@ func (c *crashTest) setUp(db string) {
 		return reply
 	})
 	c.t.Cleanup(model.Close)
-	flow, platform := filepath.Join(c.t.TempDir(), "bank.yaml"), filepath.Join(c.t.TempDir(), "platform.yaml")
+	flow := filepath.Join(c.t.TempDir(), "bank.yaml")
+	platform := filepath.Join(c.t.TempDir(), "platform.yaml")
 	for path, content := range map[string]string{flow: crashFlow, platform: crashPlatform} {
 		if err := os.WriteFile(path, []byte(strings.ReplaceAll(content, "URL", tools.URL)), 0o600); err != nil {
 			c.t.Fatal(err)
@@ -170,7 +172,8 @@ func (c *crashTest) converse(random *rand.Rand) {
 			"clientTools": []apitest.Body{{"name": "confirm"}}, "mcpServerIds": []string{"bank"},
 		}}
 		if random.IntN(2) == 0 {
-			create["agentId"], create["defaultGenerationConfig"] = "bank", apitest.Body{"requireApproval": []string{"refund"}}
+			create["agentId"] = "bank"
+			create["defaultGenerationConfig"] = apitest.Body{"requireApproval": []string{"refund"}}
 		}
 		created, ok := c.post("create-thread", create)
 		for left := 1 + random.IntN(4); ok && left > 0; left-- {
@@ -235,7 +238,8 @@ func (c *crashTest) check() {
 			for want = want[:2]; ok && len(state.Texts(`messages.#(runId=="`+turn.run+`")#`)) < len(want); {
 				state, ok = c.poll(turn)
 			}
-			if waiting++; state.Text("status") != "AGENT_STATUS_AWAITING_CLIENT_TOOLS" {
+			waiting++
+			if state.Text("status") != "AGENT_STATUS_AWAITING_CLIENT_TOOLS" {
 				c.t.Errorf("%+v should wait for its client: %s", turn, state.Raw)
 			}
 		}
@@ -261,7 +265,8 @@ func (c *crashTest) checkMessages(turn crashTurn, state apitest.Reply, want []st
 	defer c.mu.Unlock()
 	var got []string
 	for _, message := range state.Get(`messages.#(runId=="` + turn.run + `")#`).Array() {
-		text, tool := message.Get("content.0.content").String(), message.Get("toolCall.name").String()
+		text := message.Get("content.0.content").String()
+		tool := message.Get("toolCall.name").String()
 		if strings.Contains(text, "the outcome is unknown") && tool != "confirm" {
 			text, unknown = tool+" "+turn.token, unknown+1
 		} else if tool != "" && c.ran[text] == 0 {
@@ -269,7 +274,8 @@ func (c *crashTest) checkMessages(turn crashTurn, state apitest.Reply, want []st
 		}
 		got = append(got, text)
 	}
-	if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+	slices.Sort(got)
+	if !slices.Equal(got, slices.Sorted(slices.Values(want))) {
 		c.t.Errorf("%+v has %q, want %q", turn, got, want)
 	}
 	return unknown

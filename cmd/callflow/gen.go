@@ -68,7 +68,8 @@ func pathFrom(folder, file string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if file, err = filepath.Abs(file); err != nil {
+	file, err = filepath.Abs(file)
+	if err != nil {
 		return "", err
 	}
 	if relative, err := filepath.Rel(folder, file); err == nil {

@@ -68,10 +68,10 @@ func eventsOn(cmd *cobra.Command, f *flow.Flow, path string) (events []interpret
 		if err != nil {
 			return nil, false, err
 		}
-		if result.Parting != nil {
-			fmt.Fprintf(cmd.ErrOrStderr(), "%s: %s", path, result.Parting)
+		if result.Divergence != nil {
+			fmt.Fprintf(cmd.ErrOrStderr(), "%s: %s", path, result.Divergence)
 		}
-		return result.Events, result.Parting == nil, nil
+		return result.Events, result.Divergence == nil, nil
 	}
 	s, err := scenario.Load(path)
 	if err != nil {

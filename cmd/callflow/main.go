@@ -36,24 +36,12 @@ func main() {
 
 func run(ctx context.Context) int {
 	started := false
-	root := &cobra.Command{
-		Use:           "callflow",
-		Short:         "Check, test and serve the conversation flows of voice and chat agents",
-		Example:       "  callflow demo\n  callflow check flow.yaml\n  callflow test .",
-		Version:       version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
-			started = err == nil
-			return err
-		},
+	root := newRootCommand()
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		started = err == nil
+		return err
 	}
-	cobra.EnableCommandSorting = false
-	addGroup(root, "Try", newDemoCommand(), newChatCommand(), newMCPCommand())
-	addGroup(root, "Test", newCheckCommand(), newSimCommand(), newTestCommand(), newGenCommand(), newReplayCommand())
-	addGroup(root, "Export", newGraphCommand(), newConvertCommand())
-	addGroup(root, "Serve", newServeCommand(), newKeysCommand())
 	cmd, err := root.ExecuteContextC(ctx)
 	_, misused := errors.AsType[usageError](err)
 	problems, located := errors.AsType[flow.Problems](err)
@@ -69,6 +57,23 @@ func run(ctx context.Context) int {
 		fmt.Fprintln(os.Stderr, "callflow:", err)
 	}
 	return exitFault
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "callflow",
+		Short:         "Check, test and serve the conversation flows of voice and chat agents",
+		Example:       "  callflow demo\n  callflow check flow.yaml\n  callflow test .",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	cobra.EnableCommandSorting = false
+	addGroup(root, "Try", newDemoCommand(), newChatCommand(), newMCPCommand())
+	addGroup(root, "Test", newCheckCommand(), newSimCommand(), newTestCommand(), newGenCommand(), newReplayCommand())
+	addGroup(root, "Export", newGraphCommand(), newConvertCommand())
+	addGroup(root, "Serve", newServeCommand(), newKeysCommand())
+	return root
 }
 
 func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {

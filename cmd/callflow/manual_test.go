@@ -39,7 +39,10 @@ func TestManual(t *testing.T) {
 func runBlocks(t *testing.T, dir, text string) {
 	ran := 0
 	for _, block := range fencedBlock.FindAllStringSubmatch(text, -1) {
-		if language, title, body := block[1], block[2], block[3]; title != "" {
+		language := block[1]
+		title := block[2]
+		body := block[3]
+		if title != "" {
 			if err := os.WriteFile(filepath.Join(dir, title), []byte(body), 0o600); err != nil {
 				t.Fatal(err)
 			}

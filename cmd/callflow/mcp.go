@@ -104,7 +104,8 @@ func newMCPCallCommand() *cobra.Command {
 		}
 		defer target.close()
 		result := target.call(cmd.Context(), args[1], arguments, typed)
-		content, failed := cmp.Or(result.Text, string(result.Structured)), result.IsError || result.Failure != ""
+		content := cmp.Or(result.Text, string(result.Structured))
+		failed := result.IsError || result.Failure != ""
 		if result.Failure != "" {
 			content = "MCP call failed: " + result.Failure
 		}
@@ -134,7 +135,8 @@ func newMCPCallCommand() *cobra.Command {
 // parseMCPArguments reports whether the values have their types already.
 func parseMCPArguments(words []string) (arguments *document.Node, typed bool, err error) {
 	if len(words) == 1 && strings.HasPrefix(strings.TrimSpace(words[0]), "{") {
-		if arguments, err = document.ParseJSON([]byte(words[0])); err != nil {
+		arguments, err = document.ParseJSON([]byte(words[0]))
+		if err != nil {
 			return nil, false, usagef("the arguments are not JSON: %v", err)
 		}
 		return arguments, true, nil
@@ -163,7 +165,8 @@ func (t *mcpTarget) call(ctx context.Context, tool string, arguments *document.N
 			return listed
 		}
 		input, _ := document.ParseJSON([]byte(listed.Text))
-		arguments, call.Describe = schema.Convert(input, arguments), false
+		arguments = schema.Convert(input, arguments)
+		call.Describe = false
 	}
 	call.Arguments = arguments.JSON()
 	return session.Call(ctx, &call)

@@ -46,7 +46,8 @@ func mcpTargetFlags(cmd *cobra.Command) func(string) (*mcpTarget, error) {
 			return nil, err
 		}
 		if cmd.Flags().Changed("timeout") {
-			if server.Timeout = *timeout; *timeout < time.Second || *timeout > 10*time.Minute {
+			server.Timeout = *timeout
+			if *timeout < time.Second || *timeout > 10*time.Minute {
 				return nil, usagef("--timeout must be from 1s to 10m")
 			}
 		}
@@ -55,12 +56,14 @@ func mcpTargetFlags(cmd *cobra.Command) func(string) (*mcpTarget, error) {
 		}
 		target := &mcpTarget{timeout: server.Timeout, vars: &variables.Vars{Host: values}}
 		target.vars.Bind(&declared, flowservers.NoSystem{})
-		if target.endpoint, err = flowservers.Form(&server, target.vars); err != nil {
+		target.endpoint, err = flowservers.Form(&server, target.vars)
+		if err != nil {
 			return nil, err
 		}
 		address, _ := guard.ParseURL(target.endpoint.URL) // Form has checked it
 		declared.Credentials = slices.Concat(declared.Credentials, guard.Credentials(address, target.endpoint.Header, variables.Authenticates))
-		if target.client, err = mcpnode.New(mcpnode.Options{AllowHosts: *allowHosts}); err != nil {
+		target.client, err = mcpnode.New(mcpnode.Options{AllowHosts: *allowHosts})
+		if err != nil {
 			return nil, usageError{err}
 		}
 		return target, nil
@@ -107,7 +110,8 @@ func findMCPServer(place, id string) (server graph.Server, declared variables.De
 func setMCPHeaders(server *graph.Server, headers []string) error {
 	for _, header := range headers {
 		name, value, found := strings.Cut(header, ":")
-		if name = textproto.TrimString(name); !found || name == "" || strings.ContainsAny(name, " =") {
+		name = textproto.TrimString(name)
+		if !found || name == "" || strings.ContainsAny(name, " =") {
 			return usagef("--header takes 'NAME: VALUE'") // not quoted, since it may be a token
 		}
 		others := slices.DeleteFunc(slices.Clone(server.Headers), func(pair graph.Pair) bool { return strings.EqualFold(pair.Name, name) })

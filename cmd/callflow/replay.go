@@ -32,7 +32,8 @@ func newReplayCommand() *cobra.Command {
 		}
 		var changed *flow.Flow
 		if *flowFile != "" {
-			if changed, err = flow.Load(*flowFile); err != nil {
+			changed, err = flow.Load(*flowFile)
+			if err != nil {
 				return err
 			}
 		}
@@ -86,7 +87,7 @@ func replayOne(cmd *cobra.Command, path string, changed *flow.Flow, save string,
 			fmt.Fprintf(cmd.ErrOrStderr(), "a scenario cannot say all of this call; it differs so:\n%s", diff)
 		}
 	}
-	if result.Parting != nil {
+	if result.Divergence != nil {
 		return errReported
 	}
 	return nil
@@ -95,8 +96,8 @@ func replayOne(cmd *cobra.Command, path string, changed *flow.Flow, save string,
 func printReplay(w io.Writer, f *flow.Flow, result *record.Result, asJSON bool) error {
 	if !asJSON {
 		err := printCall(w, f, result.Session, result.Events, false)
-		if result.Parting != nil {
-			fmt.Fprintf(w, "\n%s", result.Parting)
+		if result.Divergence != nil {
+			fmt.Fprintf(w, "\n%s", result.Divergence)
 		}
 		return err
 	}
@@ -105,17 +106,18 @@ func printReplay(w io.Writer, f *flow.Flow, result *record.Result, asJSON bool) 
 		return err
 	}
 	var call struct {
-		Transcript json.RawMessage   `json:"transcript"`
-		Path       json.RawMessage   `json:"path"`
-		Node       string            `json:"node"`
-		Variables  map[string]string `json:"variables"`
-		Ended      *string           `json:"ended"`
-		Parting    *record.Parting   `json:"parting,omitempty"`
+		Transcript json.RawMessage    `json:"transcript"`
+		Path       json.RawMessage    `json:"path"`
+		Node       string             `json:"node"`
+		Variables  map[string]string  `json:"variables"`
+		Ended      *string            `json:"ended"`
+		Divergence *record.Divergence `json:"parting,omitempty"`
 	}
 	if err := json.Unmarshal(printed.Bytes(), &call); err != nil {
 		return err
 	}
-	call.Variables, call.Parting = result.Variables, result.Parting
+	call.Variables = result.Variables
+	call.Divergence = result.Divergence
 	return printJSON(w, call)
 }
 
@@ -127,10 +129,10 @@ type replaySummary struct {
 }
 
 type replayedCall struct {
-	File    string          `json:"file"`
-	Cut     bool            `json:"cut,omitempty"`
-	Parting *record.Parting `json:"parting,omitempty"`
-	Error   string          `json:"error,omitempty"`
+	File       string             `json:"file"`
+	Cut        bool               `json:"cut,omitempty"`
+	Divergence *record.Divergence `json:"parting,omitempty"`
+	Error      string             `json:"error,omitempty"`
 }
 
 func replayAll(cmd *cobra.Command, paths []string, changed *flow.Flow, asJSON bool) error {
@@ -145,18 +147,22 @@ func replayAll(cmd *cobra.Command, paths []string, changed *flow.Flow, asJSON bo
 			return err
 		}
 		r, result, err := replayFile(cmd.ErrOrStderr(), file, changed)
-		call, line := replayedCall{File: file, Cut: err == nil && r.Cut}, "ok   "+file+"\n"
+		call := replayedCall{File: file, Cut: err == nil && r.Cut}
+		line := "ok   " + file + "\n"
 		switch {
 		case err != nil:
 			summary.Unreadable++
-			call.Error, line = err.Error(), fmt.Sprintf("FAIL %v\n", err)
-		case result.Parting != nil:
+			call.Error = err.Error()
+			line = fmt.Sprintf("FAIL %v\n", err)
+		case result.Divergence != nil:
 			summary.Parted++
-			call.Parting, line = result.Parting, fmt.Sprintf("FAIL %s: %s", file, result.Parting)
+			call.Divergence = result.Divergence
+			line = fmt.Sprintf("FAIL %s: %s", file, result.Divergence)
 		default:
 			summary.Same++
 		}
-		if summary.Records = append(summary.Records, call); !asJSON {
+		summary.Records = append(summary.Records, call)
+		if !asJSON {
 			fmt.Fprint(out, paint(out, line))
 		}
 	}
@@ -175,7 +181,8 @@ func recordsIn(paths []string) (files []string, err error) {
 	for _, path := range paths {
 		found := []string{path}
 		if isFolder(path) {
-			if found, err = record.Find(path); err != nil {
+			found, err = record.Find(path)
+			if err != nil {
 				return nil, err
 			}
 		}

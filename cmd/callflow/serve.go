@@ -54,7 +54,9 @@ are sent there over HTTP.`,
 	flags.DurationVar(&o.drain, "drain", 30*time.Second, "at shutdown, wait this long for calls to end")
 	flags.StringVar(&o.logFormat, "log-format", "text", "write logs in this `FORMAT`: text or json")
 	flags.StringVar(&o.logLevel, "log-level", "info", "log from this `LEVEL` up: debug, info, warn or error")
-	o.variables, o.model, o.allowHosts = varFlag(cmd), modelFlag(cmd), allowHostFlag(cmd)
+	o.variables = varFlag(cmd)
+	o.model = modelFlag(cmd)
+	o.allowHosts = allowHostFlag(cmd)
 	// Threads come first, since they add the stored keys. The studio comes last, so
 	// that only a server that has started prints its link.
 	o.parts = []server.Part{threads.Part(threads.Defaults()), voice.Part(&voice.Options{}), newStudioPart()}

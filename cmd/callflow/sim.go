@@ -19,7 +19,10 @@ func newSimCommand() *cobra.Command {
 		Example: "  callflow sim shipped.scenario.yaml\n  callflow sim shipped.scenario.yaml --live-tools --allow-host 127.0.0.1",
 		Args:    cobra.ExactArgs(1),
 	}
-	asJSON, variables, model, allowHosts := jsonFlag(cmd), varFlag(cmd), modelFlag(cmd), allowHostFlag(cmd)
+	asJSON := jsonFlag(cmd)
+	variables := varFlag(cmd)
+	model := modelFlag(cmd)
+	allowHosts := allowHostFlag(cmd)
 	live := cmd.Flags().Bool("live-tools", false, "send the calls that have no mock to the real servers")
 	recordFile := cmd.Flags().String("record", "", "record the call in `FILE`, for replay")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -23,7 +23,8 @@ func init() {
 		reached := make(chan struct{}, 100)
 		server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached <- struct{}{} }))
 		ts.Defer(func() {
-			if server.Close(); len(reached) > 0 {
+			server.Close()
+			if len(reached) > 0 {
 				ts.Fatalf("a request reached the server")
 			}
 		})

@@ -41,7 +41,10 @@ func newTestCommand() *cobra.Command {
 		Example: "  callflow test\n  callflow test flows --update\n  callflow test flows --cover --min-cover 100\n  callflow test flows --model gpt-4.1",
 	}
 	var run testRun
-	asJSON, variables, model, flags := jsonFlag(cmd), varFlag(cmd), modelFlag(cmd), cmd.Flags()
+	asJSON := jsonFlag(cmd)
+	variables := varFlag(cmd)
+	model := modelFlag(cmd)
+	flags := cmd.Flags()
 	flags.BoolVar(&run.update, "update", false, "write the goldens that are missing or differ")
 	flags.StringVar(&run.junitFile, "junit", "", "also write the results to `FILE` as JUnit XML")
 	flags.BoolVar(&run.cover, "cover", false, "report the nodes, edges and tool failures that no passing scenario goes through")
@@ -117,8 +120,11 @@ func (r *testRun) all(cmd *cobra.Command, files []string, details io.Writer) (re
 		if outcome.Err == nil {
 			report.Passed++
 			covered.Add(outcome.Flow, outcome.Result.Events)
-		} else if report.Failed++; outcome.Flow != nil {
-			covered.Add(outcome.Flow, nil)
+		} else {
+			report.Failed++
+			if outcome.Flow != nil {
+				covered.Add(outcome.Flow, nil)
+			}
 		}
 		cases = append(cases, junitCase{Path: file, Took: time.Since(began), Err: outcome.Err})
 		report.Choices = append(report.Choices, outcome.Tallies...)

@@ -83,7 +83,8 @@ func (a app) chat(messages []string) error {
 
 // turn sends one message, and answers tool calls until its run has ended.
 func (a app) turn(thread, text string) error {
-	route, request := "send-message-sync", object{
+	route := "send-message-sync"
+	request := object{
 		"conversationKey": thread, "idempotencyKey": rand.Text(),
 		"userMessage": object{"role": "ROLE_USER", "content": []object{{"type": "CONTENT_PART_TYPE_TEXT", "content": text}}},
 	}
@@ -113,7 +114,8 @@ func (a app) turn(thread, text string) error {
 			}
 			results = append(results, result)
 		}
-		route, request = "submit-client-tool-results-sync", object{"conversationKey": thread, "clientToolCursor": run.ClientToolCursor, "results": results}
+		route = "submit-client-tool-results-sync"
+		request = object{"conversationKey": thread, "clientToolCursor": run.ClientToolCursor, "results": results}
 	}
 }
 
@@ -142,7 +144,8 @@ func (a app) post(route string, request object) (answer reply, err error) {
 	var status int
 	for attempt := range 4 {
 		time.Sleep(time.Duration(attempt) * 200 * time.Millisecond)
-		if status, err = a.send(route, body, &answer); err == nil {
+		status, err = a.send(route, body, &answer)
+		if err == nil {
 			break
 		}
 	}

@@ -45,7 +45,8 @@ func talk(ctx context.Context, path string, caller *bufio.Scanner) error {
 	for update := range call.Updates() {
 		switch update.Kind {
 		case interpreter.UpdateText:
-			if fmt.Print(update.Text); update.Last {
+			fmt.Print(update.Text)
+			if update.Last {
 				fmt.Println()
 			}
 		case interpreter.UpdateListen:

@@ -33,7 +33,8 @@ func (p *phone) loop(ctx context.Context, turns <-chan string) (err error) {
 			p.enqueue(update)
 			over = !open
 		case words, open := <-turns:
-			if over = !open; open {
+			over = !open
+			if open {
 				err = p.hear(ctx, words)
 			}
 		case <-audio.C:
@@ -63,7 +64,8 @@ func (p *phone) play(ctx context.Context) (over bool, err error) {
 		return false, nil
 	}
 	next := p.queue[0]
-	switch p.queue = p.queue[1:]; next.Kind {
+	p.queue = p.queue[1:]
+	switch next.Kind {
 	case interpreter.UpdateText:
 		p.heard += next.Text
 		fmt.Fprint(p.speaker, next.Text)

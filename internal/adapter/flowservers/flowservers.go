@@ -22,7 +22,8 @@ func Find(f *flow.Flow, id, component string) (*graph.Server, error) {
 	g := graph.Of(f)
 	servers, owner := g.Servers, "the flow"
 	if component != "" {
-		servers, owner = serversOf(g, component), fmt.Sprintf("component %.100q", component)
+		servers = serversOf(g, component)
+		owner = fmt.Sprintf("component %.100q", component)
 	}
 	var ids []string
 	var named *graph.Server

@@ -21,7 +21,8 @@ const (
 func Credentials(target *url.URL, header map[string]string, secret func(name string) bool) []string {
 	var values []string
 	for name, value := range header {
-		if value = strings.TrimSpace(value); secret(name) {
+		value = strings.TrimSpace(value)
+		if secret(name) {
 			_, token, _ := strings.Cut(value, " ") // Bearer TOKEN
 			values = append(values, value, strings.TrimSpace(token))
 		}

@@ -67,10 +67,12 @@ func FromEnv(getenv func(string) string, client *http.Client) (*Client, error) {
 		faults = append(faults, errors.New("PIPEDREAM_ENVIRONMENT must be development or production"))
 	}
 	var err error
-	if c.api, err = guard.ParseURL(cmp.Or(get("BASE_URL"), "https://api.pipedream.com")); err != nil {
+	c.api, err = guard.ParseURL(cmp.Or(get("BASE_URL"), "https://api.pipedream.com"))
+	if err != nil {
 		faults = append(faults, fmt.Errorf("PIPEDREAM_BASE_URL: %w", err))
 	}
-	if _, err = guard.ParseURL(c.mcp); err != nil {
+	_, err = guard.ParseURL(c.mcp)
+	if err != nil {
 		faults = append(faults, fmt.Errorf("PIPEDREAM_MCP_URL: %w", err))
 	}
 	if len(faults) > 0 {

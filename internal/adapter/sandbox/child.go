@@ -72,7 +72,8 @@ func evaluate(lines <-chan string) error {
 			return err
 		}
 		for ran := 1; ran > 0; {
-			if ran, err = vm.ExecutePendingJobs(); err != nil {
+			ran, err = vm.ExecutePendingJobs()
+			if err != nil {
 				return err
 			}
 		}

@@ -167,7 +167,8 @@ func (r *run) serve(ctx context.Context, output io.Reader) (string, error) {
 			logged++
 			r.job.Log(*m.Log)
 		case m.Fetch != nil:
-			if fetched++; fetched > maxFetches {
+			fetched++
+			if fetched > maxFetches {
 				return "", fmt.Errorf("the code called fetch more than %d times", maxFetches)
 			}
 			r.fetches.Go(func() { r.fetch(ctx, m.Fetch) })

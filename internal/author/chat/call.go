@@ -68,7 +68,8 @@ func (c *Call) Run(ctx context.Context) (inputs []interpreter.Input, err error) 
 	err = c.driver.Play(ctx, interpreter.Input{Kind: interpreter.InputStart})
 	for err == nil && c.driver.Session.Ended() == "" {
 		var line string
-		if line, err = c.ask(ctx, "you> "); err == nil && line != "" {
+		line, err = c.ask(ctx, "you> ")
+		if err == nil && line != "" {
 			err = c.obey(ctx, line)
 		}
 	}

@@ -23,7 +23,8 @@ func (c *Call) askPerson(ctx context.Context, request *nodes.ModelRequest) (node
 	picked := 0
 	if request.Purpose == nodes.PurposeReply || request.Purpose == nodes.PurposeChoose {
 		var err error
-		if picked, err = c.pick(ctx, offered); err != nil {
+		picked, err = c.pick(ctx, offered)
+		if err != nil {
 			return nodes.ModelReply{}, err
 		}
 	}

@@ -186,7 +186,8 @@ func FuzzYAML(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if text = strings.ToValidUTF8(text, ""); len(text) > 10000 {
+		text = strings.ToValidUTF8(text, "")
+		if len(text) > 10000 {
 			return
 		}
 		pair, value := document.Texts(text, text), document.Text(text)

@@ -58,7 +58,8 @@ func shortScope(scope *document.Node) *document.Node {
 		id := node.Get("id").String()
 		s := shortener{entry: cmp.Or(old[id], document.Object())}
 		delete(old, id)
-		if node = s.node(node); len(s.entry.Fields) > 0 {
+		node = s.node(node)
+		if len(s.entry.Fields) > 0 {
 			layout.Fields = append(layout.Fields, document.Field{Key: id, Value: s.entry})
 		}
 		return node
@@ -115,7 +116,8 @@ func (s *shortener) node(node *document.Node) *document.Node {
 		return !has || field.Value.Text != usual
 	})
 	if position := node.Get("display_position"); holdsOnly(position, "x", "y") && len(position.Fields) == 2 {
-		s.entry, node = s.entry.With("x", position.Field("x").Value).With("y", position.Field("y").Value), node.Without("display_position")
+		s.entry = s.entry.With("x", position.Field("x").Value).With("y", position.Field("y").Value)
+		node = node.Without("display_position")
 	}
 	s.uses = map[string]int{}
 	edges := slices.Concat(items(node, "edges"), items(node.Get("global_node_setting"), "go_back_conditions"))
@@ -133,7 +135,8 @@ func (s *shortener) node(node *document.Node) *document.Node {
 }
 
 func shortLine(node *document.Node, of *catalog.NodeType) *document.Node {
-	instruction, speaks := node.Get("instruction"), node.Get("speak_during_execution")
+	instruction := node.Get("instruction")
+	speaks := node.Get("speak_during_execution")
 	key := map[string]string{"prompt": "prompt", "static_text": "say"}[instruction.Get("type").String()]
 	switch text := instruction.Get("text"); {
 	case instruction == nil && speaks.String() == "false" && node.Get("say") == nil && node.Get("prompt") == nil:
@@ -225,7 +228,8 @@ func (s *shortener) edge(edge *document.Node) *document.Node {
 	if strings.HasPrefix(id, graph.MadeUpID) {
 		edge = edge.Without("id")
 	} else if labelled && id != "" && s.uses[id] == 1 {
-		s.entry, edge = s.entry.With("labels", s.entry.Get("labels").With(id, labels)), edge.Without("condition", "label")
+		s.entry = s.entry.With("labels", s.entry.Get("labels").With(id, labels))
+		edge = edge.Without("condition", "label")
 	}
 	return ordered(edge, edgeOrder)
 }

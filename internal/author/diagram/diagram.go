@@ -95,7 +95,8 @@ func (d *Diagram) addBox(lines []string, of shape, in *group) *box {
 
 func (d *Diagram) addArrow(edge *graph.Edge, from, to *box) *arrow {
 	added := &arrow{from: from, to: to, lines: wrap(d.labels.Edge(edge))}
-	d.arrows, d.byEdge[edge.Key] = append(d.arrows, added), added
+	d.arrows = append(d.arrows, added)
+	d.byEdge[edge.Key] = added
 	return added
 }
 

@@ -48,12 +48,14 @@ func (d *Diagram) PaintCoverage(counts *coverage.Counts) {
 	}
 	for _, node := range counts.Reach.Nodes {
 		if b := d.byNode[node.ID]; b.paint != covered {
-			b.paint, b.lines = missing, append(b.lines, notCovered)
+			b.paint = missing
+			b.lines = append(b.lines, notCovered)
 		}
 	}
 	for _, edge := range counts.Reach.Edges {
 		if a := d.byEdge[edge.Key]; a.paint != covered {
-			a.paint, a.lines = missing, append(a.lines, notCovered)
+			a.paint = missing
+			a.lines = append(a.lines, notCovered)
 		}
 	}
 	for _, failure := range counts.Reach.Failures {
@@ -82,7 +84,8 @@ func (d *Diagram) PaintPath(events []interpreter.Event) {
 	numbers := map[*arrow][]string{}
 	for i, entered := range path {
 		a, b := d.byEdge[entered.Edge.Key], d.byNode[entered.Node]
-		if a.paint, b.paint = walked, walked; entered.Edge.Kind == graph.EdgeStart {
+		a.paint, b.paint = walked, walked
+		if entered.Edge.Kind == graph.EdgeStart {
 			a.to = b // a call may start at any node
 		} else if len(numbers[a]) < maxNumbers {
 			numbers[a] = append(numbers[a], strconv.Itoa(i))

@@ -105,7 +105,8 @@ func outline(node *document.Node) *yaml.Node {
 
 func (l *layout) offsetOf(node *yaml.Node) int {
 	if node.Line != l.pos.Line || node.Column < l.pos.Column {
-		l.pos, l.offset = document.Pos{Line: node.Line, Column: 1}, l.lineStarts[min(node.Line, len(l.lineStarts))-1]
+		l.pos = document.Pos{Line: node.Line, Column: 1}
+		l.offset = l.lineStarts[min(node.Line, len(l.lineStarts))-1]
 	}
 	for ; l.pos.Column < node.Column; l.pos.Column++ {
 		_, width := utf8.DecodeRuneInString(l.text[l.offset:])
@@ -170,7 +171,8 @@ func (l *layout) measureEntries(s *span, node *yaml.Node) {
 			e = entry{key: strconv.Itoa(i), start: l.skip(blank, s.end), afterMark: l.past("-", s.end)}
 		}
 		e.value = l.measure(node.Content[i], e.afterMark, indent)
-		s.entries, s.end = append(s.entries, e), e.value.end
+		s.entries = append(s.entries, e)
+		s.end = e.value.end
 	}
 	if s.bracketed() && strings.IndexAny(l.text[s.start:], "[{") == 0 {
 		s.end = l.skip(beforeCloser, max(s.end, s.start+1)) + 1

@@ -113,14 +113,16 @@ func (l *layout) blockText(text string, old *span, indent string) (head, body st
 	text, keepsBreak := strings.CutSuffix(text, "\n")
 	head, lines := "|", strings.Split(text, "\n")
 	if words := strings.Fields(text); old.style == yaml.FoldedStyle && strings.Join(words, " ") == text {
-		head, lines = ">", refold(words, l.text[l.lineEnd(old.start):max(old.end, l.lineEnd(old.start))])
+		head = ">"
+		lines = refold(words, l.text[l.lineEnd(old.start):max(old.end, l.lineEnd(old.start))])
 	}
 	if !keepsBreak {
 		head += "-"
 	}
 	var out strings.Builder
 	for _, line := range lines {
-		if out.WriteString("\n"); line != "" {
+		out.WriteString("\n")
+		if line != "" {
 			out.WriteString(indent + line)
 		}
 	}
@@ -132,11 +134,14 @@ func (l *layout) blockText(text string, old *span, indent string) (head, body st
 
 // refold breaks words into lines where the old text did, or else at its width.
 func refold(words []string, old string) (lines []string) {
-	width, breaks, previous := 60, map[[2]string]bool{}, ""
+	width := 60
+	breaks := map[[2]string]bool{}
+	previous := ""
 	for line := range strings.Lines(old) {
 		if fields := strings.Fields(line); len(fields) > 0 {
 			width = max(width, len(strings.TrimSpace(line))+10)
-			breaks[[2]string{previous, fields[0]}], previous = true, fields[len(fields)-1]
+			breaks[[2]string{previous, fields[0]}] = true
+			previous = fields[len(fields)-1]
 		}
 	}
 	for i, word := range words {

@@ -168,7 +168,8 @@ func (f *File) setItems(path Path, old, items []*document.Node) error {
 // step makes one change to the text.
 func (f *File) step(path Path, value *document.Node) error {
 	place := strings.Join(path, ".")
-	if f.steps++; f.steps > maxSteps {
+	f.steps++
+	if f.steps > maxSteps {
 		return fmt.Errorf("the edit changes more than the limit of %d values", maxSteps)
 	}
 	want, ok := with(f.Root, path, value)

@@ -24,7 +24,8 @@ func set(t *testing.T, text, path, value string) (string, error) {
 	}
 	var node *document.Node
 	if value != "" {
-		if node, err = document.ParseJSON([]byte(value)); err != nil {
+		node, err = document.ParseJSON([]byte(value))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

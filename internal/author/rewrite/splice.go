@@ -77,7 +77,8 @@ func (l *layout) replace(in *span, e entry, value *document.Node) []splice {
 	bodyAt := splice{l.lineEnd(old.end), l.lineEnd(old.end), body}
 	switch {
 	case old.blockText():
-		headAt.end, bodyAt.start = l.skip(blockHeader, old.start), l.lineEnd(old.start)
+		headAt.end = l.skip(blockHeader, old.start)
+		bodyAt.start = l.lineEnd(old.start)
 		if old.end == headAt.end {
 			bodyAt.start = bodyAt.end
 		}

@@ -104,7 +104,8 @@ func (a Action) Readdress(call *nodes.ToolCall) {
 		return
 	}
 	if call.Endpoint != nil {
-		call.Endpoint.URL, call.Endpoint.Header = fresh.Endpoint.URL, fresh.Endpoint.Header
+		call.Endpoint.URL = fresh.Endpoint.URL
+		call.Endpoint.Header = fresh.Endpoint.Header
 	}
 	call.Script = fresh.Script
 }

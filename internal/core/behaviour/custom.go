@@ -35,7 +35,9 @@ func addressCustom(a Action, call *nodes.ToolCall) error {
 	if err != nil {
 		return err
 	}
-	call.Endpoint, endpoint.Method, endpoint.Retries = endpoint, a.Tool.Method, a.Tool.Retries
+	call.Endpoint = endpoint
+	endpoint.Method = a.Tool.Method
+	endpoint.Retries = a.Tool.Retries
 	switch {
 	case endpoint.Method == http.MethodGet || endpoint.Method == http.MethodDelete:
 		arguments, err := document.ParseJSON(call.Arguments)

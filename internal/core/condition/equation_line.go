@@ -34,7 +34,8 @@ func ParseEquations(text string) (equations []Comparison, joiner string, err err
 		}
 		equation := Comparison{parts[1], parts[2] + parts[3] + parts[4], parts[5]}
 		if strings.HasPrefix(equation.Right, `"`) {
-			if equation.Right, err = strconv.Unquote(parts[5]); err != nil {
+			equation.Right, err = strconv.Unquote(parts[5])
+			if err != nil {
 				return nil, "", fmt.Errorf(`%s has an unknown escape; write a backslash as \\`, parts[5])
 			}
 		}

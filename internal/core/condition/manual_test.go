@@ -21,7 +21,8 @@ func section(t *testing.T, heading string) (text string, rows [][]string) {
 	}
 	_, text, _ = strings.Cut(string(manual), "\n## "+heading+"\n")
 	text, _, _ = strings.Cut(text, "\n#")
-	if rows = regexp.MustCompile("(?m)^\\| `(.+?)` \\| (true|false|`.+?`) \\|").FindAllStringSubmatch(text, -1); len(rows) < 5 {
+	rows = regexp.MustCompile("(?m)^\\| `(.+?)` \\| (true|false|`.+?`) \\|").FindAllStringSubmatch(text, -1)
+	if len(rows) < 5 {
 		t.Fatalf("%s has only %d examples", heading, len(rows))
 	}
 	return text, rows

@@ -84,7 +84,8 @@ var mirrored = map[string]string{"==": "==", "!=": "!=", "<": ">", "<=": ">=", "
 
 func compare(operator string, left, right *Term, want bool) [][]Comparison {
 	if left.Op != Variable && right.Op == Variable && mirrored[operator] != "" {
-		operator, left, right = mirrored[operator], right, left
+		operator = mirrored[operator]
+		left, right = right, left
 	}
 	a, b := side(left), side(right)
 	if left.Op != Variable || a == "" || right.Op == Variable && b == "" || right.Op == Text && strings.Contains(b, "{{") {

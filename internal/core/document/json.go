@@ -68,7 +68,8 @@ func (p *jsonParser) value(depth int) (*Node, error) {
 	node := &Node{Pos: p.cursor.moveTo(p.next)}
 	switch first {
 	case '"':
-		node.Kind, node.Text = String, p.quoted()
+		node.Kind = String
+		node.Text = p.quoted()
 	case '{':
 		node.Kind = Map
 		return node, p.members(node, depth)
@@ -76,11 +77,14 @@ func (p *jsonParser) value(depth int) (*Node, error) {
 		node.Kind = List
 		return node, p.members(node, depth)
 	case 'n':
-		node.Kind, node.Text = Null, p.word()
+		node.Kind = Null
+		node.Text = p.word()
 	case 't', 'f':
-		node.Kind, node.Text = Bool, p.word()
+		node.Kind = Bool
+		node.Text = p.word()
 	default:
-		node.Kind, node.Text = Number, p.word()
+		node.Kind = Number
+		node.Text = p.word()
 	}
 	return node, nil
 }
@@ -95,7 +99,9 @@ func (p *jsonParser) word() string {
 }
 
 func (p *jsonParser) quoted() string {
-	text, start, escaped := p.cursor.text, p.next, false
+	text := p.cursor.text
+	start := p.next
+	escaped := false
 	for p.next++; text[p.next] != '"'; p.next++ {
 		if text[p.next] == '\\' {
 			p.next, escaped = p.next+1, true
@@ -124,7 +130,8 @@ func (p *jsonParser) members(node *Node, depth int) error {
 		if err != nil {
 			return err
 		}
-		if field.Value = value; node.Kind == Map {
+		field.Value = value
+		if node.Kind == Map {
 			node.Fields = append(node.Fields, field)
 		} else {
 			node.Items = append(node.Items, value)

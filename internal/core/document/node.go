@@ -92,7 +92,8 @@ func (n *Node) Field(key string) *Field {
 func (n *Node) With(key string, value *Node) *Node {
 	changed := Object()
 	if n != nil {
-		changed.Pos, changed.Fields = n.Pos, slices.Clone(n.Fields)
+		changed.Pos = n.Pos
+		changed.Fields = slices.Clone(n.Fields)
 	}
 	if field := changed.Field(key); field != nil {
 		field.Value = value

@@ -97,7 +97,10 @@ func mostValues(text []byte) (count int) {
 	for _, mark := range []string{",", "\n", "[", "{", "- ", "? "} {
 		count += bytes.Count(text, []byte(mark))
 	}
-	return count + bytes.Count(text, []byte("\r")) - bytes.Count(text, []byte("\r\n")) - bytes.Count(text, []byte(",\n")) - bytes.Count(text, []byte(",\r"))
+	occurrences := func(mark string) int { return bytes.Count(text, []byte(mark)) }
+	loneReturns := occurrences("\r") - occurrences("\r\n")
+	countedTwice := occurrences(",\n") + occurrences(",\r")
+	return count + loneReturns - countedTwice
 }
 
 func firstNonText(text []byte) int {

@@ -74,10 +74,13 @@ func (r *Reader) report(pos Pos, severity, code, message string) {
 	if r.seen[problem] || r.seen[misread] || r.counts[severity] > maxProblems {
 		return
 	}
-	r.seen[problem], r.seen[misread] = true, code == "syntax"
+	r.seen[problem] = true
+	r.seen[misread] = code == "syntax"
 	problem.Node = r.Node
-	if r.counts[severity]++; r.counts[severity] > maxProblems {
-		problem.Code, problem.Message = "too-many", fmt.Sprintf("more than %d %ss; the rest are not listed", maxProblems, severity)
+	r.counts[severity]++
+	if r.counts[severity] > maxProblems {
+		problem.Code = "too-many"
+		problem.Message = fmt.Sprintf("more than %d %ss; the rest are not listed", maxProblems, severity)
 	}
 	r.problems = append(r.problems, problem)
 }
@@ -88,7 +91,8 @@ const hintBudget = 500_000
 // Hint is spell.Hint within a budget, so that a large broken file does not cost
 // quadratic time.
 func (r *Reader) Hint(word string, candidates []string) string {
-	if r.compared += len(candidates); r.compared > hintBudget {
+	r.compared += len(candidates)
+	if r.compared > hintBudget {
 		return ""
 	}
 	return spell.Hint(word, candidates)

@@ -102,7 +102,8 @@ type yamlConverter struct {
 func (c *yamlConverter) convert(from *yaml.Node, depth int, alias *yaml.Node) (*Node, error) {
 	pos := posOf(from)
 	if alias != nil {
-		if c.expanded += aliasValueCost + len(from.Value); c.expanded > aliasBudget {
+		c.expanded += aliasValueCost + len(from.Value)
+		if c.expanded > aliasBudget {
 			return nil, &SyntaxError{posOf(alias), "too-large", "aliases expand to more than the limit of 16 MiB"}
 		}
 	}

@@ -24,7 +24,8 @@ func yamlFault(text []byte, err error) error {
 	pos, message := Pos{1, 1}, err.Error()
 	if parts := yamlMessage.FindStringSubmatch(message); parts != nil {
 		line, _ := strconv.Atoi(parts[1])
-		pos.Line, message = max(line, 1), parts[2]
+		pos.Line = max(line, 1)
+		message = parts[2]
 	}
 	lines := strings.Split(string(text), "\n")
 	pos.Line = min(pos.Line, len(lines))

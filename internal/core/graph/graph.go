@@ -230,8 +230,8 @@ const (
 	EdgeOutward  = "return"
 )
 
-// A Way describes an edge to the outside. It has the fields of interpreter.Edge.
-type Way struct {
+// An EdgeInfo describes an edge to the outside. It has the fields of interpreter.Edge.
+type EdgeInfo struct {
 	Kind      string `json:"kind"`
 	Key       string `json:"key"`
 	ID        string `json:"id,omitempty"`
@@ -240,9 +240,9 @@ type Way struct {
 	Condition string `json:"condition,omitempty"`
 }
 
-// An Edge is a way from one node to another.
+// An Edge leads from one node to another.
 type Edge struct {
-	Way
+	EdgeInfo
 	Target *Node
 	Source *document.Node
 	// An edge with a condition has either a Test or a Prompt.
@@ -254,7 +254,7 @@ type Edge struct {
 
 // FixedEdge makes an edge with no condition. from is nil for one that can start anywhere.
 func FixedEdge(kind string, from, to *Node) *Edge {
-	edge := &Edge{Way: Way{Kind: kind, Key: to.ID + "#" + kind, To: to.ID}, Target: to}
+	edge := &Edge{EdgeInfo: EdgeInfo{Kind: kind, Key: to.ID + "#" + kind, To: to.ID}, Target: to}
 	if from != nil {
 		edge.From = from.ID
 		edge.Key = from.ID + "#" + kind

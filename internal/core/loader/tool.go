@@ -90,6 +90,7 @@ func (l *Loader) Offer(node *graph.Node, tool *graph.Tool) {
 	case len(node.Tools) == MaxToolsOnNode:
 		l.Errorf(node.Source.Pos, "too-large", "there are more than the limit of %d tools on one node", MaxToolsOnNode)
 	default:
-		node.Tools, l.offered[tool.Name] = append(node.Tools, tool), true
+		node.Tools = append(node.Tools, tool)
+		l.offered[tool.Name] = true
 	}
 }

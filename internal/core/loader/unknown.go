@@ -42,7 +42,8 @@ func (l *Loader) WarnUnknown(source *document.Node, known []string) {
 			l.strays[field.Key] = &stray{l.File, l.Node, field, map[document.Pos]bool{}}
 		}
 		found := l.strays[field.Key]
-		if found.places[field.Pos] = true; found.file == l.File && field.Pos.Line < found.first.Pos.Line {
+		found.places[field.Pos] = true
+		if found.file == l.File && field.Pos.Line < found.first.Pos.Line {
 			found.node, found.first = l.Node, field
 		}
 	}

@@ -46,7 +46,8 @@ func (s *Secrets) placeholder(value string) string {
 	if parts := numeric.FindStringSubmatch(value); parts != nil {
 		placeholder = fmt.Sprintf("%s99900000%04d", parts[1], len(s.placeholders)+1)
 	}
-	s.placeholders[value], s.fresh = placeholder, append(s.fresh, placeholder)
+	s.placeholders[value] = placeholder
+	s.fresh = append(s.fresh, placeholder)
 	return placeholder
 }
 
@@ -66,10 +67,13 @@ func tellsNothing(value string) bool { return value == "" || value == "true" || 
 
 // Add makes a value secret from now on.
 func (s *Secrets) Add(value string) {
-	if value = strings.TrimSpace(value); tellsNothing(value) || s.known[value] {
+	value = strings.TrimSpace(value)
+	if tellsNothing(value) || s.known[value] {
 		return
 	}
-	s.known[value], s.hider, s.masker = true, nil, nil
+	s.known[value] = true
+	s.hider = nil
+	s.masker = nil
 	placeholder := s.placeholder(value)
 	strict, _ := json.Marshal(value) // a string always encodes
 	if len(value) < shortestSearched {
@@ -100,7 +104,8 @@ func (s *Secrets) prepare() {
 		masked := strings.Replace(placeholder, strings.Trim(placeholder, `"`), variables.Mask, 1)
 		hide, mask = append(hide, spelling, placeholder), append(mask, spelling, masked)
 	}
-	s.hider, s.masker = strings.NewReplacer(hide...), strings.NewReplacer(mask...)
+	s.hider = strings.NewReplacer(hide...)
+	s.masker = strings.NewReplacer(mask...)
 }
 
 // Value returns a secret variable's value as a record holds it.

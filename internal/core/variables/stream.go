@@ -19,7 +19,8 @@ func (v *Vars) RedactStart(text string) (safe, rest string) {
 	if cut == len(text) {
 		return whole, ""
 	}
-	if safe, rest = v.Redact(text[:cut]), text[cut:]; safe+v.Redact(rest) != whole {
+	safe, rest = v.Redact(text[:cut]), text[cut:]
+	if safe+v.Redact(rest) != whole {
 		return "", text // the cut would split a secret
 	}
 	return safe, rest

@@ -125,7 +125,9 @@ func (c *Catalog) refresh(force bool) error {
 	if err != nil || !force && slices.Equal(files, c.listing) {
 		return err
 	}
-	before, now, skipped := *c.agents.Load(), map[string]*Agent{}, map[string]bool{}
+	before := *c.agents.Load()
+	now := map[string]*Agent{}
+	skipped := map[string]bool{}
 	// A file that has an id keeps it, so that a stray copy cannot take over its calls.
 	holders := slices.DeleteFunc(slices.Clone(files), func(f file) bool { return before[f.id] == nil || before[f.id].Path != f.path })
 	for _, f := range slices.Concat(holders, files) {
@@ -136,11 +138,13 @@ func (c *Catalog) refresh(force bool) error {
 		agent := load(f, before[f.id])
 		switch {
 		case agent.notAFlow() && (before[f.id] == nil || before[f.id].Path != f.path):
-			if skipped[f.path] = true; !c.skipped[f.path] {
+			skipped[f.path] = true
+			if !c.skipped[f.path] {
 				c.log.Info("file skipped", "file", f.path, "reason", agent.Problems.Error())
 			}
 		case holder != nil:
-			if skipped[f.path] = true; !c.skipped[f.path] {
+			skipped[f.path] = true
+			if !c.skipped[f.path] {
 				c.log.Error("file skipped: another has the same agent id; rename one", "file", f.path, "agent", f.id, "other", holder.Path)
 			}
 		default:
@@ -171,7 +175,8 @@ func load(f file, before *Agent) *Agent {
 		agent.Problems = loaded.Warnings()
 		return agent
 	}
-	if agent.Broken = true; !errors.As(err, &agent.Problems) {
+	agent.Broken = true
+	if !errors.As(err, &agent.Problems) {
 		agent.Problems = flow.Problems{{File: f.path, Line: 1, Column: 1, Severity: document.Error, Code: "unreadable", Message: err.Error()}}
 	}
 	return agent

@@ -26,7 +26,8 @@ func open(t *testing.T, files map[string]string) *fixture {
 		f.write(name, text)
 	}
 	var err error
-	if f.Catalog, err = Open(f.dir, slog.New(slog.NewTextHandler(&f.log, nil))); err != nil {
+	f.Catalog, err = Open(f.dir, slog.New(slog.NewTextHandler(&f.log, nil)))
+	if err != nil {
 		t.Fatal(err)
 	}
 	return f

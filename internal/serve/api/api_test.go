@@ -77,7 +77,8 @@ func TestEveryRefusalHasTheOneShape(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _ = response.Body.Close(); response.StatusCode != http.StatusMethodNotAllowed || response.Header.Get("Allow") != "POST" || response.Header.Get("Content-Type") != "application/json" {
+	_ = response.Body.Close()
+	if response.StatusCode != http.StatusMethodNotAllowed || response.Header.Get("Allow") != "POST" || response.Header.Get("Content-Type") != "application/json" {
 		t.Errorf("GET gave %d %v", response.StatusCode, response.Header)
 	}
 }

@@ -43,9 +43,14 @@ type usage struct {
 	active int
 }
 
+// A Router is an [http.ServeMux], or one like it.
+type Router interface {
+	HandleFunc(pattern string, handler func(http.ResponseWriter, *http.Request))
+}
+
 // Mount serves the routes and their OpenAPI document, and answers any other
 // path under /api/v1/ with an error in the API's shape.
-func (g *Gate) Mount(mux *http.ServeMux, routes []Route) error {
+func (g *Gate) Mount(mux Router, routes []Route) error {
 	document, err := OpenAPI(routes)
 	if err != nil {
 		return err

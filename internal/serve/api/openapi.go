@@ -69,7 +69,8 @@ func (d *describer) operation(route Route) object {
 	}
 	media := "application/json"
 	if route.Stream {
-		media, parameters = "text/event-stream", append(parameters, parameter("Last-Event-ID", "header"))
+		media = "text/event-stream"
+		parameters = append(parameters, parameter("Last-Event-ID", "header"))
 	}
 	operation := object{
 		"operationId": path.Base(wildcard.ReplaceAllString(route.Path, "")), "summary": route.Summary, "parameters": parameters,
@@ -142,7 +143,8 @@ func (d *describer) fields(t reflect.Type) object {
 		if description := field.Tag.Get("jsonschema"); description != "" {
 			property["description"] = description
 		}
-		if properties[name] = property; !strings.Contains(options, "omit") {
+		properties[name] = property
+		if !strings.Contains(options, "omit") {
 			required = append(required, name)
 		}
 	}

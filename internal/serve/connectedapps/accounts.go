@@ -67,7 +67,8 @@ func (p *Platform) createLink(ctx context.Context, caller Caller, request *creat
 
 func (p *Platform) link(ctx context.Context, caller Caller, slug, account string, settings linkSettings) (connectLink, error) {
 	app, err := p.findApp(caller, slug)
-	if err = cmp.Or(err, settings.check()); err != nil {
+	err = cmp.Or(err, settings.check())
+	if err != nil {
 		return connectLink{}, err
 	}
 	link, err := p.pipedream.CreateLink(ctx, pipedream.LinkRequest{

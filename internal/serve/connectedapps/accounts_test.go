@@ -65,7 +65,8 @@ func TestAccountsOnSeveralPages(t *testing.T) {
 }
 
 func TestAppRefusals(t *testing.T) {
-	on, off := newRig(t, ""), newRig(t, "", "PIPEDREAM_CLIENT_ID", "", "PIPEDREAM_CLIENT_SECRET", "", "PIPEDREAM_PROJECT_ID", "")
+	on := newRig(t, "")
+	off := newRig(t, "", "PIPEDREAM_CLIENT_ID", "", "PIPEDREAM_CLIENT_SECRET", "", "PIPEDREAM_PROJECT_ID", "")
 	for name, body := range map[string]string{
 		"create-connect-link": calendar, "list-connected-accounts": "", "call-mcp-tool": listEvents,
 		"reconnect-account": `{"accountId":"apn_1"}`, "disconnect-account": `{"accountId":"apn_1"}`,

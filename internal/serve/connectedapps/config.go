@@ -152,7 +152,8 @@ func (r *configReader) server(source *document.Node) *server {
 	if s.id != "" && (!serverID.MatchString(s.id) || s.id == "client") {
 		r.Errorf(source.Get("id").Pos, "bad-value", `id takes up to 64 letters, digits, "_", "-" and ".", and cannot be "client"`)
 	}
-	s.name, s.declared.Defaults = cmp.Or(r.Text(source, "name"), s.id), map[string]string{}
+	s.name = cmp.Or(r.Text(source, "name"), s.id)
+	s.declared.Defaults = map[string]string{}
 	s.address = &graph.Server{ID: s.id, Name: s.name, Headers: r.pairs(s, source, "headers"), Query: r.pairs(s, source, "query_params")}
 	for _, header := range s.address.Headers {
 		if !headerName.MatchString(header.Name) {

@@ -92,17 +92,21 @@ func New(options Options) (*Platform, error) {
 	p := &Platform{options: options}
 	var err error
 	if options.ConfigFile != "" {
-		if p.config, err = loadConfig(options.ConfigFile, options.Getenv); err != nil {
+		p.config, err = loadConfig(options.ConfigFile, options.Getenv)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if p.http, err = guard.NewClient(options.AllowHosts); err != nil {
+	p.http, err = guard.NewClient(options.AllowHosts)
+	if err != nil {
 		return nil, err
 	}
-	if p.mcp, err = mcpnode.New(mcpnode.Options{HTTPClient: p.http, Logger: options.Logger}); err != nil {
+	p.mcp, err = mcpnode.New(mcpnode.Options{HTTPClient: p.http, Logger: options.Logger})
+	if err != nil {
 		return nil, err
 	}
-	if p.pipedream, err = pipedream.FromEnv(options.Getenv, p.http); err != nil {
+	p.pipedream, err = pipedream.FromEnv(options.Getenv, p.http)
+	if err != nil {
 		return nil, err
 	}
 	if p.pipedream == nil && len(p.apps) > 0 {
@@ -182,6 +186,8 @@ func (p *Platform) findApp(caller Caller, slug string) (*server, error) {
 		}
 		app = *p.apps[index]
 	}
-	app.id, app.name, app.app = appPrefix+slug, slug, slug
+	app.id = appPrefix + slug
+	app.name = slug
+	app.app = slug
 	return &app, nil
 }

@@ -58,7 +58,8 @@ func newRig(t *testing.T, file string, changes ...string) *rig {
 	t.Cleanup(shop.Close)
 	r := &rig{t: t, pipedream: pipedreamtest.Start(t)}
 	env := r.pipedream.Env()
-	env["SHOP_URL"], env["SHOP_TOKEN"] = shop.URL+"/mcp", shopToken
+	env["SHOP_URL"] = shop.URL + "/mcp"
+	env["SHOP_TOKEN"] = shopToken
 	for i := 0; i < len(changes); i += 2 {
 		env[changes[i]] = changes[i+1]
 	}

@@ -118,7 +118,9 @@ func (p *Platform) addApps(ctx context.Context, caller Caller, response *listMCP
 	}
 	for _, account := range accounts {
 		slug := account.App.Slug
-		slugs, names[slug], connected[slug] = append(slugs, slug), account.App.Name, connected[slug] || healthOf(account) == healthy
+		slugs = append(slugs, slug)
+		names[slug] = account.App.Name
+		connected[slug] = connected[slug] || healthOf(account) == healthy
 	}
 	slices.Sort(slugs)
 	for _, slug := range slices.Compact(slugs) {

@@ -60,10 +60,12 @@ func (p *Platform) Discover(ctx context.Context, caller Caller, serverIDs, taken
 			continue
 		}
 		l := &listing{}
-		listings[id], order = l, append(order, id)
+		listings[id] = l
+		order = append(order, id)
 		asking.Go(func() {
 			var s *server
-			if s, l.err = p.find(caller, id); l.err == nil {
+			s, l.err = p.find(caller, id)
+			if l.err == nil {
 				l.tools, l.err = p.list(ctx, caller, s)
 			}
 		})

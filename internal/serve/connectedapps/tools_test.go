@@ -146,7 +146,8 @@ func TestGetMCPTools(t *testing.T) {
 }
 
 func TestAliasesAreUniqueAndFitAModel(t *testing.T) {
-	name, fits := rapid.StringMatching(`(x{62})?[ab_.é2]{1,3}`), regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
+	name := rapid.StringMatching(`(x{62})?[ab_.é2]{1,3}`)
+	fits := regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
 	rapid.Check(t, func(t *rapid.T) {
 		taken := rapid.SliceOf(name).Draw(t, "taken")
 		var tools []Tool

@@ -30,7 +30,7 @@ var ErrNoKey = errors.New("the server needs a key: set CALLFLOW_API_KEY")
 // An Env is what the parts of one server share.
 type Env struct {
 	// Mux has no check of keys in front of it: each part checks its own routes.
-	Mux    *http.ServeMux
+	Mux    *Mux
 	Agents *agents.Catalog
 	Keys   *auth.Ring
 	// Model is nil if the server has none. It and Tools report to Telemetry.
@@ -49,11 +49,26 @@ type Env struct {
 	Out io.Writer
 }
 
+// A Mux is an [http.ServeMux] that can list its routes.
+type Mux struct {
+	http.ServeMux
+	patterns []string
+}
+
+// Handle adds a route, before any request is served.
+func (m *Mux) Handle(pattern string, handler http.Handler) {
+	m.patterns = append(m.patterns, pattern)
+	m.ServeMux.Handle(pattern, handler)
+}
+
+// HandleFunc is Handle for a function.
+func (m *Mux) HandleFunc(pattern string, handler func(http.ResponseWriter, *http.Request)) {
+	m.Handle(pattern, http.HandlerFunc(handler))
+}
+
 // A Part is one set of routes, with what runs behind them.
 type Part struct {
 	Name string
-	// Order sorts the starts: a part that adds keys goes before one that reads them.
-	Order int
 	// Flags adds the part's flags to the command.
 	Flags func(*pflag.FlagSet)
 	// Start mounts the part before any request is served. Its ctx lasts until
@@ -85,7 +100,8 @@ type Server struct {
 // the listener, which it takes over. If it fails, it leaves nothing running.
 func Start(listener net.Listener, env *Env, parts ...Part) (*Server, error) {
 	ctx, cancel := context.WithCancel(context.Background())
-	env.Mux, env.BaseURL = http.NewServeMux(), baseURL(listener.Addr())
+	env.Mux = &Mux{}
+	env.BaseURL = baseURL(listener.Addr())
 	s := &Server{env: env, cancel: cancel, failed: make(chan error, 1), http: &http.Server{
 		Handler: env.Mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(env.Log.Handler(), slog.LevelWarn),
@@ -97,6 +113,7 @@ func Start(listener net.Listener, env *Env, parts ...Part) (*Server, error) {
 		defer stop()
 		return nil, errors.Join(err, listener.Close(), s.Shutdown(now))
 	}
+	env.Log.Debug("routes mounted", "routes", env.Mux.patterns)
 	s.watching.Go(func() { env.Agents.Watch(ctx, time.Second) })
 	s.watching.Go(func() { s.failed <- s.http.Serve(listener) })
 	return s, nil

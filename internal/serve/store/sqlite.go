@@ -40,7 +40,8 @@ func (s *Store) connectSQLite(path string) error {
 	}
 	s.writer = pool(cachingConnector{writer}, 1)
 	s.reader = pool(cachingConnector{reader}, min(runtime.GOMAXPROCS(0)+2, 16))
-	s.driver, s.servers = riversqlite.New(s.writer), flock.New(path+"-lock")
+	s.driver = riversqlite.New(s.writer)
+	s.servers = flock.New(path + "-lock")
 	return nil
 }
 

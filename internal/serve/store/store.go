@@ -109,7 +109,8 @@ func (s *Store) connectPostgres(address string) error {
 		config.ConnectTimeout = 10 * time.Second
 	}
 	s.writer = pool(stdlib.GetConnector(*config), postgresConnections)
-	s.reader, s.driver = s.writer, riverdatabasesql.New(s.writer)
+	s.reader = s.writer
+	s.driver = riverdatabasesql.New(s.writer)
 	return nil
 }
 

@@ -147,7 +147,8 @@ func TestListPagesThroughThreadsOfOneInstant(t *testing.T) {
 		var ids string
 		for after := (*Thread)(nil); ; {
 			page, err := s.List(t.Context(), "acme", "ada", after, 1)
-			if must(t, err); len(page) == 0 {
+			must(t, err)
+			if len(page) == 0 {
 				break
 			}
 			ids, after = ids+page[0].ID, &page[0]
@@ -285,7 +286,8 @@ func TestTheFileIsPrivateWhateverItsName(t *testing.T) {
 	must(t, err)
 	for _, file := range files {
 		info, err := file.Info()
-		if must(t, err); info.Mode().Perm() != 0o600 || !strings.HasPrefix(file.Name(), filepath.Base(path)) {
+		must(t, err)
+		if info.Mode().Perm() != 0o600 || !strings.HasPrefix(file.Name(), filepath.Base(path)) {
 			t.Errorf("%s has the mode %v", file.Name(), info.Mode())
 		}
 	}

@@ -48,7 +48,8 @@ func (w *Watch) Close() {
 	all := &w.store.watches
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	if w.users--; w.users == 0 && !w.deleted {
+	w.users--
+	if w.users == 0 && !w.deleted {
 		delete(all.byID, w.id)
 	}
 }
@@ -82,7 +83,9 @@ func (all *watches) announce(id string, version int64, thread *Thread) {
 	defer all.mu.Unlock()
 	if w := all.byID[id]; w != nil && version > w.version {
 		close(w.changed)
-		w.version, w.latest, w.changed = version, thread, make(chan struct{})
+		w.version = version
+		w.latest = thread
+		w.changed = make(chan struct{})
 	}
 }
 
@@ -112,7 +115,8 @@ func (s *Store) pollWatches(ctx context.Context) error {
 	query, list := `SELECT id, version FROM threads WHERE id = ANY($1)`, any(ids)
 	if !s.postgres {
 		encoded, _ := json.Marshal(ids)
-		query, list = `SELECT id, version FROM threads WHERE id IN (SELECT value FROM json_each($1))`, string(encoded)
+		query = `SELECT id, version FROM threads WHERE id IN (SELECT value FROM json_each($1))`
+		list = string(encoded)
 	}
 	found := make(map[string]bool, len(ids))
 	err := s.query(ctx, query, []any{list}, func(rows *sql.Rows) error {

@@ -60,7 +60,8 @@ func (s *Store) Save(ctx context.Context, change Change) error {
 	for _, job := range change.Jobs {
 		one.jobs = append(one.jobs, job.insertion())
 	}
-	if ctx = context.WithoutCancel(ctx); s.postgres {
+	ctx = context.WithoutCancel(ctx)
+	if s.postgres {
 		ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 		defer cancel()
 		one.statements = []statement{inOneStatement(claim, change, sealer)}
@@ -69,7 +70,8 @@ func (s *Store) Save(ctx context.Context, change Change) error {
 		one.statements = rowByRow(claim, change, sealer)
 		s.batch.add(one, func(saves []*save) { s.commit(ctx, saves) })
 	}
-	if <-one.done; one.err == nil {
+	<-one.done
+	if one.err == nil {
 		s.watches.announce(t.ID, t.Version, t)
 	}
 	return one.err
@@ -92,7 +94,10 @@ func inOneStatement(claim statement, change Change, sealer sealer) statement {
 	var runs, kinds, names []string
 	var events, receipts [][]byte
 	for _, e := range change.Events {
-		sequences, runs, kinds, events = append(sequences, e.Sequence), append(runs, e.Run), append(kinds, e.Kind), append(events, sealer.seal(e.Data))
+		sequences = append(sequences, e.Sequence)
+		runs = append(runs, e.Run)
+		kinds = append(kinds, e.Kind)
+		events = append(events, sealer.seal(e.Data))
 	}
 	for _, r := range change.Receipts {
 		names, receipts = append(names, r.Name), append(receipts, sealer.seal(r.Data))
@@ -111,7 +116,8 @@ func (s *Store) commit(ctx context.Context, saves []*save) {
 	var jobs []river.InsertManyParams
 	err := s.transact(ctx, func(tx *sql.Tx) error {
 		for _, one := range saves {
-			if one.err = one.run(ctx, tx); one.err == nil {
+			one.err = one.run(ctx, tx)
+			if one.err == nil {
 				jobs = append(jobs, one.jobs...)
 			} else if !errors.Is(one.err, ErrConflict) {
 				return one.err

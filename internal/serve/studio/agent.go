@@ -35,13 +35,15 @@ func (s *studio) listAgents(http.ResponseWriter, *http.Request) (any, error) {
 		now := &snapshot{agent: agent, version: agent.Version, flow: agent.Flow}
 		if agent.Broken {
 			var err error
-			if now, err = readSnapshot(agent); err != nil {
+			now, err = readSnapshot(agent)
+			if err != nil {
 				now = &snapshot{agent: agent, faults: agent.Problems}
 			}
 		}
 		summary := agentSummary{ID: agent.ID, File: s.shownPath(agent.Path), Version: now.version}
 		if now.flow != nil {
-			summary.Kind, summary.Nodes = "Flow", len(graph.Of(now.flow).Nodes)
+			summary.Kind = "Flow"
+			summary.Nodes = len(graph.Of(now.flow).Nodes)
 			if graph.Of(now.flow).PromptAgent {
 				summary.Kind = "Prompt agent"
 			}
@@ -92,7 +94,8 @@ func (s *studio) showAgent(_ http.ResponseWriter, r *http.Request) (any, error) 
 	m := newMask(now, s.Variables)
 	for i := range view.Problems {
 		problem := &view.Problems[i]
-		if problem.File = s.shownPath(problem.File); m != nil {
+		problem.File = s.shownPath(problem.File)
+		if m != nil {
 			problem.Message = m.secrets.Mask(problem.Message)
 		}
 	}
@@ -162,7 +165,8 @@ func (s *studio) edited(now *snapshot, edits []edit) ([]byte, error) {
 	for _, change := range edits {
 		var value *document.Node
 		if change.Value != nil {
-			if value, err = document.ParseJSON(change.Value); err == nil {
+			value, err = document.ParseJSON(change.Value)
+			if err == nil {
 				value, err = m.restore(value)
 			}
 		}
@@ -174,7 +178,8 @@ func (s *studio) edited(now *snapshot, edits []edit) ([]byte, error) {
 		}
 	}
 	files := maps.Clone(now.files)
-	if files[now.main], err = file.Bytes(); err != nil {
+	files[now.main], err = file.Bytes()
+	if err != nil {
 		return nil, err
 	}
 	if _, err := load(now.main, files); err != nil && now.flow != nil {

@@ -54,7 +54,10 @@ func (c *testCall) replay(moves []move) error {
 		return err
 	}
 	c.driver = drive.Driver{Session: session}
-	c.moves, c.trace, c.fetched, c.unmarked = nil, newTrace(c.agent.Flow, c.options), 0, nil
+	c.moves = nil
+	c.trace = newTrace(c.agent.Flow, c.options)
+	c.fetched = 0
+	c.unmarked = nil
 	for _, old := range moves {
 		if err := c.apply(old); err != nil {
 			return err
@@ -132,7 +135,8 @@ func (c *testCall) advance(ctx context.Context) error {
 		input.Result = c.tools.Call(ctx, effect.Call)
 	case effect.Call.Kind == nodes.ToolCode:
 		var fetched bool
-		if input.Result, fetched = sandbox.RunOffline(ctx, effect.Call, began); fetched {
+		input.Result, fetched = sandbox.RunOffline(ctx, effect.Call, began)
+		if fetched {
 			c.fetched = effect.ID
 			return nil
 		}

@@ -128,7 +128,8 @@ func (s *studio) giveInput(w http.ResponseWriter, r *http.Request, c *testCall) 
 	input := interpreter.Input{Kind: interpreter.InputKind(given.Kind), ID: given.ID}
 	switch given.Kind {
 	case "user", "keypad":
-		input.Text, input.Complete = given.Text, given.Kind == "keypad"
+		input.Text = given.Text
+		input.Complete = given.Kind == "keypad"
 	case "silence":
 		input.Duration = cmp.Or(c.driver.Session.Patience(), idleSilence)
 	case "hang_up":
@@ -138,9 +139,11 @@ func (s *studio) giveInput(w http.ResponseWriter, r *http.Request, c *testCall) 
 			input.Reply.Calls = []nodes.FunctionCall{{Name: given.Call, Arguments: given.Arguments}}
 		}
 	case "result", "error":
-		input.Kind, input.Result = interpreter.InputTool, nodes.ToolResult{Text: compact(given.Text), IsError: given.Kind == "error"}
+		input.Kind = interpreter.InputTool
+		input.Result = nodes.ToolResult{Text: compact(given.Text), IsError: given.Kind == "error"}
 	case "failure":
-		input.Kind, input.Result.Failure = interpreter.InputTool, cmp.Or(given.Text, "no answer")
+		input.Kind = interpreter.InputTool
+		input.Result.Failure = cmp.Or(given.Text, "no answer")
 	default:
 		return nil, api.Invalid("unknown kind of input %.100q", given.Kind)
 	}

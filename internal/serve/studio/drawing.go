@@ -58,12 +58,16 @@ func (d *drawing) draw(now *snapshot, m *mask) {
 	var g *graph.Graph
 	if masked, err := load(now.main, m.files); err == nil {
 		g = graph.Of(masked)
-	} else if g = sketch(now.main, root); g == nil {
+	} else {
+		g = sketch(now.main, root)
+	}
+	if g == nil {
 		return
 	}
 	paths := map[document.Pos]rewrite.Path{}
 	indexPaths(root, rewrite.Path{}, paths)
-	d.PromptAgent, d.Engine = g.PromptAgent, paths[g.Source.Pos]
+	d.PromptAgent = g.PromptAgent
+	d.Engine = paths[g.Source.Pos]
 	brief := func(text string) string {
 		line := []rune(strings.Join(strings.Fields(m.marks.Replace(text)), " "))
 		return string(line[:min(len(line), longestSummary)])
@@ -74,13 +78,15 @@ func (d *drawing) draw(now *snapshot, m *mask) {
 			view.Path = paths[node.Source.Pos]
 		}
 		if parent := node.Parent; parent != nil {
-			view.Parent, view.Start = parent.ID, parent.Inward != nil && parent.Inward.Target == node
+			view.Parent = parent.ID
+			view.Start = parent.Inward != nil && parent.Inward.Target == node
 		}
 		if node.Global != nil {
 			view.Global = brief(node.Global.Jump.Prompt.Source())
 		}
 		summary, static := summaryOf(g, node)
-		view.Summary, view.Static = brief(summary), static
+		view.Summary = brief(summary)
+		view.Static = static
 		if node.Talks() {
 			for _, tool := range node.Tools {
 				view.Tools = append(view.Tools, tool.Name)

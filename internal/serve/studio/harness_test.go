@@ -37,7 +37,10 @@ type client struct {
 
 func serve(f testkit.Folder, options Options, env *server.Env) *client {
 	var err error
-	env.Mux, env.Log, env.Out, env.Keys = http.NewServeMux(), slog.New(slog.DiscardHandler), &bytes.Buffer{}, &auth.Ring{}
+	env.Mux = &server.Mux{}
+	env.Log = slog.New(slog.DiscardHandler)
+	env.Out = &bytes.Buffer{}
+	env.Keys = &auth.Ring{}
 	env.Keys.Add(testKeys{editorKey: {Edit: true}, "reader": {}, "voice": {VoiceOnly: true, Edit: true}})
 	env.Agents, err = agents.Open(f.Path, env.Log)
 	testkit.Must(f.T, err)
@@ -51,7 +54,8 @@ func open(t *testing.T, sources ...string) *client {
 }
 
 func (c *client) send(method, path, body string) *httptest.ResponseRecorder {
-	request, response := httptest.NewRequest(method, path, strings.NewReader(body)), httptest.NewRecorder()
+	request := httptest.NewRequest(method, path, strings.NewReader(body))
+	response := httptest.NewRecorder()
 	request.Header.Set("X-API-Key", c.key)
 	c.env.Mux.ServeHTTP(response, request)
 	return response

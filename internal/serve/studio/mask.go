@@ -44,7 +44,8 @@ func newMask(now *snapshot, given map[string]string) *mask {
 	var sent []string
 	for _, value := range credentialsIn(m.stored, false) {
 		names := template.New(value).Names()
-		if sent = append(sent, names...); len(names) == 0 {
+		sent = append(sent, names...)
+		if len(names) == 0 {
 			m.secrets.Add(value)
 		}
 	}

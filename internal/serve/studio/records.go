@@ -33,7 +33,8 @@ func (s *studio) listRecords(_ http.ResponseWriter, r *http.Request) (any, error
 	}
 	var entries []os.DirEntry
 	if s.recordDir != "" {
-		if entries, err = os.ReadDir(s.recordDir); err != nil {
+		entries, err = os.ReadDir(s.recordDir)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -60,7 +61,8 @@ func (s *studio) isRecordOf(agent *agents.Agent, name string) bool {
 	header := json.NewDecoder(bufio.NewReader(file))
 	key, err := header.Token()
 	for err == nil && key != "flow" {
-		if key, err = header.Token(); err == nil && key != "flow" {
+		key, err = header.Token()
+		if err == nil && key != "flow" {
 			err = header.Decode(new(json.RawMessage))
 		}
 	}
@@ -94,8 +96,8 @@ func (s *studio) showRecord(_ http.ResponseWriter, r *http.Request) (any, error)
 		view.addTimed(each.Events, took)
 	}
 	if !agent.Broken {
-		if replay, err := call.Replay(agent.Flow); err == nil && replay.Parting != nil {
-			view.Note = "The flow as it is now would go another way " + replay.Parting.Place() + "."
+		if replay, err := call.Replay(agent.Flow); err == nil && replay.Divergence != nil {
+			view.Note = "The flow as it is now would go another way " + replay.Divergence.Place() + "."
 		}
 	}
 	return view, nil

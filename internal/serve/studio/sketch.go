@@ -42,7 +42,7 @@ func sketch(file string, root *document.Node) *graph.Graph {
 			to := cmp.Or(source.Text, firstText(source, "to", "destination_node_id", "destination_state_name"))
 			if g.ByID[to] != nil {
 				key := node.ID + "#" + strconv.Itoa(len(node.Edges))
-				node.Edges = append(node.Edges, &graph.Edge{Way: graph.Way{Kind: kind, Key: key, To: to, Condition: label}})
+				node.Edges = append(node.Edges, &graph.Edge{EdgeInfo: graph.EdgeInfo{Kind: kind, Key: key, To: to, Condition: label}})
 			}
 		}
 		for _, edge := range cmp.Or(node.Source.Get("edges"), &document.Node{}).Items {

@@ -36,14 +36,17 @@ func readSnapshot(agent *agents.Agent) (*snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	if now.flow, err = flow.Load(agent.Path); err == nil {
-		now.files, now.version = graph.Of(now.flow).Files, agents.VersionOf(now.flow)
+	now.flow, err = flow.Load(agent.Path)
+	if err == nil {
+		now.files = graph.Of(now.flow).Files
+		now.version = agents.VersionOf(now.flow)
 		return now, nil
 	}
 	if !errors.As(err, &now.faults) {
 		return nil, err
 	}
-	now.files, now.version = map[string][]byte{now.main: data}, fmt.Sprintf("%x", sha256.Sum256(data))
+	now.files = map[string][]byte{now.main: data}
+	now.version = fmt.Sprintf("%x", sha256.Sum256(data))
 	return now, nil
 }
 

@@ -34,7 +34,8 @@ func newTrace(f *flow.Flow, options interpreter.Options) trace {
 	if f == nil {
 		return t
 	}
-	t.graph, t.labels = graph.Of(f), label.For(f)
+	t.graph = graph.Of(f)
+	t.labels = label.For(f)
 	if session, err := interpreter.NewSession(f, options); err == nil {
 		t.Variables = session.Variables()
 	}
@@ -55,7 +56,8 @@ func (t *trace) addTimed(events []interpreter.Event, took time.Duration) {
 	for i := first; i < len(t.Steps); i++ {
 		switch t.Steps[i].Kind {
 		case interpreter.EventEntered, interpreter.EventAgent, interpreter.EventToolCall, interpreter.EventToolResult, interpreter.EventToolError:
-			t.Steps[i].Milliseconds, t.unshown = new(t.unshown.Seconds()*1000), 0
+			t.Steps[i].Milliseconds = new(t.unshown.Seconds() * 1000)
+			t.unshown = 0
 		default:
 		}
 	}

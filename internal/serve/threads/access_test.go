@@ -31,7 +31,8 @@ func (c client) as(key, user string) client {
 
 func TestAnotherUsersThreadLooksLikeNone(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		otherTenant, voice := w.newKey(store.Key{Tenant: "other"}), w.newKey(store.Key{Tenant: auth.DefaultTenant, VoiceOnly: true})
+		otherTenant := w.newKey(store.Key{Tenant: "other"})
+		voice := w.newKey(store.Key{Tenant: auth.DefaultTenant, VoiceOnly: true})
 		th := w.start().create(nil)
 		pause := th.say(openProfile)
 		before := th.state().Raw
@@ -149,7 +150,8 @@ func TestChangingAndLosingTheEncryptionKey(t *testing.T) {
 				}
 				return
 			}
-			if must(t, err); th.id == "" {
+			must(t, err)
+			if th.id == "" {
 				th = c.create(nil)
 			}
 			th.at(c).state()

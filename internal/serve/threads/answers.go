@@ -39,8 +39,11 @@ func (e *edit) take(answers []answer, at stage, cursor int) (receipt, error) {
 		var err error
 		if c := e.awaited(a.id, at); c == nil {
 			earlier, err = e.checkResend(a, at, cursor)
-		} else if fresh = append(fresh, a); a.check != nil {
-			err = a.check(c)
+		} else {
+			fresh = append(fresh, a)
+			if a.check != nil {
+				err = a.check(c)
+			}
 		}
 		if err != nil {
 			return receipt{}, err

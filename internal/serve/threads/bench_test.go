@@ -71,7 +71,8 @@ func load(b *testing.B, c client, count int, route string, request func(int) bod
 			for i := int(next.Add(1) - 1); i < count; i = int(next.Add(1) - 1) {
 				start := time.Now()
 				reply, err := c.Post(context.Background(), route, request(i))
-				if times[i] = time.Since(start); err != nil || reply.Status != 200 {
+				times[i] = time.Since(start)
+				if err != nil || reply.Status != 200 {
 					b.Errorf("%s: %v %s", route, err, reply.Raw)
 					return
 				}

@@ -92,7 +92,8 @@ func (s *service) update(ctx context.Context, row *store.Thread, change func(*ed
 		}
 		switch err := e.commit(); {
 		case errors.Is(err, store.ErrConflict):
-			if row, err = s.store.Load(ctx, row.ID); err != nil {
+			row, err = s.store.Load(ctx, row.ID)
+			if err != nil {
 				return nil, err
 			}
 		case err == nil && expired:
@@ -115,14 +116,17 @@ func (e *edit) commit() error {
 	if !e.changed || e.err != nil {
 		return e.err
 	}
-	e.settle()
+	e.advanceRuns()
 	if e.session != nil {
 		var err error
 		e.row.Session, err = e.session.Save()
 		e.fail(err)
 	}
-	e.row.State, e.row.Status = e.encode(&e.state), string(cmp.Or(e.Run.Status, statusIdle))
-	e.row.Version, e.row.Updated, e.change.Thread = e.row.Version+1, e.now, e.row
+	e.row.State = e.encode(&e.state)
+	e.row.Status = string(cmp.Or(e.Run.Status, statusIdle))
+	e.row.Version = e.row.Version + 1
+	e.row.Updated = e.now
+	e.change.Thread = e.row
 	if e.err != nil {
 		return e.err
 	}
@@ -146,7 +150,8 @@ func (e *edit) encode(value any) []byte {
 // restore reports whether the session can be used.
 func (e *edit) restore() bool {
 	if e.session == nil && e.err == nil {
-		if e.flow, e.err = e.s.flows.load(e.ctx, e.row.FlowVersion); e.err == nil {
+		e.flow, e.err = e.s.flows.load(e.ctx, e.row.FlowVersion)
+		if e.err == nil {
 			e.session, e.err = interpreter.Restore(e.s.Variables.Fix(e.flow), e.row.Session)
 		}
 	}
@@ -157,7 +162,9 @@ func (e *edit) restore() bool {
 func (e *edit) log(entry event) {
 	e.changed = true
 	e.row.Sequence++
-	entry.Sequence, entry.CreatedAt, entry.RunID = e.row.Sequence, e.now, cmp.Or(entry.RunID, e.Run.ID)
+	entry.Sequence = e.row.Sequence
+	entry.CreatedAt = e.now
+	entry.RunID = cmp.Or(entry.RunID, e.Run.ID)
 	kind := kindOther
 	switch entry.Type {
 	case eventMessage, eventCallCompleted:
@@ -186,7 +193,8 @@ func (e *edit) receipt(name string) *receipt {
 		return nil
 	}
 	found := &receipt{}
-	if e.fail(err); err == nil {
+	e.fail(err)
+	if err == nil {
 		e.fail(json.Unmarshal(data, found))
 	}
 	return found

@@ -42,7 +42,8 @@ func TestWriteFixture(t *testing.T) {
 		t.Skip("only with -write-fixture")
 	}
 	w := onSQLite(t)
-	w.options.ClientToolTimeout, w.options.ApprovalTimeout = ages, ages
+	w.options.ClientToolTimeout = ages
+	w.options.ApprovalTimeout = ages
 	c := w.start()
 	c.Key = w.newKey(store.Key{Tenant: "acme"})
 	flow, assistant := c.create(locate), c.createWithOffice(nil)
@@ -76,7 +77,8 @@ func TestTheDatabaseOfEveryReleaseGoesOn(t *testing.T) {
 
 func goOn(t *testing.T, w *world, f fixture) {
 	must(t, os.Remove(filepath.Join(w.flows, "locate.yaml"))) // the database has its own copy
-	w.options.ClientToolTimeout, w.options.ApprovalTimeout = ages, ages
+	w.options.ClientToolTimeout = ages
+	w.options.ApprovalTimeout = ages
 	c := w.start()
 	c.Key = f.Key
 	equal(t, c.ok("list-threads", body{}).Text("threads.#"), "2")
@@ -131,7 +133,8 @@ func (w *world) restore(path string) (f fixture) {
 		must(w.t, os.WriteFile(w.db, file, 0o600))
 		return f
 	}
-	from, to := openSQL(w.t, "sqlite", "file:"+path+"?immutable=1"), openSQL(w.t, "pgx", w.db)
+	from := openSQL(w.t, "sqlite", "file:"+path+"?immutable=1")
+	to := openSQL(w.t, "pgx", w.db)
 	schema, err := goose.NewProvider(goose.DialectPostgres, to, os.DirFS("../store/migrations/postgres"))
 	must(w.t, err)
 	_, err = schema.UpTo(w.t.Context(), f.Schema)
@@ -152,7 +155,8 @@ func copyRows(t testing.TB, from, to *sql.DB, table string) {
 	var marks []string
 	for i, column := range columns {
 		cells := map[string]any{"BOOLEAN": new(bool), "INTEGER": new(int64), "BIGINT": new(int64), "TEXT": new(string), "BLOB": new([]byte)}
-		row, marks = append(row, cells[column.DatabaseTypeName()]), append(marks, fmt.Sprint("$", i+1))
+		row = append(row, cells[column.DatabaseTypeName()])
+		marks = append(marks, fmt.Sprint("$", i+1))
 	}
 	for rows.Next() {
 		must(t, rows.Scan(row...))

@@ -85,13 +85,15 @@ func newWorld(t testing.TB, db string) *world {
 		release: make(chan struct{}), held: make(chan struct{}, 100), abandoned: make(chan struct{}, 100),
 		office: mcpserver.NewMCPServer("office", "1"),
 	}
-	w.model, w.options.Getenv = w, func(name string) string { return w.env[name] }
+	w.model = w
+	w.options.Getenv = func(name string) string { return w.env[name] }
 	for _, name := range []string{"read_note", "write_note", "send_mail", "slow"} {
 		w.addTool(name)
 	}
 	office := httptest.NewServer(mcpserver.NewStreamableHTTPServer(w.office))
 	t.Cleanup(func() { office.CloseClientConnections(); office.Close() })
-	w.officeURL, w.options.PlatformFile = office.URL, filepath.Join(t.TempDir(), "platform.yaml")
+	w.officeURL = office.URL
+	w.options.PlatformFile = filepath.Join(t.TempDir(), "platform.yaml")
 	must(t, os.WriteFile(w.options.PlatformFile, fmt.Appendf(nil, `mcps:
   - {id: office, url: %q, approval: never, tools: {write_note: always, send_mail: always}}
   - {id: private, url: "http://127.0.0.2:1/mcp"}
@@ -185,7 +187,8 @@ func (w *world) Complete(ctx context.Context, request *nodes.ModelRequest, _ fun
 	}
 	done := len(results)
 	for batch := range strings.SplitSeq(script, " then ") {
-		if done -= strings.Count(batch, "; ") + 1; done < 0 {
+		done -= strings.Count(batch, "; ") + 1
+		if done < 0 {
 			for i, call := range strings.Split(batch, "; ") {
 				name, arguments, _ := strings.Cut(call, " ")
 				reply.Calls = append(reply.Calls, nodes.FunctionCall{ID: fmt.Sprint("call_", i), Name: name, Arguments: arguments})

@@ -127,7 +127,8 @@ func (s *service) ask(ctx context.Context, row *store.Thread, id, attempt int) e
 		}
 		answer := interpreter.Input{Kind: interpreter.InputModel, ID: id, Reply: reply}
 		if err != nil {
-			if answer.Failure = err.Error(); request.Purpose != nodes.PurposeAnnounce {
+			answer.Failure = err.Error()
+			if request.Purpose != nodes.PurposeAnnounce {
 				e.Run.Error = &api.Error{Code: "model_failed", Message: e.session.Redact(answer.Failure)}
 			}
 		}
@@ -189,7 +190,8 @@ func (s *service) call(ctx context.Context, row *store.Thread, id int) error {
 		case c.Stage == stageSent:
 			e.finishCall(id, nodes.ToolResult{Failure: unknownOutcome})
 		default:
-			if sent = *c; c.Stage == stageReady {
+			sent = *c
+			if c.Stage == stageReady {
 				c.Stage, e.changed = stageSent, true
 			}
 			f = e.flow

@@ -74,7 +74,8 @@ func (s *service) sendMessage(e *edit, r *sendMessageRequest) (receipt, error) {
 		return receipt{}, err
 	}
 	accepted, err := e.admit(run{ID: uuid.NewString(), Text: text, Config: r.OverrideGenerationConfig}, cmp.Or(r.InterruptPolicy, e.Settings.InterruptPolicy))
-	if accepted.Fingerprint = digest; key != "" && err == nil {
+	accepted.Fingerprint = digest
+	if key != "" && err == nil {
 		e.note(receiptOfMessage+key, accepted)
 	}
 	return accepted, err
@@ -91,7 +92,8 @@ func (e *edit) admit(next run, policy interruptPolicy) (receipt, error) {
 	case policy == policyIgnore:
 		accepted.Run, accepted.Ignored = e.Run.ID, true
 	case policy == policyCancel:
-		for e.cancel(); len(e.Queue) > 0; {
+		e.cancel()
+		for len(e.Queue) > 0 {
 			e.withdraw(0)
 		}
 		e.begin(next)
@@ -114,7 +116,8 @@ type cancelRunRequest struct {
 func (s *service) cancelRun(ctx context.Context, caller api.Caller, r *cancelRunRequest) (runState, error) {
 	var id string
 	t, err := s.updateOwn(ctx, caller, r.ConversationKey, func(e *edit) error {
-		if id = cmp.Or(r.RunID, e.Run.ID); id == e.Run.ID && e.Run.active() {
+		id = cmp.Or(r.RunID, e.Run.ID)
+		if id == e.Run.ID && e.Run.active() {
 			e.cancel()
 		} else if index := e.queued(id); index >= 0 {
 			e.withdraw(index)

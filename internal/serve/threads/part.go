@@ -43,7 +43,7 @@ func Defaults() *Options {
 // Part returns the thread API as a part of a server. It adds the stored keys to
 // the server's, so it starts before the other parts.
 func Part(o *Options) server.Part {
-	return server.Part{Name: "threads", Order: -1, Start: o.start, Flags: func(flags *pflag.FlagSet) {
+	return server.Part{Name: "threads", Start: o.start, Flags: func(flags *pflag.FlagSet) {
 		flags.StringVar(&o.PlatformFile, "platform", "", "read the MCP servers that threads may select from `FILE`")
 		flags.DurationVar(&o.ClientToolTimeout, "client-tool-timeout", o.ClientToolTimeout, "wait this long for the result of a client tool")
 		flags.DurationVar(&o.ApprovalTimeout, "approval-timeout", o.ApprovalTimeout, "wait this long for an approval")

@@ -65,13 +65,15 @@ func (s stream) until(last string) (gjson.Result, string) {
 	frame := map[string]string{}
 	for s.lines.Scan() {
 		field, value, _ := strings.Cut(s.lines.Text(), ": ")
-		if frame[field] = value; field != "data" {
+		frame[field] = value
+		if field != "data" {
 			continue
 		}
 		validate(s.t, "/components/schemas/Event", value)
 		event := gjson.Parse(value)
 		equal(s.t, frame["id"]+frame["event"], event.Get("sequence").String()+event.Get("type").String())
-		if types = append(types, strings.TrimPrefix(frame["event"], "llm.")); types[len(types)-1] == last {
+		types = append(types, strings.TrimPrefix(frame["event"], "llm."))
+		if types[len(types)-1] == last {
 			return event, strings.Join(types, " ")
 		}
 	}
@@ -162,7 +164,9 @@ func TestALongLogIsStreamedAndPagedWhole(t *testing.T) {
 	var got []string
 	for more, before := true, int64(0); more; {
 		page := th.ok("conversation-state", th.ref(body{"pageSize": 20, "beforeSequence": before}))
-		got, more, before = append(page.Texts("messages.#.content.0.content"), got...), page.Get("hasMore").Bool(), page.Get("messages.0.sequence").Int()
+		got = append(page.Texts("messages.#.content.0.content"), got...)
+		more = page.Get("hasMore").Bool()
+		before = page.Get("messages.0.sequence").Int()
 	}
 	equal(t, strings.Join(got, ","), strings.Join(want, ","))
 }

@@ -147,7 +147,8 @@ func (s *service) runState(ctx context.Context, t *snapshot, id string) (runStat
 // report describes the run that a request has led to.
 func (s *service) report(ctx context.Context, t *snapshot, accepted receipt) (response runResponse, err error) {
 	response.Ignored = accepted.Ignored
-	if response.runState, err = s.runState(ctx, t, accepted.Run); err != nil || accepted.Ignored {
+	response.runState, err = s.runState(ctx, t, accepted.Run)
+	if err != nil || accepted.Ignored {
 		return response, err
 	}
 	events, err := s.events(ctx, t, store.Selection{After: accepted.After, Run: accepted.Run, Kind: kindMessage, Limit: maxReported, Backward: true})
@@ -188,7 +189,8 @@ func (s *service) conversationState(ctx context.Context, caller api.Caller, r *c
 		if !e.restore() {
 			return e.err
 		}
-		if response.Variables = e.session.Variables(); e.row.Agent != "" {
+		response.Variables = e.session.Variables()
+		if e.row.Agent != "" {
 			response.Node = e.session.Node()
 		}
 		return nil
@@ -196,11 +198,14 @@ func (s *service) conversationState(ctx context.Context, caller api.Caller, r *c
 	if err != nil {
 		return response, err
 	}
-	response.settingsResponse, response.LastSequence, response.Messages = s.settingsOf(t), t.row.Sequence, []loggedMessage{}
+	response.settingsResponse = s.settingsOf(t)
+	response.LastSequence = t.row.Sequence
+	response.Messages = []loggedMessage{}
 	for _, queued := range t.Queue {
 		response.QueuedRunIDs = append(response.QueuedRunIDs, queued.ID)
 	}
-	if response.runState, err = s.runState(ctx, t, cmp.Or(r.RunID, t.Run.ID)); err != nil {
+	response.runState, err = s.runState(ctx, t, cmp.Or(r.RunID, t.Run.ID))
+	if err != nil {
 		return response, err
 	}
 	events, err := s.events(ctx, t, store.Selection{Through: max(r.BeforeSequence-1, 0), Run: r.RunID, Kind: kindMessage, Limit: size + 1, Backward: true})

@@ -12,7 +12,10 @@ import (
 
 // begin starts a run. No other is active.
 func (e *edit) begin(next run) {
-	next.Status, next.Began, next.Paused, next.Config = statusRunning, e.now, e.row.Sequence, e.Defaults.with(next.Config)
+	next.Status = statusRunning
+	next.Began = e.now
+	next.Paused = e.row.Sequence
+	next.Config = e.Defaults.with(next.Config)
 	e.Run = next
 	e.log(event{Type: eventRunStarted, Status: statusRunning})
 	if next.Text != "" {
@@ -37,7 +40,10 @@ func (e *edit) deliver(offered []interpreter.OfferedTool) {
 		})
 	}
 	text := strings.TrimSpace(e.Unheard + "\n" + e.Run.Text)
-	e.Run.Text, e.Unheard, e.Run.Config.ClientTools, e.Run.Discovering = "", "", nil, false
+	e.Run.Text = ""
+	e.Unheard = ""
+	e.Run.Config.ClientTools = nil
+	e.Run.Discovering = false
 	if e.Ended == "" {
 		e.step(interpreter.Input{Kind: interpreter.InputOffer, Tools: offered})
 	}
@@ -50,8 +56,8 @@ func (e *edit) deliver(offered []interpreter.OfferedTool) {
 	}
 }
 
-// settle brings the run's status up to date, and starts queued runs as others end.
-func (e *edit) settle() {
+// advanceRuns brings the run's status up to date, and starts queued runs as others end.
+func (e *edit) advanceRuns() {
 	for e.err == nil {
 		if e.Run.active() {
 			e.setStatus(e.dueStatus())

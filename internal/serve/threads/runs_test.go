@@ -112,7 +112,8 @@ func TestAnIdempotencyKeyMakesAResendHarmless(t *testing.T) {
 		expect(t, th.state(), completed, "hi", "You said: hi")
 		th.refused("send-message", th.message("other", body{"idempotencyKey": "m"}), 409, "idempotency_key_reused", "")
 		th.refused("create-thread", body{"idempotencyKey": "t"}, 409, "idempotency_key_reused", "")
-		if c.User = "other"; c.create(body{"idempotencyKey": "t"}).id == th.id {
+		c.User = "other"
+		if c.create(body{"idempotencyKey": "t"}).id == th.id {
 			t.Error("two users with one idempotency key share a thread")
 		}
 	})
@@ -146,7 +147,9 @@ func TestAFailedModelFailsOnlyItsRun(t *testing.T) {
 func TestAShutdownAsksAgainButNeverCallsAgain(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		c := w.start()
-		asking, calling, paused := c.create(nil), c.createWithOffice(nil), c.create(nil)
+		asking := c.create(nil)
+		calling := c.createWithOffice(nil)
+		paused := c.create(nil)
 		pause := paused.say(openProfile)
 		events := paused.follow("")
 		asking.ok("send-message", asking.message("slow", nil))

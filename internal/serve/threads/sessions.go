@@ -48,7 +48,8 @@ func (all *toolSessions) use(thread string) (tools nodes.Tools, release func()) 
 		all.mu.Lock()
 		defer all.mu.Unlock()
 		session.users--
-		if session.idle.Reset(sessionIdle); len(all.byThread) > maxIdleSessions {
+		session.idle.Reset(sessionIdle)
+		if len(all.byThread) > maxIdleSessions {
 			all.closeIdle(thread, session)
 		}
 	}

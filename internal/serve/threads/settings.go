@@ -185,7 +185,9 @@ func (s *service) updateSettings(ctx context.Context, caller api.Caller, r *upda
 		if err := cmp.Or(err, e.checkOpen()); err != nil {
 			return err
 		}
-		e.Defaults, e.Settings, e.changed = e.Defaults.with(r.DefaultGenerationConfig), e.Settings.with(r.Settings), true
+		e.Defaults = e.Defaults.with(r.DefaultGenerationConfig)
+		e.Settings = e.Settings.with(r.Settings)
+		e.changed = true
 		if len(values) == 0 {
 			return nil
 		}

@@ -169,7 +169,9 @@ func (t *state) current() runState {
 	if now.Status == statusFailed {
 		now.Error = t.Run.Error
 	}
-	if now.PendingClientTools, now.PendingApprovals = t.callsAt(stageClient), t.callsAt(stageApproval); len(now.PendingClientTools) > 0 {
+	now.PendingClientTools = t.callsAt(stageClient)
+	now.PendingApprovals = t.callsAt(stageApproval)
+	if len(now.PendingClientTools) > 0 {
 		now.ClientToolCursor = t.Cursor
 	}
 	return now

@@ -43,7 +43,8 @@ func (e *edit) step(in interpreter.Input) {
 		switch happened.Kind {
 		case interpreter.EventAgent:
 			said := newMessage(roleAssistant, happened.Text)
-			if said.FinishReason = "stop"; in.Failure != "" {
+			said.FinishReason = "stop"
+			if in.Failure != "" {
 				said.FinishReason = "error"
 			}
 			e.log(event{Type: eventMessage, Message: said})
@@ -58,7 +59,8 @@ func (e *edit) step(in interpreter.Input) {
 		case interpreter.EventProblem:
 			e.log(event{Type: eventProblem, Error: &api.Error{Code: "run_problem", Message: happened.Text}})
 		case interpreter.EventEnded:
-			if e.Ended = happened.Text; e.Ended == nodes.EndedByLoop {
+			e.Ended = happened.Text
+			if e.Ended == nodes.EndedByLoop {
 				e.Run.Error = &api.Error{Code: "flow_failed", Message: "the flow ended with " + e.Ended}
 			}
 			e.log(event{Type: eventEnded, EndedReason: e.Ended})
@@ -76,10 +78,13 @@ func (e *edit) openCall(called interpreter.Event, request *nodes.ToolCall, fromM
 		if !e.waitsFor(stageClient) {
 			e.Cursor++
 		}
-		c.Stage, c.Shown.IsClientTool, announcement.ClientToolCursor = stageClient, true, e.Cursor
+		c.Stage = stageClient
+		c.Shown.IsClientTool = true
+		announcement.ClientToolCursor = e.Cursor
 		c.Shown.ClientToolDeadlineAt = e.deadline(e.Settings.ClientToolTimeoutSeconds, e.s.ClientToolTimeout)
 	case e.address(&c, request):
-		c.Stage, announcement.Type = stageApproval, eventApprovalRequested
+		c.Stage = stageApproval
+		announcement.Type = eventApprovalRequested
 		c.Shown.ApprovalDeadlineAt = e.deadline(e.Settings.ApprovalTimeoutSeconds, e.s.ApprovalTimeout)
 	default:
 		c.Stage = stageReady
@@ -100,7 +105,9 @@ func (e *edit) address(c *call, request *nodes.ToolCall) (needsApproval bool) {
 	}
 	for _, tool := range e.Run.Tools {
 		if !own && tool.Name == request.Name {
-			c.Shown.ServerID, c.Remote, needsApproval = tool.ServerID, tool.RemoteName, tool.NeedsApproval
+			c.Shown.ServerID = tool.ServerID
+			c.Remote = tool.RemoteName
+			needsApproval = tool.NeedsApproval
 		}
 	}
 	return needsApproval || slices.ContainsFunc(e.Run.Config.RequireApproval, func(name string) bool {

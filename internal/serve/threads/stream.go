@@ -45,7 +45,8 @@ func (s *service) streamEvents(w http.ResponseWriter, r *http.Request, caller ap
 	defer context.AfterFunc(s.serving, cancel)()
 	// The response has begun, so a fault can only end it. The client resumes, and is told then.
 	for err = send(w, []byte("retry: 1000\n\n")); err == nil; {
-		if row, after, err = s.streamFor(ctx, heartbeat, w, watch, row, after); err == nil {
+		row, after, err = s.streamFor(ctx, heartbeat, w, watch, row, after)
+		if err == nil {
 			_, err = api.Authenticate(s.Keys, r)
 			err = cmp.Or(err, send(w, []byte(": alive\n\n")))
 		}

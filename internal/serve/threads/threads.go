@@ -62,8 +62,10 @@ func (s *service) createThread(ctx context.Context, caller api.Caller, r *create
 	if err != nil {
 		return response, err
 	}
-	if response.Status = statusIdle; opening.Run != "" {
-		if t, err = s.await(ctx, watch, t, opening.Run, patience); err != nil {
+	response.Status = statusIdle
+	if opening.Run != "" {
+		t, err = s.await(ctx, watch, t, opening.Run, patience)
+		if err != nil {
 			return response, err
 		}
 		response.runResponse, err = s.report(ctx, t, opening)
@@ -82,10 +84,12 @@ func (s *service) create(ctx context.Context, caller api.Caller, r *createThread
 		state: state{Version: stateVersion, Defaults: r.DefaultGenerationConfig, Settings: r.Settings},
 	})
 	e.row.Created, e.changed = e.now, true
-	if e.row.FlowVersion, err = s.pinAgent(ctx, r.AgentID); err != nil {
+	e.row.FlowVersion, err = s.pinAgent(ctx, r.AgentID)
+	if err != nil {
 		return nil, receipt{}, err
 	}
-	if e.flow, err = s.flows.load(ctx, e.row.FlowVersion); err != nil {
+	e.flow, err = s.flows.load(ctx, e.row.FlowVersion)
+	if err != nil {
 		return nil, receipt{}, err
 	}
 	options := interpreter.Options{Variables: own, Secrets: slices.Concat(r.SecretVariables, s.secretVariables()), CallID: id, Chat: true}

@@ -32,7 +32,8 @@ func (s *service) unlock(ctx context.Context, address string) error {
 	if !store.IsPostgres(address) {
 		source = address + ".key"
 		var err error
-		if byDefault, err = s.keyFile(ctx, source, key == ""); err != nil {
+		byDefault, err = s.keyFile(ctx, source, key == "")
+		if err != nil {
 			return err
 		}
 	} else if key == "" && byDefault == "" {

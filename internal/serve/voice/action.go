@@ -19,7 +19,8 @@ func (c *conversation) act(update interpreter.Update) {
 		if field(action.Arguments, "extension") != "" {
 			c.log.Warn("the voice client cannot dial a transfer's extension", "node", action.Node)
 		}
-		c.transfer, c.outcome.transfer = &update, field(action.Arguments, "number")
+		c.transfer = &update
+		c.outcome.transfer = field(action.Arguments, "number")
 		c.outcome.showCaller = field(action.Settings, "transfer_option", "show_transferee_as_caller") == "true"
 		c.finish(false)
 		return

@@ -59,7 +59,8 @@ func (r *rig) call(protocol, id string) *caller {
 	switch protocol {
 	case protocols[0]:
 		socket := &retell{rig: r, path: apiKey + "/agent/" + id}
-		c.platform, c.latest = socket, socket.greeting(object{})
+		c.platform = socket
+		c.latest = socket.greeting(object{})
 		return c
 	case protocols[1]:
 		c.platform = &chat{rig: r, extra: object{"call": object{"id": id}}}
@@ -102,7 +103,8 @@ func (c *caller) reword(words string) *caller {
 
 // now checks the reply so far, and want all of it.
 func (c *caller) now(want string) *caller {
-	if c.Helper(); c.sofar().String() != want {
+	c.Helper()
+	if c.sofar().String() != want {
 		c.Fatalf("after %v the reply is %q, want %q", c.transcript, c.sofar(), want)
 	}
 	return c
@@ -158,7 +160,8 @@ func (s *retell) read(data []byte) {
 		s.Errorf("a response that nothing waits for: %s", data)
 		return
 	}
-	switch a.text, a.done = a.text+f.Content, f.Complete; {
+	a.text, a.done = a.text+f.Content, f.Complete
+	switch {
 	case f.End:
 		a.action = "end"
 	case f.Transfer != "":
@@ -178,7 +181,8 @@ func (s *retell) send(frame object) {
 
 func (s *retell) greeting(details object) *answer {
 	s.answers = map[int]*answer{0: {}}
-	if s.dial(); details != nil {
+	s.dial()
+	if details != nil {
 		s.send(object{"interaction_type": "call_details", "call": details})
 	}
 	return s.answers[0]
@@ -217,7 +221,8 @@ func (c *chat) drop() {
 func (c *chat) ask(transcript []object) *answer {
 	messages := []object{{"role": "system", "content": "You are helpful."}}
 	for _, m := range transcript {
-		if m = maps.Clone(m); m["role"] == "agent" {
+		m = maps.Clone(m)
+		if m["role"] == "agent" {
 			m["role"] = "assistant"
 		}
 		messages = append(messages, m)
@@ -292,7 +297,8 @@ func (r *rig) fetch(route, key, body string, header ...string) string {
 
 func (r *rig) wantIn(got string, wanted ...string) {
 	for _, want := range wanted {
-		if r.Helper(); !strings.Contains(got, want) {
+		r.Helper()
+		if !strings.Contains(got, want) {
 			r.Errorf("%s is not in:\n%.2000s", want, got)
 		}
 	}

@@ -49,7 +49,7 @@ type conversation struct {
 	anonymous bool
 	// inherited is the last request of the conversation that this one was copied from.
 	inherited *request
-	tenancy
+	registration
 
 	// The rest belongs to the goroutine of run.
 	last request
@@ -119,7 +119,7 @@ func (c *conversation) respond(r request) (*reply, error) {
 			c.deferred = &r
 		case c.last.reply == nil:
 			c.open(r)
-		case n.words == "" && letters(n.heard) == 0 && r.result == nil && (!r.reminder || c.turn != nil || c.last.reply.text() != ""):
+		case c.isResend(r, n):
 			r.reply = c.last.reply
 		default:
 			c.advance(r, n)
@@ -127,6 +127,15 @@ func (c *conversation) respond(r request) (*reply, error) {
 		return nil
 	})
 	return r.reply, err
+}
+
+// isResend reports whether a request holds nothing that the last one did not. A
+// reminder is new only after a reply that was silent.
+func (c *conversation) isResend(r request, n news) bool {
+	if n.words != "" || letters(n.heard) > 0 || r.result != nil {
+		return false
+	}
+	return !r.reminder || c.turn != nil || c.last.reply.text() != ""
 }
 
 // startedElsewhere reports whether the first turns of a call hold far more than
@@ -204,7 +213,8 @@ func (c *conversation) send(ctx context.Context, inputs ...interpreter.Input) bo
 	if err == nil {
 		return true
 	}
-	if c.outcome.ended = c.call.Session().Ended(); c.outcome.ended == "" {
+	c.outcome.ended = c.call.Session().Ended()
+	if c.outcome.ended == "" {
 		c.log.Error("the call refused a turn", "error", err)
 	}
 	c.outcome.hangUp = c.outcome.ended != "" && c.last.result == nil
@@ -213,7 +223,9 @@ func (c *conversation) send(ctx context.Context, inputs ...interpreter.Input) bo
 }
 
 func (c *conversation) begin(r request) (ctx context.Context) {
-	c.last, c.line, c.outcome = r, 0, outcome{node: c.outcome.node}
+	c.last = r
+	c.line = 0
+	c.outcome = outcome{node: c.outcome.node}
 	for _, p := range c.early {
 		r.reply.write(p, nil)
 	}
@@ -232,7 +244,8 @@ func (c *conversation) finish(superseded bool) {
 	if end.troubled {
 		result = telemetry.Failed
 	}
-	if end.superseded = superseded; superseded {
+	end.superseded = superseded
+	if superseded {
 		result = telemetry.Cancelled
 	} else if c.anonymous {
 		end.session = c.call.Session()
@@ -244,7 +257,8 @@ func (c *conversation) finish(superseded bool) {
 
 func (c *conversation) finishAll() {
 	c.outcome.hangUp = true
-	if c.finish(false); c.deferred != nil {
+	c.finish(false)
+	if c.deferred != nil {
 		c.deferred.reply.write(nil, &c.outcome)
 	}
 }
@@ -258,7 +272,8 @@ func (c *conversation) take(update interpreter.Update) {
 	case interpreter.UpdateAction:
 		c.act(update)
 	case interpreter.UpdateListen, interpreter.UpdateEnd:
-		c.outcome.speech, c.outcome.ended = update.Speech, update.Text
+		c.outcome.speech = update.Speech
+		c.outcome.ended = update.Text
 		c.outcome.hangUp = update.Text != "" && update.Text != nodes.EndedByTransfer
 		c.finish(false)
 		if r := c.deferred; r != nil {
@@ -296,7 +311,8 @@ func (c *conversation) note(event interpreter.Event) {
 		c.log.Warn("tool failed", "node", event.Node, "tool", event.Name, "error", event.Text[:min(len(event.Text), 300)])
 		fallthrough
 	case interpreter.EventToolCall, interpreter.EventToolResult:
-		if c.outcome.usedTool = true; c.turn != nil {
+		c.outcome.usedTool = true
+		if c.turn != nil {
 			c.last.reply.write(&piece{event: &event}, nil)
 		} else {
 			c.early = append(c.early, &piece{event: &event})

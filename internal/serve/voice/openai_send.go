@@ -90,12 +90,14 @@ func (c completion) stream(ctx context.Context, answer *reply) *outcome {
 		var err error
 		awhile, cancel := context.WithTimeout(ctx, keepAliveEvery)
 		end, err = answer.follow(awhile, sent, func(p *piece) error {
-			if sent++; p.text == "" {
+			sent++
+			if p.text == "" {
 				return nil
 			}
 			return c.chunks(delta(object{"content": p.text}, nil))
 		})
-		if cancel(); errors.Is(err, context.DeadlineExceeded) {
+		cancel()
+		if errors.Is(err, context.DeadlineExceeded) {
 			fmt.Fprint(c.w, ": working\n\n")
 			err = c.chunks()
 		}

@@ -59,7 +59,8 @@ func TestExampleFlowsSurviveAnyDisturbance(t *testing.T) {
 		for _, seed := range seeds {
 			t.Run(fmt.Sprint(name, " seed ", seed), func(t *testing.T) {
 				everywhere(t, string(source), func(r *rig, protocol string) {
-					r.think, r.work = seededModel(seed), seededTools(seed)
+					r.think = seededModel(seed)
+					r.work = seededTools(seed)
 					calm := r.converse(protocol, -1, disturbance{})
 					for _, seen := range slices.Concat(calm.runs, calm.replies) {
 						for _, goal := range []string{"get_order", "book_appointment", "charge_payment", "<transfer", "<end"} {
@@ -74,7 +75,8 @@ func TestExampleFlowsSurviveAnyDisturbance(t *testing.T) {
 							}
 						}
 					}
-					if r.pass(16 * time.Minute); r.open != 0 || r.cancelled != 0 {
+					r.pass(16 * time.Minute)
+					if r.open != 0 || r.cancelled != 0 {
 						r.Errorf("%d calls are still held, and %d tools were cancelled", r.open, r.cancelled)
 					}
 				})
@@ -103,7 +105,8 @@ func (r *rig) converse(protocol string, at int, d disturbance) (got course) {
 	for turn := 0; ; turn++ {
 		before := len(r.toolRuns())
 		for waited := 0; ; waited++ {
-			if got.boundaries++; got.boundaries-1 == at {
+			got.boundaries++
+			if got.boundaries-1 == at {
 				if d.apply == nil {
 					return got
 				}
@@ -115,7 +118,8 @@ func (r *rig) converse(protocol string, at int, d disturbance) (got course) {
 			if c.sofar().done {
 				break
 			}
-			if r.pass(tick); waited > stuckAfter {
+			r.pass(tick)
+			if waited > stuckAfter {
 				r.Fatalf("%s at boundary %d: the call is stuck after %v with %q", d.name, at, c.transcript, c.sofar())
 			}
 		}
@@ -124,7 +128,8 @@ func (r *rig) converse(protocol string, at int, d disturbance) (got course) {
 		if reply.text == "" && reply.action == "" {
 			r.Fatalf("%s at boundary %d: the agent is silent after %v", d.name, at, c.transcript)
 		}
-		if got.replies = append(got.replies, reply.String()); reply.action != "" || turn == turnsOfACall {
+		got.replies = append(got.replies, reply.String())
+		if reply.action != "" || turn == turnsOfACall {
 			return got
 		}
 		c.say(fmt.Sprint("turn ", turn))

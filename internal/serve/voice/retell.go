@@ -64,7 +64,8 @@ func (h *hub) retell(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer h.running.Done()
-	if s.conn, err = websocket.Accept(w, r, nil); err != nil {
+	s.conn, err = websocket.Accept(w, r, nil)
+	if err != nil {
 		return // Accept has answered
 	}
 	s.conn.SetReadLimit(maxMessageBytes)
@@ -134,7 +135,8 @@ func (s *socket) rejoin() bool {
 	s.hub.mu.Unlock()
 	c.log.Info("call reconnected")
 	if unfinished != nil {
-		if <-unfinished.done; !unfinished.complete {
+		<-unfinished.done
+		if !unfinished.complete {
 			s.deliver(unfinished.reply, unfinished.id, unfinished.sent)
 		}
 	}
@@ -143,7 +145,8 @@ func (s *socket) rejoin() bool {
 
 // takeOver makes this the call's socket. The hub's lock is held.
 func (s *socket) takeOver(c *conversation) {
-	if c.attach(); c.socket != nil {
+	c.attach()
+	if c.socket != nil {
 		c.socket.cancel()
 	}
 	c.socket, s.call = s, c
@@ -154,7 +157,8 @@ func (s *socket) leave() {
 	_ = s.conn.CloseNow()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.stopDelivery(); s.call == nil {
+	s.stopDelivery()
+	if s.call == nil {
 		return
 	}
 	s.hub.mu.Lock()
@@ -226,7 +230,8 @@ func (s *socket) start(options interpreter.Options) (err error) {
 	defer s.hub.mu.Unlock()
 	c := s.hub.named[s.scope] // another socket may have been faster
 	if c == nil {
-		if c, err = s.hub.start(s.scope, s.agent, options, nil); err != nil {
+		c, err = s.hub.start(s.scope, s.agent, options, nil)
+		if err != nil {
 			return err
 		}
 	}

@@ -62,7 +62,8 @@ func (s *socket) deliver(answer *reply, id int64, from int) {
 		defer close(d.done)
 		defer stop()
 		end, err := answer.follow(ctx, from, func(p *piece) (err error) {
-			if err = s.writePiece(id, p); err == nil {
+			err = s.writePiece(id, p)
+			if err == nil {
 				d.sent++
 			}
 			return err
@@ -105,7 +106,8 @@ func (s *socket) writeEnd(id int64, end *outcome) error {
 	s.tune(end.speech)
 	response := object{"response_type": "response", "response_id": id, "content": "", "content_complete": true, "end_call": end.hangUp}
 	if end.transfer != "" {
-		response["transfer_number"], response["show_transferee_as_caller"] = end.transfer, end.showCaller
+		response["transfer_number"] = end.transfer
+		response["show_transferee_as_caller"] = end.showCaller
 	}
 	if end.digits != "" {
 		response["digit_to_press"] = end.digits

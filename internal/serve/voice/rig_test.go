@@ -121,7 +121,8 @@ func (secondTenant) Check(_ context.Context, secret string) (auth.Key, error) {
 }
 
 func (r *rig) must(err error) {
-	if r.Helper(); err != nil {
+	r.Helper()
+	if err != nil {
 		r.Fatal(err)
 	}
 }
@@ -160,7 +161,8 @@ func (r *rig) logged() (log string) {
 }
 
 func (r *rig) wantLogged(text string) {
-	if r.Helper(); !strings.Contains(r.logged(), text) {
+	r.Helper()
+	if !strings.Contains(r.logged(), text) {
 		r.Errorf("the log lacks %s:\n%s", text, r.logged())
 	}
 }
@@ -171,7 +173,8 @@ func (r *rig) toolRuns() (runs []string) {
 }
 
 func (r *rig) wantRuns(want ...string) {
-	if r.Helper(); !slices.Equal(r.toolRuns(), want) {
+	r.Helper()
+	if !slices.Equal(r.toolRuns(), want) {
 		r.Errorf("the tools that ran are %q, want %q", r.toolRuns(), want)
 	}
 }

@@ -67,7 +67,8 @@ func prefixesOf(t transcript, salt []byte) []prefix {
 		prefixes = append(prefixes, prefix{hash.Sum64(), -1, 0})
 	}
 	for i, u := range t {
-		if hash.WriteByte('\n'); u.user {
+		hash.WriteByte('\n')
+		if u.user {
 			hash.WriteByte('\n')
 		}
 		offset := 0
@@ -117,8 +118,10 @@ func (h *hub) route(where scope, body *completionRequest, r request) (*conversat
 	if where.call == "" {
 		c, err = h.continued(where, prefixes, r.transcript)
 	}
-	if here.opening = c == nil && err == nil; here.opening {
-		if err = agentErr; err == nil {
+	here.opening = c == nil && err == nil
+	if here.opening {
+		err = agentErr
+		if err == nil {
 			c, err = h.start(where, agent, options, nil)
 		}
 	}
@@ -135,7 +138,8 @@ func (h *hub) route(where scope, body *completionRequest, r request) (*conversat
 	answer, err := c.respond(r)
 	if err != nil || answer != r.reply { // nobody may be left waiting on the unused reply
 		h.mu.Lock()
-		if here.reply = answer; err != nil {
+		here.reply = answer
+		if err != nil {
 			h.drop(here)
 		}
 		h.mu.Unlock()
@@ -229,7 +233,8 @@ func (h *hub) forget(c *conversation, count int) {
 func (h *hub) drop(p *point) {
 	same := func(other *point) bool { return other == p }
 	p.call.history = slices.DeleteFunc(p.call.history, same)
-	if h.points[p.key] = slices.DeleteFunc(h.points[p.key], same); len(h.points[p.key]) == 0 {
+	h.points[p.key] = slices.DeleteFunc(h.points[p.key], same)
+	if len(h.points[p.key]) == 0 {
 		delete(h.points, p.key)
 	}
 }

@@ -78,7 +78,9 @@ func (t transcript) since(before transcript) news {
 		tail := t[max(len(t)-2, 0):]
 		return news{heard: tail.side(false), words: t.lastWords()}
 	}
-	was, now, tail := before[len(before)-1], t[at], t[at+1:]
+	was := before[len(before)-1]
+	now := t[at]
+	tail := t[at+1:]
 	n := news{heard: tail.side(false), words: tail.side(true)}
 	switch {
 	case !was.user:
@@ -140,7 +142,8 @@ func letters(text string) (count int) {
 func afterLetters(text string, count int) string {
 	for offset, r := range text {
 		if isLetter(r) {
-			if count--; count < 0 {
+			count--
+			if count < 0 {
 				return text[offset:]
 			}
 		}

@@ -85,8 +85,8 @@ type hub struct {
 // A scope keeps apart the calls of different tenants, agents and protocols.
 type scope struct{ tenant, channel, agent, call string }
 
-// A tenancy is the hub's account of a conversation, under the hub's lock.
-type tenancy struct {
+// A registration is what the hub knows of a conversation, under the hub's lock.
+type registration struct {
 	scope scope
 	// users counts the sockets and requests that are attached; left is when the last one went.
 	users  int
@@ -132,7 +132,7 @@ func (h *hub) start(where scope, agent *agents.Agent, options interpreter.Option
 	}
 	c := &conversation{
 		id: cmp.Or(where.call, "call_"+rand.Text()), channel: where.channel, anonymous: where.call == "", agent: agent,
-		telemetry: h.env.Telemetry, inbox: make(chan func()), done: make(chan struct{}), tenancy: tenancy{scope: where},
+		telemetry: h.env.Telemetry, inbox: make(chan func()), done: make(chan struct{}), registration: registration{scope: where},
 	}
 	c.log = h.env.Log.With("channel", c.channel, "agent", agent.ID, "call", c.id)
 	record := &recordFile{directory: h.options.RecordDir, call: c}
@@ -153,7 +153,8 @@ func (h *hub) start(where scope, agent *agents.Agent, options interpreter.Option
 	if err != nil {
 		return nil, err
 	}
-	if h.calls[c] = true; !c.anonymous {
+	h.calls[c] = true
+	if !c.anonymous {
 		h.named[where] = c
 	}
 	h.running.Go(func() {
@@ -190,7 +191,8 @@ func (h *hub) unlist(c *conversation) {
 
 // attach keeps a conversation from expiring until detach. The lock is held.
 func (c *conversation) attach() {
-	if c.users++; c.expiry != nil {
+	c.users++
+	if c.expiry != nil {
 		c.expiry.Stop()
 		c.expiry = nil
 	}
@@ -200,7 +202,8 @@ func (c *conversation) attach() {
 func (h *hub) detach(c *conversation, after time.Duration, reason string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if c.users--; c.users > 0 || !h.calls[c] {
+	c.users--
+	if c.users > 0 || !h.calls[c] {
 		return
 	}
 	var expiry *time.Timer
@@ -215,7 +218,8 @@ func (h *hub) detach(c *conversation, after time.Duration, reason string) {
 			c.hangUp(reason, final)
 		}
 	})
-	c.expiry, c.left = expiry, time.Now()
+	c.expiry = expiry
+	c.left = time.Now()
 }
 
 // noteOutcome records whether the client is expected back.

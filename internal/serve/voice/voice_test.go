@@ -121,7 +121,8 @@ func TestShutdownDrainsCalls(t *testing.T) {
 			r.wantIn(r.fetch("POST /v1/chat/completions", apiKey, `{"model": "agent", "messages": []}`), "503", "shutting_down")
 			c.drop()
 			c.say("Monday").want(booked).say("no").now("Goodbye now.<end>").drop()
-			if stopping.Wait(); time.Since(start) > 3*time.Second {
+			stopping.Wait()
+			if time.Since(start) > 3*time.Second {
 				t.Errorf("the drain took %v", time.Since(start))
 			}
 			r.wantLogged(`"reason":"agent_hangup"`)

@@ -97,7 +97,9 @@ var refusals = []struct {
 // refuse answers in the shape of OpenAI's errors. Nothing of the URL is logged,
 // since Retell's holds the key.
 func (h *hub) refuse(w http.ResponseWriter, channel string, err error) {
-	status, code, kind := http.StatusServiceUnavailable, "unavailable", "server_error"
+	status := http.StatusServiceUnavailable
+	code := "unavailable"
+	kind := "server_error"
 	for _, refusal := range refusals {
 		if errors.Is(err, refusal.err) {
 			status, code = refusal.status, refusal.code

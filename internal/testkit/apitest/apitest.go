@@ -43,7 +43,8 @@ func (c Client) Open(ctx context.Context, method, name, body string, header ...s
 	if err != nil {
 		return nil, err
 	}
-	if request.Header.Set("X-API-Key", c.Key); c.User != "" {
+	request.Header.Set("X-API-Key", c.Key)
+	if c.User != "" {
 		request.Header.Set("X-On-Behalf-Of", c.User)
 	}
 	for i := 0; i < len(header); i += 2 {

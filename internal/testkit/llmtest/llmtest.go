@@ -182,7 +182,8 @@ func (r Reply) deltas(request int) []object {
 			call.ID = fmt.Sprintf("call_%d_%d", request, i)
 		}
 		arguments := []rune(call.Arguments)
-		head, tail := string(arguments[:len(arguments)/2]), string(arguments[len(arguments)/2:])
+		head := string(arguments[:len(arguments)/2])
+		tail := string(arguments[len(arguments)/2:])
 		deltas = append(deltas,
 			object{"tool_calls": []object{{"index": i, "id": call.ID, "type": "function", "function": object{"name": call.Name, "arguments": head}}}},
 			object{"tool_calls": []object{{"index": i, "function": object{"arguments": tail}}}})

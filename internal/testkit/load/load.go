@@ -44,7 +44,8 @@ func Run(ctx context.Context, command string, plan Plan) (report Report, err err
 	}
 	calls := make([]*call, plan.Calls)
 	defer func() { err = errors.Join(err, target.stop(calls)) }()
-	if report.IdleBytes, err = target.metric(ctx, "process_resident_memory_bytes"); err != nil {
+	report.IdleBytes, err = target.metric(ctx, "process_resident_memory_bytes")
+	if err != nil {
 		return report, err
 	}
 
@@ -62,8 +63,11 @@ func Run(ctx context.Context, command string, plan Plan) (report Report, err err
 		return report, err
 	}
 
-	report.Turns, report.ToolCalls = len(times), int(target.toolCalls.Load())
-	report.P50, report.P99, report.Max = times[len(times)/2], times[len(times)*99/100], times[len(times)-1]
+	report.Turns = len(times)
+	report.ToolCalls = int(target.toolCalls.Load())
+	report.P50 = times[len(times)/2]
+	report.P99 = times[len(times)*99/100]
+	report.Max = times[len(times)-1]
 	active, err := target.metric(ctx, "callflow_calls_active")
 	if err == nil && (int(active) != plan.Calls || report.ToolCalls != report.Turns) {
 		err = fmt.Errorf("the server holds %v of %d calls, and made %d tool calls in %d turns", active, plan.Calls, report.ToolCalls, report.Turns)
@@ -140,8 +144,10 @@ func (c *call) exchange(ctx context.Context, request object, id int, want string
 			Content  string `json:"content"`
 			Complete bool   `json:"content_complete"`
 		}
-		if err = wsjson.Read(ctx, c.conn, &frame); err == nil && frame.Type == "response" {
-			if said, complete = said+frame.Content, frame.Complete; frame.ID != id {
+		err = wsjson.Read(ctx, c.conn, &frame)
+		if err == nil && frame.Type == "response" {
+			said, complete = said+frame.Content, frame.Complete
+			if frame.ID != id {
 				err = fmt.Errorf("it has response_id %d", frame.ID)
 			}
 		}

@@ -93,7 +93,9 @@ func (s *Server) Break(id string, dead bool) {
 	defer s.mu.Unlock()
 	for _, a := range s.accounts {
 		if a.ID == id {
-			a.Healthy, a.Dead, a.Error = false, &dead, new("invalid_grant")
+			a.Healthy = false
+			a.Dead = &dead
+			a.Error = new("invalid_grant")
 		}
 	}
 }
@@ -161,7 +163,8 @@ func (s *Server) createLink(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	token := "ctok_" + rand.Text()
-	s.links[token], l.expires = l, time.Now().Add(time.Duration(l.ExpiresIn)*time.Second)
+	s.links[token] = l
+	l.expires = time.Now().Add(time.Duration(l.ExpiresIn) * time.Second)
 	reply(w, http.StatusOK, map[string]any{
 		"token": token, "expires_at": l.expires.UTC(),
 		"connect_link_url": s.URL + "/_static/connect.html?token=" + token + "&connectLink=true",
@@ -181,13 +184,16 @@ func (s *Server) connect(w http.ResponseWriter, r *http.Request) {
 	if index < 0 {
 		const now = "2026-01-05T09:00:00.000Z"
 		s.lastID++
-		index, s.accounts = len(s.accounts), append(s.accounts, &account{
+		index = len(s.accounts)
+		s.accounts = append(s.accounts, &account{
 			ID: fmt.Sprint("apn_", s.lastID), Name: "someone@example.com", User: l.User,
 			App: map[string]string{"name_slug": app, "name": "App " + app}, CreatedAt: now, UpdatedAt: now,
 		})
 	}
 	a := s.accounts[index]
-	a.Healthy, a.Dead, a.Error = true, nil, nil
+	a.Healthy = true
+	a.Dead = nil
+	a.Error = nil
 	reply(w, http.StatusOK, l)
 }
 

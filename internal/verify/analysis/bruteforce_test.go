@@ -62,7 +62,8 @@ func (c *call) step(in interpreter.Input) {
 		case interpreter.EventToolError, interpreter.EventToolResult:
 			// A refused choice is no tool's failure.
 			if event.Name != "nonsense" {
-				if c.variables["tool_error"] = event.Text; event.Kind == interpreter.EventToolResult {
+				c.variables["tool_error"] = event.Text
+				if event.Kind == interpreter.EventToolResult {
 					delete(c.variables, "tool_error")
 				}
 			}
@@ -114,7 +115,8 @@ func (c *call) judge(entry interpreter.Event) {
 			c.broken[r] = len(c.entered) + 1
 		}
 	}
-	c.entered, c.taken[entry.Edge.Key] = append(c.entered, entry), true
+	c.entered = append(c.entered, entry)
+	c.taken[entry.Edge.Key] = true
 }
 
 func objectOf(x, y string) string {
@@ -181,7 +183,8 @@ func walkAll(starts []*call, steps int) {
 				key += entry.Edge.Key
 			}
 			if !seen[key] {
-				seen[key], queue = true, append(queue, next)
+				seen[key] = true
+				queue = append(queue, next)
 			}
 		}
 	}
@@ -189,7 +192,8 @@ func walkAll(starts []*call, steps int) {
 
 // anyInput is what an unruly caller, model or tool might do next.
 func (c *call) anyInput(d dice) interpreter.Input {
-	pending, object := c.session.Pending(), func() string { return objectOf(d.oneOf(anyValue...), d.oneOf(anyValue...)) }
+	pending := c.session.Pending()
+	object := func() string { return objectOf(d.oneOf(anyValue...), d.oneOf(anyValue...)) }
 	if len(pending) == 0 || d.IntN(8) == 0 {
 		return []interpreter.Input{
 			saying("a"), saying("b"), saying("b"), {Kind: interpreter.InputUser, Text: "a", Replace: true}, {Kind: interpreter.InputSpeaking},

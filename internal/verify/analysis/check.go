@@ -113,7 +113,8 @@ func Run(f *flow.Flow, options Options) Report {
 	problems := slices.Concat(f.Warnings(), options.More, export(c.problems), export(c.found.Problems()))
 	for _, r := range c.rules {
 		verdict := c.prove(r)
-		if report.Rules = append(report.Rules, verdict); verdict.Result != Holds {
+		report.Rules = append(report.Rules, verdict)
+		if verdict.Result != Holds {
 			problems = append(problems, r.problem(verdict))
 		}
 	}

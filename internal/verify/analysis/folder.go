@@ -45,7 +45,8 @@ type folder struct{ path, flowPath string }
 // Write puts the suite in a folder. It replaces and removes only the files that
 // it wrote for the same flowPath and that nobody has edited since.
 func (s *Suite) Write(path, flowPath string) (Changes, error) {
-	changes, f := Changes{[]string{}, []string{}, []string{}, []string{}}, folder{path, flowPath}
+	changes := Changes{[]string{}, []string{}, []string{}, []string{}}
+	f := folder{path, flowPath}
 	if err := os.MkdirAll(path, 0o777); err != nil {
 		return changes, err
 	}
@@ -102,5 +103,8 @@ func (f folder) owns(file string, newGolden []byte) bool {
 		return false
 	}
 	stored, err := readPlain(golden.PathOf(file))
-	return errors.Is(err, fs.ErrNotExist) || err == nil && (checksum(stored) == string(stamp[2]) || newGolden != nil && checksum(stored) == checksum(newGolden))
+	if err != nil {
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	return checksum(stored) == string(stamp[2]) || newGolden != nil && checksum(stored) == checksum(newGolden)
 }

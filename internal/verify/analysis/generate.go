@@ -48,10 +48,13 @@ func Generate(ctx context.Context, f *flow.Flow, flowPath string, options Option
 		return nil, problems
 	}
 	calls, missed := c.space.Cover()
-	suite, reached, uses := &Suite{}, map[search.Goal]bool{}, map[string]int{}
+	suite := &Suite{}
+	reached := map[search.Goal]bool{}
+	uses := map[string]int{}
 	for _, call := range calls {
 		name, description := c.title(call.For)
-		if uses[name]++; uses[name] > 1 {
+		uses[name]++
+		if uses[name] > 1 {
 			name = fmt.Sprintf("%s-%d", name, uses[name])
 		}
 		test, err := c.script(ctx, call.Walk, flowPath, description)
@@ -59,13 +62,15 @@ func Generate(ctx context.Context, f *flow.Flow, flowPath string, options Option
 			return nil, context.Cause(ctx)
 		}
 		for _, goal := range call.Reaches {
-			if reached[goal] = reached[goal] || err == nil; reached[goal] {
+			reached[goal] = reached[goal] || err == nil
+			if reached[goal] {
 				delete(missed, goal)
 			} else {
-				missed[goal] = search.Answer{Doubt: "a call reaches it, but no scenario could script that call: " + err.Error()}
+				missed[goal] = search.Answer{Undecided: "a call reaches it, but no scenario could script that call: " + err.Error()}
 			}
 		}
-		if test.Name = name; err == nil {
+		test.Name = name
+		if err == nil {
 			suite.Tests = append(suite.Tests, test)
 		}
 	}
@@ -82,7 +87,8 @@ func (c *checker) script(ctx context.Context, walk *search.Walk, flowPath, descr
 	}
 	s.Flow = flowPath
 	text := s.YAML()
-	if s, err = scenario.Parse("scenario", text); err != nil {
+	s, err = scenario.Parse("scenario", text)
+	if err != nil {
 		return Test{}, err
 	}
 	result := scenario.Play(ctx, c.flow, s, scenario.Options{})
@@ -167,7 +173,7 @@ func (c *checker) explain(missed map[search.Goal]search.Answer) (misses []Miss) 
 			if answer, isMissed := missed[goal]; answer.Never {
 				misses = append(misses, Miss{node.ID, what, true, why()})
 			} else if isMissed {
-				misses = append(misses, Miss{node.ID, what, false, answer.Doubt})
+				misses = append(misses, Miss{node.ID, what, false, answer.Undecided})
 			}
 		}
 		if !entered[node] {

@@ -79,7 +79,8 @@ func corpus(t *testing.T) map[string]*flow.Flow {
 	flows := map[string]*flow.Flow{}
 	for line := range strings.Lines(string(table)) {
 		if cells := strings.Split(line, "\t"); cells[3] == "loads" {
-			if flows[cells[0]], err = flow.Load(filepath.Join(folder, cells[0])); err != nil {
+			flows[cells[0]], err = flow.Load(filepath.Join(folder, cells[0]))
+			if err != nil {
 				t.Fatal(err)
 			}
 		}

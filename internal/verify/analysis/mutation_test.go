@@ -27,12 +27,14 @@ func (m mutant) applyTo(tree *document.Node) *document.Node {
 	}
 	changed := &document.Node{Kind: tree.Kind, Text: tree.Text}
 	for _, item := range tree.Items {
-		if item = m.applyTo(item); item != nil {
+		item = m.applyTo(item)
+		if item != nil {
 			changed.Items = append(changed.Items, item)
 		}
 	}
 	for _, field := range tree.Fields {
-		if field.Value = m.applyTo(field.Value); field.Value != nil {
+		field.Value = m.applyTo(field.Value)
+		if field.Value != nil {
 			changed.Fields = append(changed.Fields, field)
 		}
 	}
@@ -81,7 +83,9 @@ func mutantsOf(g *graph.Graph) (mutants []mutant) {
 var quotedCondition = regexp.MustCompile(`(?m)^(enter .*?\(when\)):.*$`)
 
 func TestGeneratedScenariosCatchMutants(t *testing.T) {
-	made, caught, byBehaviour := map[string]int{}, map[string]int{}, map[string]int{}
+	made := map[string]int{}
+	caught := map[string]int{}
+	byBehaviour := map[string]int{}
 	for _, name := range []string{"order-status", "booking", "payment"} {
 		original, err := flow.Load("../../../examples/" + name + "/" + name + ".yaml")
 		if err != nil {
@@ -96,7 +100,8 @@ func TestGeneratedScenariosCatchMutants(t *testing.T) {
 					return result.Err() != nil || !bytes.Equal(keep(test.Golden), keep(golden.Render(f, result.Events)))
 				})
 			}
-			failed, behaved := fails(bytes.Clone), fails(func(text []byte) []byte { return quotedCondition.ReplaceAll(text, []byte("$1")) })
+			failed := fails(bytes.Clone)
+			behaved := fails(func(text []byte) []byte { return quotedCondition.ReplaceAll(text, []byte("$1")) })
 			for _, kind := range []string{m.kind, "all"} {
 				made[kind]++
 				caught[kind] += map[bool]int{true: 1}[failed]

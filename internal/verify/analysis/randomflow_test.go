@@ -64,7 +64,8 @@ var randomTools = []string{
 }
 
 func (d dice) node() string {
-	line, wait := d.oneOf("", "", ", say: Wait.", ", prompt: Speak."), d.oneOf("", "", "", "", ", wait_for_result: false")
+	line := d.oneOf("", "", ", say: Wait.", ", prompt: Speak.")
+	wait := d.oneOf("", "", "", "", ", wait_for_result: false")
 	first := d.IntN(len(randomTools))
 	return d.oneOf(
 		"say: Hello.", "say: Hello.", "prompt: Talk.", "type: branch", "type: branch",
@@ -92,7 +93,8 @@ func randomFlow(d dice) string {
 		var edges []string
 		for range d.IntN(3) {
 			edge, to := d.edge(), target()
-			if edges = append(edges, "{"+edge+", to: "+to+"}"); strings.HasPrefix(edge, "when") {
+			edges = append(edges, "{"+edge+", to: "+to+"}")
+			if strings.HasPrefix(edge, "when") {
 				rules = append(rules, "{reach: "+to+", only_if"+strings.TrimPrefix(edge, "when")+"}")
 			}
 		}

@@ -54,7 +54,9 @@ func (r *settingsReader) readRule(source *document.Node) {
 	} else if other := source.Field("node"); other != nil {
 		r.Errorf(other.Pos, "conflict", "give a rule either reach or node, not both")
 	}
-	after, onlyIf, most := oneOrMore(source.Get("only_after")), source.Get("only_if"), source.Get("at_most")
+	after := oneOrMore(source.Get("only_after"))
+	onlyIf := source.Get("only_if")
+	most := source.Get("at_most")
 	if subject == nil || len(after) == 0 && onlyIf == nil && most == nil {
 		r.Errorf(source.Pos, "missing-field", "a rule needs reach with only_after or only_if, or node with at_most")
 		return
@@ -132,11 +134,12 @@ func (r *rule) breach(space *search.Space) search.Watch {
 func (c *checker) prove(r *rule) Verdict {
 	c.space.Renew()
 	answer := c.space.Decide(search.Question{Goals: []int{0}, Watch: r.breach(c.space)})[0]
-	verdict := Verdict{File: c.graph.File, Rule: r.String(), Result: Undecided, Reason: answer.Doubt, walk: answer.Walk}
+	verdict := Verdict{File: c.graph.File, Rule: r.String(), Result: Undecided, Reason: answer.Undecided, walk: answer.Walk}
 	if answer.Never {
 		verdict.Result = Holds
 	} else if answer.Walk != nil {
-		verdict.Result, verdict.Reason = Broken, search.Route(answer.Walk.Steps)
+		verdict.Result = Broken
+		verdict.Reason = search.Route(answer.Walk.Steps)
 		for _, step := range answer.Walk.Steps {
 			if step.Edge != nil {
 				verdict.Path = append(verdict.Path, step.To.Node.ID)
@@ -148,9 +151,11 @@ func (c *checker) prove(r *rule) Verdict {
 
 func (r *rule) problem(verdict Verdict) flow.Problem {
 	problem := flow.Problem{File: r.file, Line: r.pos.Line, Column: r.pos.Column, Severity: document.Error, Node: r.node.ID}
-	problem.Code, problem.Message = codeRuleBroken, fmt.Sprintf("the rule (%s) is broken by %s", verdict.Rule, verdict.Reason)
+	problem.Code = codeRuleBroken
+	problem.Message = fmt.Sprintf("the rule (%s) is broken by %s", verdict.Rule, verdict.Reason)
 	if verdict.Result == Undecided {
-		problem.Code, problem.Message = codeRuleDoubtful, fmt.Sprintf("could not decide the rule (%s): %s", verdict.Rule, verdict.Reason)
+		problem.Code = codeRuleDoubtful
+		problem.Message = fmt.Sprintf("could not decide the rule (%s): %s", verdict.Rule, verdict.Reason)
 	}
 	return problem
 }

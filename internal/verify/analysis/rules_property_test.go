@@ -18,7 +18,8 @@ func eachRandomFlow(t *testing.T, test func(t *testing.T, d dice, f *flow.Flow))
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			d := newDice(seed)
 			source := randomFlow(d)
-			if test(t, d, parse(t, source)); t.Failed() {
+			test(t, d, parse(t, source))
+			if t.Failed() {
 				t.Log(source)
 			}
 		})

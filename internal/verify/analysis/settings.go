@@ -143,7 +143,8 @@ func (r *settingsReader) readIgnored(root *document.Node, at *graph.Node) {
 			r.Unknown(entry, []string{"code", "node", "reason"}, r.Errorf)
 			code = r.Required(entry, "code", "an entry of ignore")
 			if id := entry.Get("node"); id != nil {
-				if node = r.findNode(id, "ignore", r.Warnf); node == nil {
+				node = r.findNode(id, "ignore", r.Warnf)
+				if node == nil {
 					continue
 				}
 			}

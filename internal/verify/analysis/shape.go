@@ -34,7 +34,8 @@ func (c *checker) checkCycles(steps []*search.Step) {
 	next := map[*search.State][]*search.State{}
 	var states []*search.State
 	for _, step := range steps {
-		next[step.From], states = append(next[step.From], step.To), append(states, step.From)
+		next[step.From] = append(next[step.From], step.To)
+		states = append(states, step.From)
 	}
 	group := components(states, next)
 	tried := map[*graph.Node]bool{}
@@ -50,7 +51,8 @@ func (c *checker) checkCycles(steps []*search.Step) {
 		}
 		last := walk.Steps[:len(walk.Steps)-1]
 		for i, step := range slices.Backward(last) {
-			if tried[step.To.Node] = true; enters(step, node) {
+			tried[step.To.Node] = true
+			if enters(step, node) {
 				last = walk.Steps[i:]
 				break
 			}
@@ -78,7 +80,8 @@ func (c *checker) checkEnds(steps []*search.Step) {
 	before := map[*search.State][]*search.State{}
 	var ending []*search.State
 	for _, step := range steps {
-		if before[step.To] = append(before[step.To], step.From); step.To.Ended {
+		before[step.To] = append(before[step.To], step.From)
+		if step.To.Ended {
 			ending = append(ending, step.To)
 		}
 	}
@@ -91,7 +94,9 @@ func (c *checker) checkEnds(steps []*search.Step) {
 	canEnd, seen := map[*graph.Node]bool{}, map[*search.State]bool{}
 	for ; len(ending) > 0; ending = ending[1:] {
 		if state := ending[0]; !seen[state] {
-			seen[state], canEnd[state.Node], ending = true, true, append(ending, before[state]...)
+			seen[state] = true
+			canEnd[state.Node] = true
+			ending = append(ending, before[state]...)
 		}
 	}
 
@@ -99,13 +104,16 @@ func (c *checker) checkEnds(steps []*search.Step) {
 	next, trapped := map[*graph.Node][]*graph.Node{}, map[*graph.Node]bool{}
 	for _, step := range steps {
 		if from, to := step.From.Node, step.To.Node; !canEnd[to] {
-			if trapped[to] = true; !canEnd[from] {
+			trapped[to] = true
+			if !canEnd[from] {
 				next[from] = append(next[from], to)
 			}
 		}
 	}
 	nodes := slices.DeleteFunc(slices.Clone(c.graph.Nodes), func(node *graph.Node) bool { return !trapped[node] })
-	group, members, leadsOn := components(nodes, next), map[int][]*graph.Node{}, map[int]bool{}
+	group := components(nodes, next)
+	members := map[int][]*graph.Node{}
+	leadsOn := map[int]bool{}
 	for _, node := range nodes {
 		members[group[node]] = append(members[group[node]], node)
 		leadsOn[group[node]] = leadsOn[group[node]] || slices.ContainsFunc(next[node], func(to *graph.Node) bool { return group[to] != group[node] })

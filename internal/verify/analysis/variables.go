@@ -31,7 +31,8 @@ func (c *checker) checkInputs() (inputs []string) {
 		if _, hasDefault := c.graph.Declared.Defaults[name]; seen[name] || hasDefault || c.setters[name] != nil || search.System(name) {
 			continue
 		}
-		seen[name], inputs = true, append(inputs, name)
+		seen[name] = true
+		inputs = append(inputs, name)
 		switch meant := spell.Nearest(name, known); {
 		case c.declared(name) || slices.Contains(phoneNames, name):
 		case c.declares:
@@ -163,7 +164,8 @@ func (c *checker) whileUnset(name string, reads []search.Read) search.Question {
 	q, unset := search.Question{Trusting: true}, c.space.Unset(name)
 	atNode, atEdge := map[*graph.Node][]int{}, map[*graph.Edge][]int{}
 	for i, read := range reads {
-		if q.Goals = append(q.Goals, i); read.Edge != nil {
+		q.Goals = append(q.Goals, i)
+		if read.Edge != nil {
 			atEdge[read.Edge] = append(atEdge[read.Edge], i)
 		} else {
 			atNode[read.Node] = append(atNode[read.Node], i)

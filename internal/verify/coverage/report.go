@@ -46,7 +46,9 @@ type Gap struct {
 
 // Report adds up the flows, in the order that they joined the set.
 func (s *Set) Report() Report {
-	edges, nodes, failures := Tally{Missing: []Gap{}}, Tally{Missing: []Gap{}}, Tally{Missing: []Gap{}}
+	edges := Tally{Missing: []Gap{}}
+	nodes := Tally{Missing: []Gap{}}
+	failures := Tally{Missing: []Gap{}}
 	for _, counts := range s.flows {
 		g, labels := graph.Of(counts.Flow), label.For(counts.Flow)
 		for _, node := range counts.Reach.Nodes {
@@ -68,7 +70,8 @@ func (s *Set) Report() Report {
 }
 
 func (t *Tally) count(times int, gap func() Gap) {
-	if t.Total++; times > 0 {
+	t.Total++
+	if times > 0 {
 		t.Covered++
 	} else {
 		t.Missing = append(t.Missing, gap())
@@ -87,7 +90,9 @@ func nodeName(labels label.Labels, node *graph.Node) string {
 }
 
 func edgeGap(g *graph.Graph, labels label.Labels, edge *graph.Edge) Gap {
-	from, to, owner := "(any node)", "(back)", edge.Target
+	from := "(any node)"
+	to := "(back)"
+	owner := edge.Target
 	if edge.Target != nil {
 		to = nodeName(labels, edge.Target)
 	}
@@ -96,7 +101,10 @@ func edgeGap(g *graph.Graph, labels label.Labels, edge *graph.Edge) Gap {
 		from = nodeName(labels, owner)
 	}
 	gap := gapAt(owner, edge.Source, fmt.Sprintf("edge %s -> %s (%s)", from, to, labels.Edge(edge)))
-	gap.Node, gap.Kind, gap.Edge, gap.To = edge.From, edge.Kind, edge.ID, edge.To
+	gap.Node = edge.From
+	gap.Kind = edge.Kind
+	gap.Edge = edge.ID
+	gap.To = edge.To
 	return gap
 }
 

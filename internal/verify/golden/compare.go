@@ -43,7 +43,8 @@ func tidy(golden []byte) string {
 	}
 	var lines strings.Builder
 	for _, line := range strings.FieldsFunc(string(golden), func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if line = strings.TrimRight(line, " \t"); line != "" {
+		line = strings.TrimRight(line, " \t")
+		if line != "" {
 			lines.WriteString(line + "\n")
 		}
 	}

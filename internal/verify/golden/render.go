@@ -71,7 +71,8 @@ func entered(node *graph.Node, event interpreter.Event) string {
 	if event.Edge.ID != "" {
 		line += " " + word(event.Edge.ID)
 	}
-	if line += ")"; event.Edge.Condition != "" {
+	line += ")"
+	if event.Edge.Condition != "" {
 		line += ": " + Text(event.Edge.Condition)
 	}
 	return line

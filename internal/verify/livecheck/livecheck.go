@@ -81,7 +81,8 @@ func listAll(ctx context.Context, client *mcpnode.Client, g *graph.Graph, vars *
 			address := fmt.Sprintf("%q %q %v", endpoint.URL, endpoint.Header, err)
 			if byAddress[address] == nil {
 				l := &listing{err: err}
-				if byAddress[address] = l; err == nil {
+				byAddress[address] = l
+				if err == nil {
 					turns <- struct{}{}
 					asking.Go(func() {
 						defer func() { <-turns }()

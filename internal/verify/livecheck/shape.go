@@ -159,7 +159,8 @@ func (s shape) items() shape {
 // property takes a schema that lists properties to list them all, unless it says
 // that there may be others: a server drops an argument that it does not know.
 func (s shape) property(name string) (inner shape, found bool) {
-	if inner, found = s.descend(func(part *document.Node) *document.Node { return part.Get("properties").Get(name) }); found {
+	inner, found = s.descend(func(part *document.Node) *document.Node { return part.Get("properties").Get(name) })
+	if found {
 		return inner, true
 	}
 	if !s.allows("object") {

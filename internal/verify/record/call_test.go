@@ -62,7 +62,8 @@ func dialWith(t failer, f *flow.Flow, options interpreter.Options) *call {
 
 func (c *call) step(in interpreter.Input) *call {
 	c.t.Helper()
-	in.At, c.now = c.now, c.now.Add(time.Second)
+	in.At = c.now
+	c.now = c.now.Add(time.Second)
 	out, err := c.session.Step(in)
 	if err == nil {
 		err = c.recorder.Record(c.session, in, out)
@@ -131,8 +132,8 @@ func (c *call) wantSameReplay() {
 	c.t.Helper()
 	for _, changed := range []*flow.Flow{nil, c.flow} {
 		result := c.replay(changed)
-		if result.Parting != nil || result.Notes != nil {
-			c.t.Fatalf("parts %+v, with notes %q\n%s", result.Parting, result.Notes, &c.file)
+		if result.Divergence != nil || result.Notes != nil {
+			c.t.Fatalf("parts %+v, with notes %q\n%s", result.Divergence, result.Notes, &c.file)
 		}
 		got := []any{interpreter.Transcript(c.flow, result.Events), len(result.Events), result.Node, result.Ended, result.Variables}
 		want := []any{interpreter.Transcript(c.flow, c.events), len(c.events), c.session.Node(), c.session.Ended(), c.session.Variables()}

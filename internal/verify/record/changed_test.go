@@ -56,8 +56,8 @@ func TestHarmlessChangesDoNotPart(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := orderCall(t).replay(parse(t, changedOrders(t, change...)))
-			if result.Parting != nil || result.Node != "insured" || result.Ended != "agent_hangup" {
-				t.Errorf("it is at %s, ended %q, and parts %+v", result.Node, result.Ended, result.Parting)
+			if result.Divergence != nil || result.Node != "insured" || result.Ended != "agent_hangup" {
+				t.Errorf("it is at %s, ended %q, and parts %+v", result.Node, result.Ended, result.Divergence)
 			}
 		})
 	}
@@ -66,30 +66,30 @@ func TestHarmlessChangesDoNotPart(t *testing.T) {
 func TestTheFirstPartingIsFound(t *testing.T) {
 	for name, test := range map[string]struct {
 		change []string
-		want   record.Parting
+		want   record.Divergence
 	}{
-		"a threshold":       {[]string{"> 100", "> 200"}, record.Parting{Turn: 2, Node: "lookup", Call: `goes to "insured" (total > 100)`, Flow: `goes to "plain" (else)`}},
-		"a sentence":        {[]string{"It is insured", "It's insured"}, record.Parting{Turn: 2, Node: "insured", Call: `says "It is insured."`, Flow: `says "It's insured."`}},
-		"a response path":   {[]string{"$.total", "$.sum"}, record.Parting{Turn: 2, Node: "lookup", Call: `sets total to "120"`, Flow: `goes to "plain" (else)`}},
-		"an argument":       {[]string{"{order: ", "{id: "}, record.Parting{Turn: 2, Node: "lookup", Call: `calls get_order with {"order":"A1234"}`, Flow: `calls get_order with {"id":"A1234"}`}},
-		"a redirected edge": {[]string{"to: capture", "to: plain"}, record.Parting{Turn: 2, Node: "ask", Call: `goes to "capture" (prompt)`, Flow: `goes to "plain" (prompt)`}},
-		"the start":         {[]string{"nodes:", "start_node_id: plain\nnodes:"}, record.Parting{Turn: 0, Node: "", Call: `goes to "ask" (start)`, Flow: `goes to "plain" (start)`}},
-		"a new else":        {[]string{"    edges:\n", "    else: plain\n    edges:\n"}, record.Parting{Turn: 1, Node: "ask", Call: `says "Your order number, please."`, Flow: `goes to "plain" (else)`}},
+		"a threshold":       {[]string{"> 100", "> 200"}, record.Divergence{Turn: 2, Node: "lookup", Call: `goes to "insured" (total > 100)`, Flow: `goes to "plain" (else)`}},
+		"a sentence":        {[]string{"It is insured", "It's insured"}, record.Divergence{Turn: 2, Node: "insured", Call: `says "It is insured."`, Flow: `says "It's insured."`}},
+		"a response path":   {[]string{"$.total", "$.sum"}, record.Divergence{Turn: 2, Node: "lookup", Call: `sets total to "120"`, Flow: `goes to "plain" (else)`}},
+		"an argument":       {[]string{"{order: ", "{id: "}, record.Divergence{Turn: 2, Node: "lookup", Call: `calls get_order with {"order":"A1234"}`, Flow: `calls get_order with {"id":"A1234"}`}},
+		"a redirected edge": {[]string{"to: capture", "to: plain"}, record.Divergence{Turn: 2, Node: "ask", Call: `goes to "capture" (prompt)`, Flow: `goes to "plain" (prompt)`}},
+		"the start":         {[]string{"nodes:", "start_node_id: plain\nnodes:"}, record.Divergence{Turn: 0, Node: "", Call: `goes to "ask" (start)`, Flow: `goes to "plain" (start)`}},
+		"a new else":        {[]string{"    edges:\n", "    else: plain\n    edges:\n"}, record.Divergence{Turn: 1, Node: "ask", Call: `says "Your order number, please."`, Flow: `goes to "plain" (else)`}},
 		"a removed edge": {
 			[]string{"- {id: e1, prompt: The caller gave a number, to: capture}", "[]"},
-			record.Parting{Turn: 2, Node: "ask", Call: `goes to "capture" (prompt)`, Flow: `does not offer the way to "capture", which the model chose`},
+			record.Divergence{Turn: 2, Node: "ask", Call: `goes to "capture" (prompt)`, Flow: `does not offer the way to "capture", which the model chose`},
 		},
 		"a new question": {
 			[]string{"when: total > 100", "prompt: It is dear"},
-			record.Parting{Turn: 2, Node: "lookup", Call: `goes to "insured" (total > 100)`, Flow: "asks the model for a choice, which the record does not hold"},
+			record.Divergence{Turn: 2, Node: "lookup", Call: `goes to "insured" (total > 100)`, Flow: "asks the model for a choice, which the record does not hold"},
 		},
 		"no way on": {
-			[]string{", next: lookup", ""}, record.Parting{Turn: 2, Node: "capture", Call: `goes to "lookup" (next)`, Flow: "waits for the caller"},
+			[]string{", next: lookup", ""}, record.Divergence{Turn: 2, Node: "capture", Call: `goes to "lookup" (next)`, Flow: "waits for the caller"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := orderCall(t).replay(parse(t, changedOrders(t, test.change...)))
-			if diff := cmp.Diff(&test.want, result.Parting); diff != "" {
+			if diff := cmp.Diff(&test.want, result.Divergence); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
 		})
@@ -99,14 +99,14 @@ func TestTheFirstPartingIsFound(t *testing.T) {
 func TestAChangeUnderAMaskParts(t *testing.T) {
 	const source = `nodes: [{id: a, type: end, say: "Hello {{token}}."}]`
 	result := dial(t, source, "token", "abcdef", "name", "Bob").replay(parse(t, strings.Replace(source, "token", "name", 1)))
-	if result.Parting == nil || result.Parting.Flow != `says "Hello Bob."` {
-		t.Errorf("it parts %+v", result.Parting)
+	if result.Divergence == nil || result.Divergence.Flow != `says "Hello Bob."` {
+		t.Errorf("it parts %+v", result.Divergence)
 	}
 }
 
 func TestANewConditionOnASecretIsNoted(t *testing.T) {
 	result := orderCall(t).replay(parse(t, changedOrders(t, "total > 100", "len(shop_token) > 3")))
-	if result.Parting != nil || len(result.Notes) != 1 || !strings.Contains(result.Notes[0], "len(shop_token) > 3 reads a secret") {
-		t.Errorf("it parts %+v, with notes %q", result.Parting, result.Notes)
+	if result.Divergence != nil || len(result.Notes) != 1 || !strings.Contains(result.Notes[0], "len(shop_token) > 3 reads a secret") {
+		t.Errorf("it parts %+v, with notes %q", result.Divergence, result.Notes)
 	}
 }

@@ -111,7 +111,8 @@ func (p *player) translate(i, start int) (in interpreter.Input, wanted bool) {
 	if asked.Request == nil || len(p.Events) > start {
 		return in, false
 	}
-	if in.ID = asked.ID; was.Request == nil {
+	in.ID = asked.ID
+	if was.Request == nil {
 		return in, true // the record's own flow did not get this far
 	}
 	in.Reply, wanted = p.translateReply(in.Reply, was.Request, asked.Request)
@@ -135,13 +136,14 @@ func (p *player) translateReply(reply nodes.ModelReply, was, now *nodes.ModelReq
 			continue // it was not on offer then, either
 		}
 		chosen := was.Functions[index]
-		if reply.Calls[i].Name = p.equivalent(chosen, now.Functions); reply.Calls[i].Name != "" {
+		reply.Calls[i].Name = p.equivalent(chosen, now.Functions)
+		if reply.Calls[i].Name != "" {
 			continue
 		}
 		if chosen.Tool != "" {
-			p.part(len(p.Events), "does not offer the tool "+chosen.Tool+", which the model called")
+			p.diverge(len(p.Events), "does not offer the tool "+chosen.Tool+", which the model called")
 		} else if chosen.Kind != nodes.FunctionNone {
-			p.part(len(p.Events), fmt.Sprintf("does not offer the way to %q, which the model chose", chosen.To))
+			p.diverge(len(p.Events), fmt.Sprintf("does not offer the way to %q, which the model chose", chosen.To))
 		}
 		return reply, false
 	}
@@ -161,7 +163,8 @@ func (p *player) equivalent(chosen nodes.Function, offered []nodes.Function) str
 			chosen.Edge != "" && function.Edge == chosen.Edge,
 			chosen.Kind == nodes.FunctionBack && function.Kind == chosen.Kind,
 		} {
-			if score *= 2; alike {
+			score *= 2
+			if alike {
 				score++
 			}
 		}

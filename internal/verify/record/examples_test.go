@@ -45,8 +45,8 @@ func TestEveryExampleReplaysToTheSameBytes(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				if got := golden.Render(r.Flow, replay.Events); replay.Parting != nil || !bytes.Equal(got, want) {
-					t.Errorf("it parts %+v\n%s", replay.Parting, golden.Diff(want, got))
+				if got := golden.Render(r.Flow, replay.Events); replay.Divergence != nil || !bytes.Equal(got, want) {
+					t.Errorf("it parts %+v\n%s", replay.Divergence, golden.Diff(want, got))
 				}
 				saved := filepath.Join(t.TempDir(), "saved.scenario.yaml")
 				if diff, err := r.Save(t.Context(), saved, replay, changed); err != nil || diff != "" {

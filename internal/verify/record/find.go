@@ -39,7 +39,9 @@ func Find(folder string) (found []string, err error) {
 		if err != nil {
 			return fmt.Errorf("in %s: %w", folder, err)
 		}
-		switch path, hidden := filepath.Join(folder, name), name != "." && strings.HasPrefix(entry.Name(), "."); {
+		path := filepath.Join(folder, name)
+		hidden := name != "." && strings.HasPrefix(entry.Name(), ".")
+		switch {
 		case entry.IsDir() && (hidden || entry.Name() == "node_modules"):
 			return fs.SkipDir
 		case !entry.IsDir() && !hidden && Is(path):

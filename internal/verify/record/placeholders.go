@@ -172,7 +172,8 @@ func (p *player) takeVerdicts(in interpreter.Input, end int) {
 	start := min(len(p.Events), end)
 	visited, taken := []string{p.places[start]}, map[string]bool{}
 	for _, event := range p.call[start:end] {
-		if visited = append(visited, event.Node); event.Kind == interpreter.EventEntered {
+		visited = append(visited, event.Node)
+		if event.Kind == interpreter.EventEntered {
 			taken[event.Edge.Key] = true
 		}
 	}

@@ -87,7 +87,8 @@ func Read(from io.Reader) (*Record, error) {
 	if len(data) > recordfile.MaxBytes {
 		return nil, errTooLarge
 	}
-	if data, err = document.Decode(data); err != nil {
+	data, err = document.Decode(data)
+	if err != nil {
 		return nil, err
 	}
 	// A crash can leave zeros where the file had grown but was not yet written.
@@ -176,7 +177,8 @@ func (r reader) step(record *Record) error {
 	if line.Structured != "" {
 		line.Input.Result.Structured = json.RawMessage(line.Structured)
 	}
-	record.Steps, record.placeholders = append(record.Steps, line.Step), append(record.placeholders, line.Placeholders...)
+	record.Steps = append(record.Steps, line.Step)
+	record.placeholders = append(record.placeholders, line.Placeholders...)
 	return nil
 }
 

@@ -60,7 +60,7 @@ func TestARecordReplaysUpToACutAtAnyByte(t *testing.T) {
 			continue // the same steps as at the start of this line
 		}
 		result, err := r.Replay(nil)
-		if err != nil || result.Parting != nil || len(result.Inputs) != steps || !cmp.Equal(result.Events, c.events[:len(result.Events)]) {
+		if err != nil || result.Divergence != nil || len(result.Inputs) != steps || !cmp.Equal(result.Events, c.events[:len(result.Events)]) {
 			t.Fatalf("cut at %d: %+v, %v", size, result, err)
 		}
 	}
@@ -115,7 +115,7 @@ func TestAFileOverTheLimitIsRefusedUnread(t *testing.T) {
 func TestAnEditedRecordParts(t *testing.T) {
 	c := orderCall(t)
 	c.file = *bytes.NewBufferString(strings.Replace(c.file.String(), "total > 100", "total > 200", 1))
-	if parting := c.replay(nil).Parting; parting == nil || parting.Node != "lookup" {
+	if parting := c.replay(nil).Divergence; parting == nil || parting.Node != "lookup" {
 		t.Errorf("it parts %+v", parting)
 	}
 }
@@ -130,7 +130,8 @@ func TestARecordHoldsTheFlowsOtherFiles(t *testing.T) {
 		t.Fatal(err)
 	}
 	c := dialWith(t, f, interpreter.Options{Chat: true}).user("bad \xff\xfe bytes")
-	if c.wantAbsent(t, "in-component"); c.session.Node() != "c/hi" {
+	c.wantAbsent(t, "in-component")
+	if c.session.Node() != "c/hi" {
 		t.Fatalf("the call is at %s", c.session.Node())
 	}
 	c.wantSameReplay()

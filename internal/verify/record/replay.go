@@ -14,7 +14,7 @@ import (
 	"github.com/callflow/callflow/nodes"
 )
 
-// A Result is a call as it ran again, up to the step in which it parted, if it did.
+// A Result is a call as it ran again, up to the step in which it diverged, if it did.
 type Result struct {
 	Inputs []interpreter.Input
 	Events []interpreter.Event
@@ -23,14 +23,14 @@ type Result struct {
 	// Variables are masked as the call masked them, which Session's may not be.
 	Variables map[string]string
 	Session   *interpreter.Session
-	// Parting is nil if all went as in the call.
-	Parting *Parting
+	// Divergence is nil if all went as in the call.
+	Divergence *Divergence
 	// Notes say what the replay could not be sure of.
 	Notes []string
 }
 
-// A Parting is the first place where a replay differs from the call.
-type Parting struct {
+// A Divergence is the first place where a replay differs from the call.
+type Divergence struct {
 	// Turn counts the caller's turns before it, and Node is where both last were.
 	Turn int    `json:"turn"`
 	Node string `json:"node"`
@@ -39,8 +39,8 @@ type Parting struct {
 	Flow string `json:"flow"`
 }
 
-// Place says where the parting is, in words.
-func (p *Parting) Place() string {
+// Place says where the divergence is, in words.
+func (p *Divergence) Place() string {
 	switch {
 	case p.Node == "":
 		return "at the start"
@@ -51,8 +51,8 @@ func (p *Parting) Place() string {
 	}
 }
 
-// String returns the parting as three lines.
-func (p *Parting) String() string {
+// String returns the divergence as three lines.
+func (p *Divergence) String() string {
 	return fmt.Sprintf("the flow parts from the call %s\n  the call %s\n  the flow %s\n", p.Place(), golden.Text(p.Call), golden.Text(p.Flow))
 }
 
@@ -103,11 +103,11 @@ type player struct {
 func (r *Record) playOwnFlow() (*player, error) {
 	sent, all := secretArguments(r.Steps)
 	first, err := r.play(r.Flow, nil, newStandIns(r.placeholders, sent))
-	if err != nil || first.Parting == nil || maps.EqualFunc(sent, all, slices.Equal) {
+	if err != nil || first.Divergence == nil || maps.EqualFunc(sent, all, slices.Equal) {
 		return first, err
 	}
 	second, err := r.play(r.Flow, nil, newStandIns(r.placeholders, all))
-	if err == nil && second.Parting != nil && len(second.Inputs) <= len(first.Inputs) {
+	if err == nil && second.Divergence != nil && len(second.Inputs) <= len(first.Inputs) {
 		return first, nil
 	}
 	return second, err
@@ -122,7 +122,8 @@ func (r *Record) play(f *flow.Flow, original *player, secrets standIns) (*player
 			if event.Kind == interpreter.EventEntered || event.Kind == interpreter.EventRolledBack {
 				place = event.Node
 			}
-			p.call, p.places = append(p.call, event), append(p.places, place)
+			p.call = append(p.call, event)
+			p.places = append(p.places, place)
 		}
 	}
 	session, err := interpreter.NewSession(p.admitting(f), r.Options)
@@ -135,7 +136,8 @@ func (r *Record) play(f *flow.Flow, original *player, secrets standIns) (*player
 	for i, step := range r.Steps {
 		start := end
 		end += len(step.Events)
-		if p.step(i, start, end); p.Parting != nil {
+		p.step(i, start, end)
+		if p.Divergence != nil {
 			break
 		}
 	}
@@ -156,13 +158,14 @@ func (p *player) step(i, start, end int) {
 		p.deliver(p.secrets.admitListing(in, answered), end)
 	}
 	asking := p.question()
-	p.answered, p.asking = append(p.answered, answered), append(p.asking, asking.Request != nil)
+	p.answered = append(p.answered, answered)
+	p.asking = append(p.asking, asking.Request != nil)
 	switch {
-	case p.Parting != nil:
+	case p.Divergence != nil:
 	case len(p.Events) < end:
-		p.part(len(p.Events), p.state())
+		p.diverge(len(p.Events), p.state())
 	case asking.Request != nil && p.original != nil && i < len(p.original.asking) && !p.original.asking[i]:
-		p.part(len(p.Events), p.state())
+		p.diverge(len(p.Events), p.state())
 	}
 }
 
@@ -170,7 +173,7 @@ func (p *player) deliver(in interpreter.Input, end int) {
 	p.takeVerdicts(in, end)
 	out, err := p.driver.Step(in)
 	if err != nil {
-		p.part(len(p.Events), fmt.Sprintf("cannot take the next input, %s: %v", in.Kind, err))
+		p.diverge(len(p.Events), fmt.Sprintf("cannot take the next input, %s: %v", in.Kind, err))
 		return
 	}
 	p.Inputs = append(p.Inputs, in)
@@ -185,16 +188,17 @@ func (p *player) take(event interpreter.Event) {
 	at := len(p.Events)
 	p.texts = append(p.texts, event.Text)
 	switch {
-	case p.Parting != nil:
+	case p.Divergence != nil:
 	case at >= len(p.call):
 		// A record that stops while the model is asked does not say what came next.
 		if p.original == nil || !p.original.asking[len(p.original.asking)-1] {
-			p.part(at, describe(event))
+			p.diverge(at, describe(event))
 		}
 	case !p.same(at, event):
-		p.part(at, describe(event))
+		p.diverge(at, describe(event))
 	default:
-		p.ids[p.call[at].ID], event.Text = event.ID, p.call[at].Text
+		p.ids[p.call[at].ID] = event.ID
+		event.Text = p.call[at].Text
 		if p.original == nil {
 			event.Edge = p.call[at].Edge
 		}
@@ -202,19 +206,19 @@ func (p *player) take(event interpreter.Event) {
 	p.Events = append(p.Events, event)
 }
 
-// part notes that the flow does something else than the call's event at this index.
-func (p *player) part(at int, instead string) {
+// diverge notes that the flow does something else than the call's event at this index.
+func (p *player) diverge(at int, instead string) {
 	at = min(at, len(p.call))
-	parting := &Parting{Node: p.places[at], Call: "has nothing more", Flow: instead}
+	divergence := &Divergence{Node: p.places[at], Call: "has nothing more", Flow: instead}
 	if at < len(p.call) {
-		parting.Call = describe(p.call[at])
+		divergence.Call = describe(p.call[at])
 	}
 	for _, event := range p.call[:at] {
 		if event.Kind == interpreter.EventUser || event.Kind == interpreter.EventKeypad {
-			parting.Turn++
+			divergence.Turn++
 		}
 	}
-	p.Parting = cmp.Or(p.Parting, parting)
+	p.Divergence = cmp.Or(p.Divergence, divergence)
 }
 
 // find returns the first effect without an answer that fits, or else a zero one.
@@ -252,7 +256,9 @@ func (p *player) state() string {
 }
 
 func (p *player) result() *Result {
-	p.Node, p.Ended, p.Variables = p.Session.Node(), p.Session.Ended(), p.Session.Variables()
+	p.Node = p.Session.Node()
+	p.Ended = p.Session.Ended()
+	p.Variables = p.Session.Variables()
 	for i, event := range slices.Backward(p.Events) {
 		// Only the call knew that the caller's words in a value held a secret.
 		if event.Kind == interpreter.EventSet && p.Variables[event.Name] == p.texts[i] {

@@ -23,7 +23,8 @@ import (
 // record's flow, which is written beside it. The result is how the scenario's
 // call differs from the replay, if a scenario cannot say all of it.
 func (r *Record) Save(ctx context.Context, path string, replay *Result, changed *flow.Flow) (diff string, err error) {
-	f, flowPath := r.Flow, strings.TrimSuffix(golden.PathOf(path), ".golden")+".flow.json"
+	f := r.Flow
+	flowPath := strings.TrimSuffix(golden.PathOf(path), ".golden") + ".flow.json"
 	if changed != nil {
 		f, flowPath = changed, graph.Of(changed).File
 	}

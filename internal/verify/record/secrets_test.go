@@ -59,8 +59,8 @@ func TestSecretsFromToolsStayOut(t *testing.T) {
 			for _, first := range []nodes.ToolResult{{Text: result}, {Structured: []byte(result)}, {Text: "done", Structured: []byte(result)}} {
 				c := dial(t, login).tool(first).result(test.echo).reply("I saw " + test.value)
 				c.wantAbsent(t, test.absent)
-				if replay := c.replay(nil); replay.Parting != nil || replay.Node != "gold" {
-					t.Fatalf("the replay is at %s, and parts %+v\n%s", replay.Node, replay.Parting, &c.file)
+				if replay := c.replay(nil); replay.Divergence != nil || replay.Node != "gold" {
+					t.Fatalf("the replay is at %s, and parts %+v\n%s", replay.Node, replay.Divergence, &c.file)
 				}
 				if name != "escaped" {
 					c.wantSameReplay()
@@ -73,8 +73,8 @@ func TestSecretsFromToolsStayOut(t *testing.T) {
 func TestASecretInAnyEscapesStaysOut(t *testing.T) {
 	c := dial(t, login).result(`{"auth": "cl\u00e9-abcdef", "plan": "gold"}`).result(`{"body": "{\"t\": \"cl\\u00e9-abcdef\"}"}`)
 	c.reply(`No JSON, but cl\u00E9-abcdef`).wantAbsent(t, "abcdef")
-	if replay := c.replay(nil); replay.Parting != nil || replay.Node != "gold" {
-		t.Fatalf("the replay is at %s, and parts %+v\n%s", replay.Node, replay.Parting, &c.file)
+	if replay := c.replay(nil); replay.Divergence != nil || replay.Node != "gold" {
+		t.Fatalf("the replay is at %s, and parts %+v\n%s", replay.Node, replay.Divergence, &c.file)
 	}
 }
 
@@ -131,7 +131,8 @@ nodes:
 		for _, pin := range []string{"4321", "987654"} {
 			for _, said := range []string{"4321", "1111"} {
 				c := dial(t, source, "pin_secret", pin).user(said)
-				if ends[c.session.Node()] = true; said != pin {
+				ends[c.session.Node()] = true
+				if said != pin {
 					c.wantAbsent(t, pin)
 				}
 				c.wantSameReplay()
@@ -145,7 +146,8 @@ nodes:
 
 func TestAConstantThatTurnsOutToBeSecretStaysOut(t *testing.T) {
 	c := dial(t, strings.Replace(login, `plan == "gold"`, `token == "master-token"`, 1)).result(`{"auth": "master-token"}`).result("ok")
-	if c.wantAbsent(t, "master-token"); c.session.Node() != "gold" {
+	c.wantAbsent(t, "master-token")
+	if c.session.Node() != "gold" {
 		t.Fatalf("the call is at %s", c.session.Node())
 	}
 	c.wantSameReplay()
@@ -181,7 +183,8 @@ nodes:
 		dial(t, fmt.Sprintf(source, `arguments: {pin: "{{pin_secret}}"}, parameters: `+schema+","), variables...),
 		dial(t, fmt.Sprintf(source, ""), variables...).result(schema).calls("check", `{"pin": "4321"}`),
 	} {
-		if c.result("ok").result(""); c.session.Ended() != "call_transfer" {
+		c.result("ok").result("")
+		if c.session.Ended() != "call_transfer" {
 			t.Fatalf("the call ended with %q", c.session.Ended())
 		}
 		c.wantAbsent(t, "4321", "4155550123")

@@ -46,7 +46,8 @@ func (suite *Suite) Audit(ctx context.Context, path string, options Options, run
 	options.audit = true
 	for range runs {
 		outcome.Result = Play(ctx, f, s, options)
-		if outcome.Err = outcome.Result.Err(); outcome.Err != nil {
+		outcome.Err = outcome.Result.Err()
+		if outcome.Err != nil {
 			return outcome
 		}
 		for i, made := range outcome.Result.choices {
@@ -54,7 +55,8 @@ func (suite *Suite) Audit(ctx context.Context, path string, options Options, run
 				outcome.Tallies = append(outcome.Tallies, Tally{Scenario: path, Turn: made.turn, Node: made.node, Choice: made.scripted, Instead: map[string]int{}})
 			}
 			tally := &outcome.Tallies[i]
-			if tally.Runs++; made.made == made.scripted {
+			tally.Runs++
+			if made.made == made.scripted {
 				tally.Made++
 			} else {
 				tally.Instead[made.made]++

@@ -79,7 +79,8 @@ func (c *capture) take(input interpreter.Input) error {
 	}
 	s := c.scenario
 	if c.clock.IsZero() {
-		s.Now, c.clock = input.At.UTC(), input.At
+		s.Now = input.At.UTC()
+		c.clock = input.At
 	}
 	switch input.Kind {
 	case interpreter.InputStart:
@@ -128,8 +129,10 @@ func (c *capture) startTurn(input interpreter.Input, output interpreter.Output, 
 	}
 	c.endTurn(unanswered)
 	turn := Turn{Inputs: []interpreter.Input{input}}
-	if c.clock = c.clock.Add(input.Duration); at.After(c.clock) {
-		turn.After, c.clock = at.Sub(c.clock).Truncate(time.Millisecond), at
+	c.clock = c.clock.Add(input.Duration)
+	if at.After(c.clock) {
+		turn.After = at.Sub(c.clock).Truncate(time.Millisecond)
+		c.clock = at
 	}
 	c.scenario.Turns = append(c.scenario.Turns, turn)
 	c.turn = &c.scenario.Turns[len(c.scenario.Turns)-1]
@@ -155,7 +158,8 @@ func (c *capture) addMock(call *nodes.ToolCall, mock Mock) mockAt {
 	s, name := c.scenario, cmp.Or(call.Remote, call.Name)
 	index := slices.IndexFunc(s.Tools, func(mocks Mocks) bool { return mocks.Name == name })
 	if index < 0 {
-		index, s.Tools = len(s.Tools), append(s.Tools, Mocks{Name: name})
+		index = len(s.Tools)
+		s.Tools = append(s.Tools, Mocks{Name: name})
 	}
 	s.Tools[index].Calls = append(s.Tools[index].Calls, mock)
 	return mockAt{index, len(s.Tools[index].Calls) - 1, len(s.Turns)}
@@ -165,7 +169,8 @@ func (c *capture) finishCall(call *nodes.ToolCall, input interpreter.Input) {
 	result := input.Result
 	if at, running := c.mocks[input.ID]; running {
 		mock := at.mock(c.scenario)
-		mock.Result, mock.Delay = result, len(c.scenario.Turns)-at.turn
+		mock.Result = result
+		mock.Delay = len(c.scenario.Turns) - at.turn
 		delete(c.mocks, input.ID)
 		return
 	}
@@ -190,7 +195,8 @@ func (s *Scenario) dropIdleClock(f *flow.Flow) {
 		},
 	} {
 		shorter := *s
-		if drop(&shorter); reflect.DeepEqual(&shorter, s) || reflect.DeepEqual(events(&shorter), want) {
+		drop(&shorter)
+		if reflect.DeepEqual(&shorter, s) || reflect.DeepEqual(events(&shorter), want) {
 			*s = shorter
 		}
 	}

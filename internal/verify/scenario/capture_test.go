@@ -96,7 +96,8 @@ func randomCall(t *testing.T, f *flow.Flow, options interpreter.Options, random 
 	if err != nil {
 		t.Fatal(err)
 	}
-	now, input := scenario.DefaultNow, interpreter.Input{Kind: interpreter.InputStart}
+	now := scenario.DefaultNow
+	input := interpreter.Input{Kind: interpreter.InputStart}
 	for range 40 {
 		now = now.Add(input.Duration)
 		input.At = now
@@ -144,7 +145,8 @@ func randomTurn(random *rand.Rand, patience time.Duration) interpreter.Input {
 }
 
 func randomAnswer(random *rand.Rand, asked interpreter.Effect) interpreter.Input {
-	request, input := asked.Request, interpreter.Input{Kind: interpreter.InputModel, ID: asked.ID}
+	request := asked.Request
+	input := interpreter.Input{Kind: interpreter.InputModel, ID: asked.ID}
 	if random.IntN(20) == 0 {
 		input.Failure = "HTTP 500"
 		return input
@@ -185,7 +187,8 @@ mcps: [{id: m, url: "https://example.com"}]`))
 	s := &scenario.Scenario{Tools: []scenario.Mocks{{Name: "t", Calls: []scenario.Mock{{Result: nodes.ToolResult{Text: "from-the-flow 471112"}}}}}}
 	s.Call.Variables = map[string]string{"password": "open sesame", "pin_secret": "471112"}
 	call := scenario.Play(t.Context(), f, s, scenario.Options{})
-	if s, err = scenario.FromInputs(f, call.Options, call.Inputs); err != nil {
+	s, err = scenario.FromInputs(f, call.Options, call.Inputs)
+	if err != nil {
 		t.Fatal(err)
 	}
 	again := scenario.Play(t.Context(), f, s, scenario.Options{})

@@ -47,11 +47,8 @@ func (p *player) checkExpected() {
 	if want := expect.Node; want != nil && want.Text != session.Node() {
 		p.fail(want.Pos, "unexpected", "the call is at node %q, want %q%s", session.Node(), want.Text, hintUnlessKnown(want.Text, slices.Sorted(maps.Keys(p.graph.ByID))))
 	}
-	if want := expect.Ended; want != nil {
-		reason := session.Ended()
-		if wanted := cmp.Or(want.String(), "false"); want.Kind == document.Null && reason != "" || want.Kind != document.Null && wanted != reason && wanted != strconv.FormatBool(reason != "") {
-			p.fail(want.Pos, "unexpected", "ended is %s, want %s", cmp.Or(reason, "false"), wanted)
-		}
+	if want := expect.Ended; want != nil && !endedAsWanted(session.Ended(), want) {
+		p.fail(want.Pos, "unexpected", "ended is %s, want %s", cmp.Or(session.Ended(), "false"), cmp.Or(want.String(), "false"))
 	}
 	shown := session.Variables()
 	for _, field := range cmp.Or(expect.Variables, document.Object()).Fields {
@@ -69,4 +66,13 @@ func (p *player) checkExpected() {
 			p.fail(field.Pos, "unexpected", "variable %s is %q, want %q", field.Key, got, want)
 		}
 	}
+}
+
+// endedAsWanted takes a reason, true or false. Null is false.
+func endedAsWanted(reason string, want *document.Node) bool {
+	if want.Kind == document.Null {
+		return reason == ""
+	}
+	wanted := cmp.Or(want.String(), "false")
+	return wanted == reason || wanted == strconv.FormatBool(reason != "")
 }

@@ -37,7 +37,8 @@ func mockNames(node *graph.Node, tool *graph.Tool) (names []string) {
 	if tool.Remote != "" && tool.Server != nil {
 		names = append(names, tool.Server.ID+"/"+tool.Remote, tool.Server.Name+"/"+tool.Remote)
 	}
-	if names = append(names, tool.Name, tool.Remote); tool == node.Action {
+	names = append(names, tool.Name, tool.Remote)
+	if tool == node.Action {
 		names = append(names, node.ID, node.Name)
 	}
 	return names
@@ -86,7 +87,8 @@ func (p *player) call(ctx context.Context, call *nodes.ToolCall) (result nodes.T
 	case call.Describe:
 	case call.Kind == nodes.ToolCode:
 		var fetched bool
-		if result, fetched = sandbox.RunOffline(ctx, call, p.driver.Now()); fetched {
+		result, fetched = sandbox.RunOffline(ctx, call, p.driver.Now())
+		if fetched {
 			p.failUnmocked(node, tool, "runs code that calls fetch")
 		}
 	default:
@@ -100,7 +102,8 @@ func (p *player) failUnmocked(node *graph.Node, tool *graph.Tool, does string) {
 	remedy := fmt.Sprintf("add one under tools, as in %s: [{result: {…}}]", name)
 	var names []string
 	for _, mocks := range p.scenario.Tools {
-		if names = append(names, mocks.Name); slices.Contains(mockNames(node, tool), mocks.Name) {
+		names = append(names, mocks.Name)
+		if slices.Contains(mockNames(node, tool), mocks.Name) {
 			p.fail(p.script.turn.Pos, "no-mock", "node %q %s, which has no mock left; each call takes one, and the scenario gives %d", node.ID, does, len(mocks.Calls))
 			return
 		}
@@ -129,12 +132,17 @@ func sameJSON(want, got *document.Node, exact bool) bool {
 	if !exact && want.Kind < document.List && got.Kind < document.List {
 		return want.String() == got.String()
 	}
-	if want.Kind != got.Kind || want.Kind < document.List && want.String() != got.String() || exact && len(want.Fields) != len(got.Fields) {
+	if want.Kind != got.Kind || exact && len(want.Fields) != len(got.Fields) {
 		return false
 	}
+	if want.Kind < document.List {
+		return want.String() == got.String()
+	}
 	differs := func(field document.Field) bool {
-		other := got.Field(field.Key)
-		return other == nil && (exact || field.Value.Kind != document.Null) || other != nil && !sameJSON(field.Value, other.Value, exact)
+		if other := got.Field(field.Key); other != nil {
+			return !sameJSON(field.Value, other.Value, exact)
+		}
+		return exact || field.Value.Kind != document.Null
 	}
 	return !slices.ContainsFunc(want.Fields, differs) &&
 		slices.EqualFunc(want.Items, got.Items, func(a, b *document.Node) bool { return sameJSON(a, b, exact) })

@@ -66,7 +66,8 @@ func choiceOf(request *nodes.ModelRequest, reply *nodes.ModelReply) string {
 		}
 		names = append(names, name)
 	}
-	if slices.Sort(names); len(names) == 0 {
+	slices.Sort(names)
+	if len(names) == 0 {
 		return goNone
 	}
 	return strings.Join(names, ", ")

@@ -85,7 +85,8 @@ func Play(ctx context.Context, f *flow.Flow, s *Scenario, options Options) *Resu
 	p.Options.CallID = cmp.Or(s.Call.CallID, defaultCallID)
 	p.Options.Variables = merged(s.Call.Variables, options.Variables)
 	var err error
-	if p.Session, err = interpreter.NewSession(f, p.Options); err != nil {
+	p.Session, err = interpreter.NewSession(f, p.Options)
+	if err != nil {
 		p.fail(s.startNodePos, "unknown-node", "%v", err)
 		return &p.Result
 	}

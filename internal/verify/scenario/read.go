@@ -70,7 +70,8 @@ func (r *reader) scenario(s *Scenario, root *document.Node) {
 	r.Unknown(root, scenarioKeys, r.Errorf)
 	s.Flow = strings.ReplaceAll(r.Required(root, "flow", "a scenario"), `\`, "/")
 	s.Description = cmp.Or(r.Text(root, "description"), r.Text(root, "name"))
-	s.flowPos, s.startNodePos = posOf(root, "flow"), posOf(root, "start_node")
+	s.flowPos = posOf(root, "flow")
+	s.startNodePos = posOf(root, "start_node")
 	s.Call = interpreter.Options{
 		Variables: r.variables(root, "variables"), Secrets: r.names(root, "secrets"), CallID: r.Text(root, "call_id"),
 		StartNode: r.Text(root, "start_node"), Chat: r.Bool(root, "chat", false),
@@ -82,7 +83,8 @@ func (r *reader) scenario(s *Scenario, root *document.Node) {
 	for _, tool := range r.Fields(root, "tools") {
 		s.Tools = append(s.Tools, r.mocks(tool))
 	}
-	if s.Start.Pos = root.Pos; r.Map(root, "start") != nil {
+	s.Start.Pos = root.Pos
+	if r.Map(root, "start") != nil {
 		r.Unknown(root.Get("start"), startKeys, r.Errorf)
 		r.answers(&s.Start, root.Get("start"))
 	}
@@ -181,7 +183,8 @@ func (r *reader) mock(in *document.Node) Mock {
 	case in.Field("fail") != nil:
 		mock.Result.Failure = cmp.Or(r.Text(in, "fail"), "the connection failed")
 	case in.Field("error") != nil:
-		mock.Result.Text, mock.Result.IsError = in.Get("error").String(), true
+		mock.Result.Text = in.Get("error").String()
+		mock.Result.IsError = true
 	case result != nil && in.Field("text") != nil:
 		mock.Result.Structured = result.Value.JSON()
 	case result != nil:

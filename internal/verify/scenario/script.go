@@ -37,7 +37,9 @@ func (s *script) next(g *graph.Graph, request *nodes.ModelRequest) (step Step, t
 		s.passed = append(s.passed, request)
 		return Step{}, false
 	}
-	step, s.steps, s.passed = s.steps[0], s.steps[1:], nil
+	step = s.steps[0]
+	s.steps = s.steps[1:]
+	s.passed = nil
 	return step, true
 }
 
@@ -112,11 +114,12 @@ func spelling(request *nodes.ModelRequest, function nodes.Function) string {
 	return ordinal(request, function)
 }
 
-// onlyWayOn returns the prompt edge that an action node takes without being told.
-func onlyWayOn(g *graph.Graph, request *nodes.ModelRequest) string {
+// onlyEdge returns the prompt edge that an action node takes without being told.
+func onlyEdge(g *graph.Graph, request *nodes.ModelRequest) string {
 	node := g.ByID[request.Node]
 	acts := node.Action != nil || node.Component != nil
-	if request.Purpose != nodes.PurposeChoose || !acts || len(node.Edges) != 1 || node.Else != nil || request.Functions[0].Kind != nodes.FunctionEdge {
+	oneEdge := len(node.Edges) == 1 && node.Else == nil
+	if request.Purpose != nodes.PurposeChoose || !acts || !oneEdge || request.Functions[0].Kind != nodes.FunctionEdge {
 		return ""
 	}
 	return request.Functions[0].To
@@ -126,9 +129,10 @@ func onlyWayOn(g *graph.Graph, request *nodes.ModelRequest) string {
 func (p *player) scriptedAnswer(request *nodes.ModelRequest) (interpreter.Input, bool) {
 	step, taken := p.script.next(p.graph, request)
 	if !taken {
-		step.Go = onlyWayOn(p.graph, request)
+		step.Go = onlyEdge(p.graph, request)
 	}
-	if p.script.pending = step.Pending; step.Pending {
+	p.script.pending = step.Pending
+	if step.Pending {
 		return interpreter.Input{}, false
 	}
 	called, _ := step.functions(request)
@@ -178,7 +182,8 @@ func (p *player) arguments(request *nodes.ModelRequest, function nodes.Function,
 	if values == nil || function.Kind == nodes.FunctionNone {
 		return nil
 	}
-	if values = only(values, propertiesOf(function.Parameters)); len(values.Fields) == 0 {
+	values = only(values, propertiesOf(function.Parameters))
+	if len(values.Fields) == 0 {
 		return nil
 	}
 	return schema.Convert(parameters, values)

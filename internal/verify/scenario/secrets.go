@@ -70,10 +70,12 @@ func (s secrets) hide(scenario *Scenario, session *interpreter.Session) {
 	for _, tool := range scenario.Tools {
 		for i := range tool.Calls {
 			mock := &tool.Calls[i]
-			mock.Result.Text, mock.Result.Failure = h.json(mock.Result.Text), h.text(mock.Result.Failure)
+			mock.Result.Text = h.json(mock.Result.Text)
+			mock.Result.Failure = h.text(mock.Result.Failure)
 			mock.Result.Structured = []byte(h.json(string(mock.Result.Structured)))
 			// A credential that the flow itself holds has no stand-in to compare with.
-			if mock.Args = h.tree(mock.Args); strings.Contains(mock.Args.String(), variables.Mask) {
+			mock.Args = h.tree(mock.Args)
+			if strings.Contains(mock.Args.String(), variables.Mask) {
 				mock.Args = nil
 			}
 		}
@@ -143,11 +145,14 @@ func (h hider) turn(turn *Turn) {
 	turn.Extract = h.tree(turn.Extract)
 	for i := range turn.Inputs {
 		input := &turn.Inputs[i]
-		input.Text, input.Variables = h.text(input.Text), h.variables(input.Variables)
+		input.Text = h.text(input.Text)
+		input.Variables = h.variables(input.Variables)
 	}
 	for i := range turn.Steps {
 		step := &turn.Steps[i]
-		step.Args, step.Extract, step.Fail = h.tree(step.Args), h.tree(step.Extract), h.text(step.Fail)
+		step.Args = h.tree(step.Args)
+		step.Extract = h.tree(step.Extract)
+		step.Fail = h.text(step.Fail)
 		if step.Reply != nil {
 			step.Reply = new(h.text(*step.Reply))
 		}

@@ -59,9 +59,10 @@ func answerOf(g *graph.Graph, request *nodes.ModelRequest, input interpreter.Inp
 		a.implied = text == strings.TrimSpace(request.StandIn) && !step.chooses() && step.Fail == ""
 	case step.Fail != "" || step.chooses():
 	case request.Purpose == nodes.PurposeChoose:
-		step.Go, a.implied = goNone, onlyWayOn(g, request) == ""
+		step.Go, a.implied = goNone, onlyEdge(g, request) == ""
 	case request.Purpose == nodes.PurposeArguments:
-		a.implied, step.Args = step.Args == nil, cmp.Or(step.Args, arguments, document.Object())
+		a.implied = step.Args == nil
+		step.Args = cmp.Or(step.Args, arguments, document.Object())
 	default:
 		step.Extract = cmp.Or(step.Extract, document.Object())
 	}
@@ -72,7 +73,8 @@ func answerOf(g *graph.Graph, request *nodes.ModelRequest, input interpreter.Inp
 func shorten(g *graph.Graph, answers []answer) (extract *document.Node, steps []Step) {
 	extract, shared := sharedExtract(answers)
 	for _, a := range slices.Backward(answers) {
-		if a.implied = a.implied || shared && a.request.Purpose == nodes.PurposeExtract && a.step.Extract != nil; a.implied {
+		a.implied = a.implied || shared && a.request.Purpose == nodes.PurposeExtract && a.step.Extract != nil
+		if a.implied {
 			// Whether the next step ends up in steps is not known yet, and there it answers more.
 			if len(steps) == 0 || !answersInSteps(g, steps[len(steps)-1], a.request) {
 				continue

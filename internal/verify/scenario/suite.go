@@ -24,7 +24,8 @@ func Find(paths ...string) ([]string, error) {
 	seen := map[string]bool{}
 	add := func(path string) {
 		if absolute, _ := filepath.Abs(path); !seen[absolute] {
-			seen[absolute], found = true, append(found, filepath.Clean(path))
+			seen[absolute] = true
+			found = append(found, filepath.Clean(path))
 		}
 	}
 	for _, root := range paths {
@@ -105,7 +106,8 @@ func (suite *Suite) Verify(ctx context.Context, path string, options Options, up
 		return Outcome{Err: err}
 	}
 	outcome := Outcome{Flow: f, Result: Play(ctx, f, s, options)}
-	if outcome.Err = outcome.Result.Err(); outcome.Err != nil {
+	outcome.Err = outcome.Result.Err()
+	if outcome.Err != nil {
 		return outcome
 	}
 	file, got := golden.PathOf(path), golden.Render(f, outcome.Result.Events)
@@ -122,9 +124,11 @@ func (suite *Suite) Verify(ctx context.Context, path string, options Options, up
 		outcome.Err = os.WriteFile(file, got, 0o666)
 		outcome.Updated = outcome.Err == nil
 	case missing:
-		outcome.Err, outcome.Stale = fmt.Errorf("the golden %s is missing", file), true
+		outcome.Err = fmt.Errorf("the golden %s is missing", file)
+		outcome.Stale = true
 	default:
-		outcome.Err, outcome.Stale = fmt.Errorf("the call differs from %s:\n%s", file, strings.TrimSuffix(diff, "\n")), true
+		outcome.Err = fmt.Errorf("the call differs from %s:\n%s", file, strings.TrimSuffix(diff, "\n"))
+		outcome.Stale = true
 	}
 	return outcome
 }
@@ -135,7 +139,8 @@ func Save(ctx context.Context, path string, s *Scenario, f *flow.Flow, flowPath 
 	if err != nil {
 		return err
 	}
-	if flowPath, err = filepath.Abs(flowPath); err != nil {
+	flowPath, err = filepath.Abs(flowPath)
+	if err != nil {
 		return err
 	}
 	if relative, err := filepath.Rel(folder, flowPath); err == nil {

@@ -144,7 +144,8 @@ func (vs *variableSet) output(tool *graph.Tool, output graph.Output, failed bool
 	v := vs.byName[output.Name]
 	c := &change{variable: v, owner: int32(slices.Index(v.owners, tool.Key)), optional: true, path: output.Path}
 	if !failed {
-		c.stores, c.anyOf = v.where(isSet), v.where(isSet)
+		c.stores = v.where(isSet)
+		c.anyOf = v.where(isSet)
 	}
 	// The interpreter's own code says whose value an empty result drops.
 	alone := graph.Tool{Key: tool.Key, Outputs: []graph.Output{output}}
@@ -178,7 +179,8 @@ func (vs *variableSet) extractionBy(action *graph.Tool) []*change {
 
 func (vs *variableSet) extraction(tool *graph.Tool) []*change {
 	return each(tool.Variables, func(wanted graph.Variable) *change {
-		v, alone := vs.byName[wanted.Name], behaviour.Action{Tool: &graph.Tool{Variables: []graph.Variable{wanted}}}
+		v := vs.byName[wanted.Name]
+		alone := behaviour.Action{Tool: &graph.Tool{Variables: []graph.Variable{wanted}}}
 		fits := func(sample value) bool {
 			found, _ := alone.Extracted(document.Object().With(v.name, document.Text(sample.text)))
 			return len(found) == 1 && found[0].Value.Text == sample.text

@@ -206,7 +206,8 @@ func (t *tour) add(number int, path []*Step) {
 	call, seen := Call{Walk: walk, For: t.goals[number]}, map[Goal]bool{}
 	for _, event := range walk.Events {
 		if goal, ok := t.goalOf(event); ok && !seen[goal] {
-			seen[goal], call.Reaches = true, append(call.Reaches, goal)
+			seen[goal] = true
+			call.Reaches = append(call.Reaches, goal)
 			t.reached[goal]++
 		}
 	}
@@ -245,7 +246,9 @@ func lengthOf(path []*Step) (entered int) {
 }
 
 func (t *tour) extend(path []*Step) []*Step {
-	longest, rank, taken := max(readableLength, 2*lengthOf(path)), rankOf(path), map[Goal]bool{}
+	longest := max(readableLength, 2*lengthOf(path))
+	rank := rankOf(path)
+	taken := map[Goal]bool{}
 	for {
 		for _, step := range path {
 			for _, goal := range goalsOf(step) {

@@ -93,9 +93,11 @@ func (vs *variableSet) newAtom(t *condition.Term) *atom {
 			}
 		}
 	}
-	if a.exact = exact && !unsteady; !exact && !unsteady {
+	a.exact = exact && !unsteady
+	if !exact && !unsteady {
 		a.outcome = vs.add(t.String())
-		a.outcome.values, a.outcome.starts = []value{{text: "true", set: true}, {}}, []int{0, 1}
+		a.outcome.values = []value{{text: "true", set: true}, {}}
+		a.outcome.starts = []int{0, 1}
 		for _, v := range a.variables {
 			v.outcomes = append(v.outcomes, a.outcome)
 		}

@@ -62,7 +62,7 @@ func wordsOf(line *graph.Line) *template.Template {
 
 func (o *outline) edge(edge *graph.Edge) graph.Edge {
 	o.edges[edge.Key] = edge
-	bare := graph.Edge{Way: edge.Way}
+	bare := graph.Edge{EdgeInfo: edge.EdgeInfo}
 	if edge.Test != nil {
 		bare.Test, _ = condition.NewWhen(o.ask(question{o.variables.formulas[edge.Test], edge})) // a name always compiles
 	}

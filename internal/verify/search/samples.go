@@ -70,7 +70,8 @@ var plainDecimal = regexp.MustCompile(`^[+-]?(\d{1,40}(\.\d{0,40})?|\.\d{1,40})$
 
 // decimal reads the numbers whose neighbours can be spelt exactly.
 func decimal(text string) *big.Rat {
-	if text = strings.TrimSpace(text); !plainDecimal.MatchString(text) {
+	text = strings.TrimSpace(text)
+	if !plainDecimal.MatchString(text) {
 		return nil
 	}
 	number, _ := new(big.Rat).SetString(text)
@@ -105,7 +106,8 @@ func (c *clues) guess(test *condition.Term) {
 				numbers = append(numbers, number)
 			}
 			if !strings.Contains(part.Text, "{{") {
-				c.guesses, c.parts = append(c.guesses, part.Text), append(c.parts, part.Text)
+				c.guesses = append(c.guesses, part.Text)
+				c.parts = append(c.parts, part.Text)
 				c.guesses = append(c.guesses, part.Text+" and more", "well, "+part.Text, strings.ToUpper(part.Text))
 			}
 		}
@@ -141,16 +143,19 @@ func (c *clues) values(name string) []value {
 	}
 	add := func(text string) {
 		if !seen[text] {
-			seen[text], values = true, append(values, value{text, true, pinned[text]})
+			seen[text] = true
+			values = append(values, value{text, true, pinned[text]})
 		}
 	}
 	// A pinned value cannot stand for others, so they get another spelling.
 	addClass := func(text, padding string) {
-		for add(text); pinned[text]; add(text) {
+		add(text)
+		for pinned[text] {
 			if padding == "0" && !strings.Contains(text, ".") {
 				text += "."
 			}
 			text += padding
+			add(text)
 		}
 	}
 	if c.sample != "" && (len(c.numbers) == 0 || c.sample != "42") {
@@ -178,7 +183,8 @@ func (c *clues) values(name string) []value {
 		add(text)
 	}
 	for _, text := range c.allGuesses() {
-		if add(text); !strings.HasPrefix(text, prefix) {
+		add(text)
+		if !strings.HasPrefix(text, prefix) {
 			add(prefix + text)
 		}
 	}

@@ -99,7 +99,9 @@ func (w *sweep) cost(step *Step) int {
 func (w *sweep) run(start world) (found map[int]*visit, complete bool) {
 	found = map[int]*visit{}
 	queue := &visits{{position: position{w.from, start, 0}}}
-	cheapest, visited, order := map[position]int{(*queue)[0].position: 0}, map[*State]int{}, 0
+	cheapest := map[position]int{(*queue)[0].position: 0}
+	visited := map[*State]int{}
+	order := 0
 	searched := map[position][]world{}
 	var at *visit
 	var step *Step
@@ -117,20 +119,23 @@ func (w *sweep) run(start world) (found map[int]*visit, complete bool) {
 		if w.Spent() || len(found) >= w.enough || w.limit > 0 && order > w.limit {
 			return found, false
 		}
-		if at = heap.Pop(queue).(*visit); at.reaches != nil && found[at.reaches.goal] == nil {
+		at = heap.Pop(queue).(*visit)
+		if at.reaches != nil && found[at.reaches.goal] == nil {
 			found[at.reaches.goal] = at
 		}
 		if at.reaches != nil || at.cost > cheapest[at.position] || w.covered(searched, at.position) {
 			continue
 		}
 		if w.revisits > 0 {
-			if visited[at.state]++; visited[at.state] > w.revisits {
+			visited[at.state]++
+			if visited[at.state] > w.revisits {
 				continue
 			}
 		}
 		for _, step = range w.stepsFrom(at.state, w.mode.proving) {
 			w.left--
-			if branches, _ = w.pass(append(branches[:0], branch{world: at.world}), step, false); len(branches) == 0 {
+			branches, _ = w.pass(append(branches[:0], branch{world: at.world}), step, false)
+			if len(branches) == 0 {
 				continue
 			}
 			memory, cost := w.watch(at.memory, step, hit), at.cost+w.cost(step)
@@ -250,10 +255,10 @@ func (s *Space) Examples(q Question) map[int]*Walk {
 // An Answer says whether any call reaches a goal.
 type Answer struct {
 	// Never says that none does. Otherwise Walk is the shortest that does, or
-	// Doubt says why that is not known.
-	Never bool
-	Walk  *Walk
-	Doubt string
+	// Undecided says why that is not known.
+	Never     bool
+	Walk      *Walk
+	Undecided string
 }
 
 // Decide answers for each goal, whatever the caller says, the model chooses and the tools return.
@@ -281,7 +286,7 @@ func (s *Space) Decide(q Question) map[int]Answer {
 		})
 	}
 	for _, goal := range open {
-		answers[goal] = Answer{Doubt: s.doubt(suspects[goal], spent)}
+		answers[goal] = Answer{Undecided: s.whyUndecided(suspects[goal], spent)}
 	}
 	return answers
 }

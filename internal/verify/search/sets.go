@@ -75,7 +75,8 @@ func (s *sets) of(members []holding) setID {
 	id, known := s.ids[string(key)]
 	if !known {
 		id = setID(len(s.members))
-		s.members, s.ids[string(key)] = append(s.members, slices.Clone(members)), id
+		s.members = append(s.members, slices.Clone(members))
+		s.ids[string(key)] = id
 	}
 	return id
 }
@@ -89,8 +90,10 @@ func (s *Space) apply(op operation) setID {
 	seen := map[holding]bool{}
 	for _, h := range s.sets.members[op.set] {
 		for _, next := range op.after(h) {
-			if s.left--; !seen[next] {
-				seen[next], members = true, append(members, next)
+			s.left--
+			if !seen[next] {
+				seen[next] = true
+				members = append(members, next)
 			}
 		}
 	}
@@ -225,7 +228,8 @@ func (v *view) assume(branches []branch, guard Guard, record bool) (left []branc
 // pass returns the branches after a step, or else the guard that none passes.
 func (v *view) pass(branches []branch, step *Step, record bool) ([]branch, *Guard) {
 	for i, guard := range step.Guards {
-		if branches = v.assume(branches, guard, record); len(branches) == 0 {
+		branches = v.assume(branches, guard, record)
+		if len(branches) == 0 {
 			return nil, &step.Guards[i]
 		}
 	}
@@ -243,7 +247,8 @@ func (v *view) pass(branches []branch, step *Step, record bool) ([]branch, *Guar
 func (v *view) follow(path []*Step, record bool) (branches []branch, blocked *Guard) {
 	branches = []branch{{world: v.start}}
 	for _, step := range path {
-		if branches, blocked = v.pass(branches, step, record); blocked != nil {
+		branches, blocked = v.pass(branches, step, record)
+		if blocked != nil {
 			break
 		}
 	}

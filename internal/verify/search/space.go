@@ -86,8 +86,10 @@ func (s *Space) Steps(skip func(*Step) bool) (steps []*Step, complete bool) {
 			if skip(step) {
 				continue
 			}
-			if steps = append(steps, step); !seen[step.To] {
-				seen[step.To], queue = true, append(queue, step.To)
+			steps = append(steps, step)
+			if !seen[step.To] {
+				seen[step.To] = true
+				queue = append(queue, step.To)
 			}
 		}
 	}

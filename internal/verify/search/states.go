@@ -88,13 +88,16 @@ func (s *Space) stepsFrom(state *State, proving bool) []*Step {
 				}
 			}
 		}
-		state.ordinary, state.steps, state.expanded = len(state.steps), append(state.steps, unusual...), 1
+		state.ordinary = len(state.steps)
+		state.steps = append(state.steps, unusual...)
+		state.expanded = 1
 	}
 	if !proving {
 		return state.steps[:state.ordinary]
 	}
 	if state.expanded == 1 && !state.Ended {
-		state.steps, state.expanded = append(state.steps, s.oddSteps(state)...), 2
+		state.steps = append(state.steps, s.oddSteps(state)...)
+		state.expanded = 2
 	}
 	return state.steps
 }
@@ -195,7 +198,8 @@ func (s *Space) try(state *State, m move) (steps []*Step) {
 		// A tool fails to start for want of a variable, or for a value that does not fit.
 		misfit := *step
 		misfit.Guards, misfit.move.odd = nil, true
-		if steps = append(steps, &misfit); len(step.Guards[0].formula.cases(false, false)) > 0 {
+		steps = append(steps, &misfit)
+		if len(step.Guards[0].formula.cases(false, false)) > 0 {
 			steps = append(steps, step)
 		}
 	}
@@ -213,7 +217,8 @@ func (s *Space) step(state *State, m move, yes string) (steps []*Step, asked []s
 			break
 		}
 		q := s.outline.questions[name]
-		step.Guards, asked = append(step.Guards, Guard{q.edge, name == yes, q.formula}), append(asked, name)
+		step.Guards = append(step.Guards, Guard{q.edge, name == yes, q.formula})
+		asked = append(asked, name)
 	}
 	s.describe(&step, events)
 	for _, probe := range next {
@@ -234,7 +239,7 @@ func (s *Space) describe(step *Step, events []interpreter.Event) {
 	if step.Turn && !step.move.odd {
 		add(s.turn)
 	}
-	if action := step.From.Node.Action; step.Chosen && action != nil && step.move.function.Kind == nodes.FunctionExtract && step.move.function.Tool == action.Name {
+	if action := step.From.Node.Action; action != nil && step.extractsWith(action) {
 		add(s.extractionBy(action))
 	}
 	for _, event := range events {
@@ -252,14 +257,21 @@ func (s *Space) describe(step *Step, events []interpreter.Event) {
 		case interpreter.EventToolResult, interpreter.EventToolError:
 			at := s.graph.ByID[event.Node]
 			if tool := toolNamed(at, event.Name); tool != nil {
-				step.Tool, step.At, step.Failed = tool, at, event.Kind == interpreter.EventToolError
-				if add(s.changesOf(tool, step.Failed)); step.Failed && step.move.input.Kind != interpreter.InputTool {
+				step.Tool = tool
+				step.At = at
+				step.Failed = event.Kind == interpreter.EventToolError
+				add(s.changesOf(tool, step.Failed))
+				if step.Failed && step.move.input.Kind != interpreter.InputTool {
 					add(s.refusal)
 				}
 			}
 		default:
 		}
 	}
+}
+
+func (step *Step) extractsWith(tool *graph.Tool) bool {
+	return step.Chosen && step.move.function.Kind == nodes.FunctionExtract && step.move.function.Tool == tool.Name
 }
 
 // ToolsOf returns a node's action, or the tools that the model may call there.

@@ -115,7 +115,7 @@ func newVariableSet(g *graph.Graph, options Options) *variableSet {
 	}
 	for _, v := range vs.all {
 		if v.values == nil {
-			vs.settle(v)
+			vs.fixSamples(v)
 		}
 	}
 	vs.addSystemChanges()
@@ -144,7 +144,8 @@ func (vs *variableSet) study(node *graph.Node) {
 	for _, tool := range ToolsOf(node) {
 		own := func(name string) *variable {
 			v := vs.named(name)
-			if v.drifts = v.drifts || tool.Background; !slices.Contains(v.owners, tool.Key) {
+			v.drifts = v.drifts || tool.Background
+			if !slices.Contains(v.owners, tool.Key) {
 				v.owners = append(v.owners, tool.Key)
 			}
 			return v
@@ -242,8 +243,8 @@ func (r *recorder) Lookup(name string) (string, bool) {
 	return "?", true
 }
 
-// settle fixes a variable's samples, and which of them it can start with.
-func (vs *variableSet) settle(v *variable) {
+// fixSamples fixes a variable's samples, and which of them it can start with.
+func (vs *variableSet) fixSamples(v *variable) {
 	fallback, hasDefault := vs.defaults[v.name]
 	if hasDefault {
 		v.clues.pin(fallback)

@@ -45,7 +45,8 @@ func (s *Space) walk(path []*Step, m mode) *Walk {
 	if w.plan == nil {
 		return nil
 	}
-	w.Options.Variables, w.Options.CallID = w.hostVariables(), sampleCallID
+	w.Options.Variables = w.hostVariables()
+	w.Options.CallID = sampleCallID
 	session, _ := interpreter.NewSession(s.flow, w.Options) // only other options can be wrong
 	w.driver = drive.Driver{Session: session, Observe: w.note}
 	for i, step := range path {
@@ -129,7 +130,8 @@ func (w *walker) makeMove(index int) {
 func (w *walker) picks(index int, keep func(*change) bool) (changes []*change, picks []pick) {
 	for _, c := range w.Walk.Steps[index].changes {
 		if !c.drift && keep(c) {
-			changes, picks = append(changes, c), append(picks, w.plan.stored[storing{index, c}])
+			changes = append(changes, c)
+			picks = append(picks, w.plan.stored[storing{index, c}])
 		}
 	}
 	return changes, picks
@@ -167,7 +169,8 @@ func (w *walker) choose(index int, asked interpreter.Effect) {
 	if m.function.Kind == nodes.FunctionGlobal || m.function.Kind == nodes.FunctionNone {
 		at = slices.IndexFunc(offered, func(f nodes.Function) bool { return f.Kind == m.function.Kind && f.To == m.function.To })
 	}
-	if w.failed = at < 0 || at >= len(offered); !w.failed {
+	w.failed = at < 0 || at >= len(offered)
+	if !w.failed {
 		w.send(reply(asked, &offered[at], argumentsOf(w.picks(index, func(c *change) bool { return c.argument != nil }))))
 	}
 }

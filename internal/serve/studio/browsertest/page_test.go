@@ -70,7 +70,8 @@ type page struct {
 func (b browser) serve(flows testkit.Folder, fragment string, flags ...string) *page {
 	t := flows.T
 	command := exec.Command(b.program, append([]string{"serve", "--flows", flows.Path, "--listen", "127.0.0.1:0", "--drain", "1s"}, flags...)...)
-	command.Dir, command.Env = t.TempDir(), append(os.Environ(), "CALLFLOW_API_KEY="+editorKey)
+	command.Dir = t.TempDir()
+	command.Env = append(os.Environ(), "CALLFLOW_API_KEY="+editorKey)
 	output, err := command.StdoutPipe()
 	testkit.Must(t, err)
 	testkit.Must(t, command.Start())

@@ -14,8 +14,8 @@ func (s *Space) OverBudget() string {
 	return fmt.Sprintf("the search stopped at its budget of %d states; raise --budget", s.budget)
 }
 
-// doubt says why a path was neither ruled out nor taken by a real session.
-func (s *Space) doubt(path []*Step, spent bool) string {
+// whyUndecided says why a path was neither ruled out nor taken by a real session.
+func (s *Space) whyUndecided(path []*Step, spent bool) string {
 	if path == nil && spent {
 		return s.OverBudget()
 	} else if path == nil {
