@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/callflow/callflow/internal/testkit"
 	"github.com/callflow/callflow/internal/testkit/demoserver"
 )
 
@@ -21,7 +22,7 @@ var fencedBlock = regexp.MustCompile("(?ms)^```(\\w+)(?: title=(\\S+))?\n(.*?)^`
 // block with title=NAME is written to that file. In a console block each
 // "$ COMMAND" is run, and must print the lines below it, where … stands for any text.
 func TestManual(t *testing.T) {
-	for _, page := range []string{"README.md", "docs/scenarios.md", "docs/checks.md", "docs/mcp.md", "docs/deployment.md"} {
+	for _, page := range []string{"README.md", "docs/scenarios.md", "docs/checks.md", "docs/mcp.md", "docs/deployment.md", "docs/interpreter.md", "docs/tools.md"} {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
 			shop := httptest.NewServer(demoserver.Handler("demo-token"))
@@ -34,6 +35,22 @@ func TestManual(t *testing.T) {
 			runBlocks(t, dir, strings.ReplaceAll(string(text), "http://127.0.0.1:8765", shop.URL))
 		})
 	}
+}
+
+// TestTutorial follows the page in an empty folder, and starts the server where it does.
+func TestTutorial(t *testing.T) {
+	t.Parallel()
+	page, err := os.ReadFile("../../docs/tutorial.md")
+	testkit.Must(t, err)
+	offline, served, _ := strings.Cut(string(page), "CALLFLOW_API_KEY=my-local-key callflow serve --flows .\n```\n")
+	dir := t.TempDir()
+	runBlocks(t, dir, offline)
+	if _, err := exec.LookPath("curl"); err != nil {
+		testkit.Missing(t, "curl")
+	}
+	url, stop := startVoiceServer(t, []string{"CALLFLOW_API_KEY=my-local-key"}, "--flows", dir, "--drain", "0s")
+	defer stop()
+	runBlocks(t, dir, strings.NewReplacer("http://127.0.0.1:8080", url, "\\\n", "").Replace(served))
 }
 
 func runBlocks(t *testing.T, dir, text string) {
