@@ -98,6 +98,9 @@ func (e *expander) node(node, entry *document.Node) *document.Node {
 	of := typeOf(node)
 	e.ours(node, "ignore", "only callflow check reads it")
 	node = longLine(longModel(typed(node)), of).With("type", document.Text(of.Name))
+	if of.NotInRetell != "" {
+		e.report(node.Pos, "Retell has no %s nodes; %s", of, of.NotInRetell)
+	}
 	if of.Role == catalog.Talks {
 		node = e.talkingNode(node)
 	}

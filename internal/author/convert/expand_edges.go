@@ -46,9 +46,10 @@ func (e *expander) exits(node, entry *document.Node) *document.Node {
 // short key that each of those was written as.
 func (e *expander) moveShortKeys(node *document.Node) (_ *document.Node, written map[string]string) {
 	written = map[string]string{}
-	for _, short := range []catalog.Slot{catalog.Always, catalog.Else, catalog.Next, catalog.OnError} {
+	common := []catalog.Slot{catalog.Always, catalog.Else, catalog.Next, catalog.OnError}
+	for _, short := range append(common, typeOf(node).OwnSlots()...) {
 		edge := node.Get(short.Short)
-		if edge == nil {
+		if short.Short == "" || edge == nil {
 			continue
 		}
 		slots := slotsFor(node, short)

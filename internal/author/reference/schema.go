@@ -43,7 +43,9 @@ func nodeDefinition(old *document.Node) *document.Node {
 		names = append(names, of.Name)
 		own := objectSchema(of.Fields)
 		for _, slot := range of.OwnSlots() {
-			own = own.With("properties", own.Get("properties").With(slot.Long, slotSchema(slot, slot.Long)))
+			for _, key := range slot.Keys() {
+				own = own.With("properties", own.Get("properties").With(key, slotSchema(slot, key)))
+			}
 		}
 		parts.Items = appendCase(parts.Items, of.Name, of.Name == catalog.DefaultNode, own)
 	}

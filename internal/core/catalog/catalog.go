@@ -55,6 +55,8 @@ type NodeType struct {
 	Line    LineUse  `json:"line"`
 	// LineNotInRetell is convert's warning where Retell would not speak the line.
 	LineNotInRetell string `json:"-"`
+	// NotInRetell is convert's advice for a type that Retell lacks.
+	NotInRetell string `json:"-"`
 	// Tool is the type of the tool that it calls, if that is always the same.
 	Tool string `json:"-"`
 	// Fields are those that it has beside every node's.
@@ -149,7 +151,7 @@ func (t *NodeType) String() string { return t.Name }
 func (t *NodeType) Keys() []string {
 	keys := t.Fields.Keys()
 	for _, slot := range t.OwnSlots() {
-		keys = append(keys, slot.Long)
+		keys = append(keys, slot.Keys()...)
 	}
 	return keys
 }

@@ -74,12 +74,11 @@ func (s Slot) Keys() []string {
 	return slices.DeleteFunc([]string{s.Short, s.Long}, func(key string) bool { return key == "" })
 }
 
-func (s Slot) sameKey(other Slot) bool { return s.Long == other.Long }
-
 // OwnSlots returns the type's slots that are not common ones.
 func (t *NodeType) OwnSlots() (own []Slot) {
 	for _, slot := range t.Slots {
-		if !slices.ContainsFunc(CommonSlots, slot.sameKey) {
+		sameKeys := func(common Slot) bool { return common.Short == slot.Short && common.Long == slot.Long }
+		if !slices.ContainsFunc(CommonSlots, sameKeys) {
 			own = append(own, slot)
 		}
 	}
@@ -96,14 +95,20 @@ func (t *NodeType) RetellSlot(kind string) (slot Slot, has bool) {
 	return Slot{}, false
 }
 
-// LongSlots returns one slot for each key that Retell's form has on any type of node.
-func LongSlots() []Slot {
-	slots := []Slot{Else, Next, Always}
+func allSlots() []Slot {
+	slots := slices.Clone(CommonSlots)
 	for _, t := range Nodes() {
-		for _, slot := range t.OwnSlots() {
-			if !slices.ContainsFunc(slots, slot.sameKey) {
-				slots = append(slots, slot)
-			}
+		slots = append(slots, t.OwnSlots()...)
+	}
+	return slots
+}
+
+// LongSlots returns one slot for each key that Retell's form has on any type of node.
+func LongSlots() (slots []Slot) {
+	for _, slot := range allSlots() {
+		listed := slices.ContainsFunc(slots, func(other Slot) bool { return other.Long == slot.Long })
+		if slot.Long != "" && !listed {
+			slots = append(slots, slot)
 		}
 	}
 	return slots
@@ -112,7 +117,7 @@ func LongSlots() []Slot {
 // SlotKeys returns, for each kind of edge, every key that it has on any type of node.
 func SlotKeys() map[string][]string {
 	keys := map[string][]string{}
-	for _, slot := range slices.Concat(CommonSlots, LongSlots()) {
+	for _, slot := range allSlots() {
 		for _, key := range slot.Keys() {
 			if !slices.Contains(keys[slot.Kind], key) {
 				keys[slot.Kind] = append(keys[slot.Kind], key)
