@@ -44,7 +44,7 @@ func Parse(name string, data []byte) (*Flow, error) {
 }
 
 // Warnings returns what looks wrong in a flow that runs all the same.
-func (f *Flow) Warnings() Problems { return export(graph.Of(f).Warnings) }
+func (f *Flow) Warnings() Problems { return export(graph.Of(f.handle).Warnings) }
 
 // A Problem is a fault at one place in a file.
 type Problem struct {
