@@ -69,8 +69,8 @@ func serversOf(g *graph.Graph, component string) (servers []*graph.Server) {
 
 // Tools returns the MCP tools of a node whose servers the flow holds.
 func Tools(node *graph.Node) []*graph.Tool {
-	return slices.DeleteFunc(append([]*graph.Tool{node.Action}, node.Tools...), func(tool *graph.Tool) bool {
-		return tool == nil || tool.Kind() != nodes.ToolMCP || tool.Server == nil
+	return slices.DeleteFunc(slices.Clone(node.AllTools()), func(tool *graph.Tool) bool {
+		return tool.Kind() != nodes.ToolMCP || tool.Server == nil
 	})
 }
 

@@ -26,7 +26,8 @@ func loadSMSNode(l *loader.Loader, node *graph.Node) {
 
 func loadSMS(l *loader.Loader, tool *graph.Tool) {
 	content := l.Map(tool.Source, "sms_content")
-	inferred := l.OneOf(content, "type", "predefined", "inferred", "template") == "inferred"
+	writer := tool.Type.Fields.Get("sms_content").Parts.Get("type")
+	inferred := l.OneOf(content, writer.Key, writer.Choices...) == "inferred"
 	onlyPrompt := content.HasAny("prompt") && !content.HasAny("type", "text", "content")
 	text := cmp.Or(l.Text(content, "text"), l.Text(content, "content"), l.Text(content, "prompt"))
 	setMessage(tool, !inferred && !onlyPrompt, text, l.Text(content, "template"))

@@ -29,7 +29,7 @@ func loadTransfer(l *loader.Loader, tool *graph.Tool) {
 		l.Expect(destination, document.Map, "transfer_destination")
 	case destination.Kind != document.Map:
 		tool.Arguments = fixedArguments("number", destination.Text)
-	case isInferred(l, destination):
+	case isInferred(l, tool, destination):
 		tool.Parameters = askedArguments("number", "The phone number to transfer to, in E.164 form. "+l.Text(destination, "prompt"))
 	default:
 		tool.Arguments = fixedArguments("number", l.Text(destination, "number"), "extension", l.Text(destination, "extension"))
@@ -40,9 +40,10 @@ func loadTransfer(l *loader.Loader, tool *graph.Tool) {
 	}
 }
 
-func isInferred(l *loader.Loader, destination *document.Node) bool {
+func isInferred(l *loader.Loader, tool *graph.Tool, destination *document.Node) bool {
+	chooser := tool.Type.Fields.Get("transfer_destination").Parts.Get("type")
 	onlyPrompt := destination.HasAny("prompt") && !destination.HasAny("type", "number")
-	return l.OneOf(destination, "type", "predefined", "inferred") == "inferred" || onlyPrompt
+	return l.OneOf(destination, chooser.Key, chooser.Choices...) == "inferred" || onlyPrompt
 }
 
 var (

@@ -175,6 +175,15 @@ func (n *Node) Tool(name string) *Tool {
 	return &Tool{Type: ToolType(nodes.ToolHost), Name: name, SpeakAfter: true}
 }
 
+// AllTools returns the node's action, or else the tools that the model may call
+// there. The caller must not change the slice.
+func (n *Node) AllTools() []*Tool {
+	if n.Action != nil {
+		return []*Tool{n.Action}
+	}
+	return n.Tools
+}
+
 // A Line is a sentence to say word for word, or an instruction to the model.
 type Line struct {
 	Static bool

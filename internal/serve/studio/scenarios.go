@@ -139,8 +139,8 @@ func (s *studio) suggestResult(agent *agents.Agent, call *nodes.ToolCall) string
 		return cmp.Or(string(best.Result.Structured), best.Result.Text)
 	}
 	node, shape := graph.Of(agent.Flow).ByID[call.Node], document.Object()
-	for _, tool := range append([]*graph.Tool{node.Action}, node.Tools...) {
-		if tool != nil && tool.Name == call.Name {
+	for _, tool := range node.AllTools() {
+		if tool.Name == call.Name {
 			for _, output := range tool.Outputs {
 				if steps, plain := output.Path.Steps(); plain {
 					shape = withPlace(shape, steps)

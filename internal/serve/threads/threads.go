@@ -110,6 +110,9 @@ func (s *service) create(ctx context.Context, caller api.Caller, r *createThread
 // secretVariables names the operator's variables that any agent uses as a
 // credential. A thread of another agent must not show them either.
 func (s *service) secretVariables() (names []string) {
+	if len(s.Variables) == 0 {
+		return nil
+	}
 	for _, agent := range s.Agents.List() {
 		if agent.Flow != nil {
 			names = append(names, s.Variables.SecretIn(agent.Flow)...)

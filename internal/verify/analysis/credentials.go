@@ -8,7 +8,6 @@ import (
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/core/variables"
-	"github.com/callflow/callflow/internal/verify/search"
 )
 
 var (
@@ -43,7 +42,7 @@ func (c *checker) checkCredentials() {
 		return
 	}
 	for _, node := range c.graph.Nodes {
-		for _, tool := range search.ToolsOf(node) {
+		for _, tool := range node.AllTools() {
 			if node.File != c.graph.File {
 				c.findCredentials(node, tool.Source, literals)
 			}

@@ -78,8 +78,8 @@ func (c *checker) whyNever(node *graph.Node, edge *graph.Edge, never map[search.
 		return "", ""
 	case edge.Kind == graph.EdgeGlobal:
 		return codeDeadEdge, "the model chooses a global node only after a turn that no always edge or condition has settled, and the flow has none"
-	case edge.Kind == graph.EdgeError && !slices.ContainsFunc(search.ToolsOf(node), (*graph.Tool).CanFail):
-		if len(search.ToolsOf(node)) == 0 {
+	case edge.Kind == graph.EdgeError && !slices.ContainsFunc(node.AllTools(), (*graph.Tool).CanFail):
+		if len(node.AllTools()) == 0 {
 			return "", "the node runs no tool" // the loader has warned of it
 		}
 		return codeDeadEdge, "the node runs no tool that can fail; remove the edge"

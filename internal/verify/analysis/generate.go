@@ -186,7 +186,7 @@ func (c *checker) explain(missed map[search.Goal]search.Answer) (misses []Miss) 
 				return why
 			})
 		}
-		for _, tool := range search.ToolsOf(node) {
+		for _, tool := range node.AllTools() {
 			fails := search.Goal{Node: node, Tool: tool, Failed: true}
 			add(fails, "a failure of "+tool.Name, func() string { return "the model is never offered the tool" })
 			if !never[fails] && tool.CanFail() {

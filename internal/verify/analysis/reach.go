@@ -46,7 +46,7 @@ func (c *checker) reach(reached map[search.Goal]bool) (reach Reach) {
 				reach.Edges = append(reach.Edges, edge)
 			}
 		}
-		for _, tool := range search.ToolsOf(node) {
+		for _, tool := range node.AllTools() {
 			if reached[search.Goal{Node: node, Tool: tool, Failed: true}] {
 				reach.Failures = append(reach.Failures, Failure{node.ID, tool.Name})
 			}

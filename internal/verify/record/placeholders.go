@@ -128,9 +128,7 @@ func loosen(schema *document.Node, names []string) *document.Node {
 }
 
 func shapeOf(schema *document.Node) *document.Node {
-	shape := schema.Filter(func(field document.Field) bool {
-		return slices.Contains([]string{"type", "const", "properties"}, field.Key)
-	})
+	shape := schema.Only("type", "const", "properties")
 	if items := schema.Get("items"); items != nil {
 		shape = shape.With("items", shapeOf(items))
 	}

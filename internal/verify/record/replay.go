@@ -40,20 +40,20 @@ type Divergence struct {
 }
 
 // Place says where the divergence is, in words.
-func (p *Divergence) Place() string {
+func (d *Divergence) Place() string {
 	switch {
-	case p.Node == "":
+	case d.Node == "":
 		return "at the start"
-	case p.Turn == 0:
-		return fmt.Sprintf("at node %q, before the caller's first turn", p.Node)
+	case d.Turn == 0:
+		return fmt.Sprintf("at node %q, before the caller's first turn", d.Node)
 	default:
-		return fmt.Sprintf("at node %q, after the caller's turn %d", p.Node, p.Turn)
+		return fmt.Sprintf("at node %q, after the caller's turn %d", d.Node, d.Turn)
 	}
 }
 
 // String returns the divergence as three lines.
-func (p *Divergence) String() string {
-	return fmt.Sprintf("the flow parts from the call %s\n  the call %s\n  the flow %s\n", p.Place(), golden.Text(p.Call), golden.Text(p.Flow))
+func (d *Divergence) String() string {
+	return fmt.Sprintf("the flow parts from the call %s\n  the call %s\n  the flow %s\n", d.Place(), golden.Text(d.Call), golden.Text(d.Flow))
 }
 
 // Replay runs the call again with no model, tool or network: on its own flow,

@@ -25,13 +25,6 @@ func newMockSet(tools []Mocks) mockSet {
 	return set
 }
 
-func toolAt(node *graph.Node, name string) *graph.Tool {
-	if index := slices.IndexFunc(node.Tools, func(tool *graph.Tool) bool { return tool.Name == name }); index >= 0 {
-		return node.Tools[index]
-	}
-	return node.Action
-}
-
 // mockNames returns the names that a tool's mocks may stand under, the most exact first.
 func mockNames(node *graph.Node, tool *graph.Tool) (names []string) {
 	if tool.Remote != "" && tool.Server != nil {
@@ -58,12 +51,13 @@ func (set mockSet) find(node *graph.Node, tool *graph.Tool) (name string, found 
 // earlier ones of the same tool before it.
 func (p *player) mockedArguments(nodeID, toolName string, parameters *document.Node, earlier int) *document.Node {
 	node := p.graph.ByID[nodeID]
-	name, _ := p.mocks.find(node, toolAt(node, toolName))
+	tool := node.Tool(toolName)
+	name, _ := p.mocks.find(node, tool)
 	if earlier >= len(p.mocks[name]) || p.mocks[name][earlier].Args == nil {
 		return nil
 	}
 	// What the flow fixes is sent, but is not the model's to give.
-	fixed := toolAt(node, toolName).Parameters
+	fixed := tool.Parameters
 	return p.mocks[name][earlier].Args.Filter(func(field document.Field) bool {
 		return parameters.Get("properties").Get(field.Key) != nil || fixed == nil || fixed.Root.Get("properties").Get(field.Key) == nil
 	})
@@ -72,7 +66,7 @@ func (p *player) mockedArguments(nodeID, toolName string, parameters *document.N
 // call returns a call's result, and for how many turns it is held back.
 func (p *player) call(ctx context.Context, call *nodes.ToolCall) (result nodes.ToolResult, delay int) {
 	node := p.graph.ByID[call.Node]
-	tool := toolAt(node, call.Name)
+	tool := node.Tool(call.Name)
 	name, mocked := p.mocks.find(node, tool)
 	switch {
 	case p.Failures != nil:
@@ -172,8 +166,8 @@ func hintUnlessKnown(name string, known []string) string {
 
 func (p *player) toolNames() (names []string) {
 	for _, node := range p.graph.Nodes {
-		for _, tool := range append([]*graph.Tool{node.Action}, node.Tools...) {
-			if tool != nil && tool.CanFail() {
+		for _, tool := range node.AllTools() {
+			if tool.CanFail() {
 				names = append(names, cmp.Or(tool.Remote, tool.Name))
 			}
 		}

@@ -194,7 +194,7 @@ func (r *reader) mock(in *document.Node) Mock {
 }
 
 func (r *reader) atMostOne(in *document.Node, keys ...string) {
-	given := in.Filter(func(field document.Field) bool { return slices.Contains(keys, field.Key) }).Fields
+	given := in.Only(keys...).Fields
 	if len(given) > 1 {
 		r.Errorf(given[1].Pos, "conflict", "give either %s or %s, not both", given[0].Key, given[1].Key)
 	}

@@ -182,7 +182,7 @@ func (p *player) arguments(request *nodes.ModelRequest, function nodes.Function,
 	if values == nil || function.Kind == nodes.FunctionNone {
 		return nil
 	}
-	values = only(values, propertiesOf(function.Parameters))
+	values = values.Only(propertiesOf(function.Parameters)...)
 	if len(values.Fields) == 0 {
 		return nil
 	}
@@ -195,10 +195,6 @@ func propertiesOf(parameters json.RawMessage) (names []string) {
 		names = append(names, field.Key)
 	}
 	return names
-}
-
-func only(values *document.Node, names []string) *document.Node {
-	return values.Filter(func(field document.Field) bool { return slices.Contains(names, field.Key) })
 }
 
 // checkScriptUsed fails a choice that no request could take. That goes before any

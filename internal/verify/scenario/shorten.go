@@ -44,7 +44,7 @@ func answerOf(g *graph.Graph, request *nodes.ModelRequest, input interpreter.Inp
 			continue
 		}
 		a.wanted = append(a.wanted, propertiesOf(function.Parameters)...)
-		for _, field := range only(given, a.wanted).Fields {
+		for _, field := range given.Only(a.wanted...).Fields {
 			step.Extract = step.Extract.With(field.Key, field.Value)
 		}
 	}
@@ -101,7 +101,7 @@ func sharedExtract(answers []answer) (values *document.Node, shared bool) {
 		}
 	}
 	for _, a := range answers {
-		if !sameJSON(only(cmp.Or(values, document.Object()), a.wanted), cmp.Or(a.step.Extract, document.Object()), true) {
+		if !sameJSON(cmp.Or(values, document.Object()).Only(a.wanted...), cmp.Or(a.step.Extract, document.Object()), true) {
 			return nil, false
 		}
 	}

@@ -53,7 +53,7 @@ func (s *Space) Goals() []Goal {
 				goals = append(goals, Goal{Edge: edge})
 			}
 		}
-		for _, tool := range ToolsOf(node) {
+		for _, tool := range node.AllTools() {
 			if tool.CanFail() || tool != node.Action {
 				goals = append(goals, Goal{Node: node, Tool: tool})
 			}

@@ -42,7 +42,7 @@ func Reads(g *graph.Graph) []Read {
 	for _, node := range g.Nodes {
 		r.node = node
 		r.line(node.Instruction, node.Source)
-		for _, tool := range ToolsOf(node) {
+		for _, tool := range node.AllTools() {
 			r.tool(tool)
 		}
 		for _, edge := range EdgesOf(node) {
@@ -130,7 +130,7 @@ func namesIn(t *condition.Term) (names []string) {
 
 // Writes returns the variables that a node's tools and edges can set.
 func Writes(node *graph.Node) (names []string) {
-	for _, tool := range ToolsOf(node) {
+	for _, tool := range node.AllTools() {
 		for _, variable := range tool.Variables {
 			names = append(names, variable.Name)
 		}

@@ -274,16 +274,9 @@ func (step *Step) extractsWith(tool *graph.Tool) bool {
 	return step.Chosen && step.move.function.Kind == nodes.FunctionExtract && step.move.function.Tool == tool.Name
 }
 
-// ToolsOf returns a node's action, or the tools that the model may call there.
-func ToolsOf(node *graph.Node) []*graph.Tool {
-	if node.Action != nil {
-		return append([]*graph.Tool{node.Action}, node.Tools...)
-	}
-	return node.Tools
-}
-
+// toolNamed returns nil for a name that the flow does not give, unlike [graph.Node.Tool].
 func toolNamed(node *graph.Node, name string) *graph.Tool {
-	for _, tool := range ToolsOf(node) {
+	for _, tool := range node.AllTools() {
 		if tool.Name == name {
 			return tool
 		}

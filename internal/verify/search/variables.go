@@ -106,7 +106,7 @@ func newVariableSet(g *graph.Graph, options Options) *variableSet {
 		for _, edge := range node.Exits() {
 			vs.learn(edge.Test)
 		}
-		for _, tool := range ToolsOf(node) {
+		for _, tool := range node.AllTools() {
 			vs.needsOf(tool)
 		}
 	}
@@ -141,7 +141,7 @@ func (vs *variableSet) study(node *graph.Node) {
 	for _, name := range Writes(node) {
 		vs.named(name).written = true
 	}
-	for _, tool := range ToolsOf(node) {
+	for _, tool := range node.AllTools() {
 		own := func(name string) *variable {
 			v := vs.named(name)
 			v.drifts = v.drifts || tool.Background
