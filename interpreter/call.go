@@ -17,8 +17,9 @@ type Host struct {
 	// says its sentence again, a prompt node says a placeholder, and no prompt
 	// edge is taken.
 	Model nodes.Model
-	// Tools runs every tool but those that act on the line, which come out as
-	// [UpdateAction]. Without it, each gives an Error: result.
+	// Tools runs the tools. Those that act on the line come out as [UpdateAction]
+	// instead, unless it is a [nodes.Accepter] that asks for them. Without it,
+	// each of the others gives an Error: result.
 	Tools nodes.Toolbox
 	// Clock replaces the system's.
 	Clock Clock
@@ -83,7 +84,7 @@ type Call struct {
 	// The rest belongs to the goroutine of run, and to afterwards once that has ended.
 	afterwards sync.Mutex
 	session    *Session
-	tools      nodes.Tools
+	tools      *hostTools
 	recorder   *Recorder
 	// turn holds the values of the latest Send's context.
 	turn  context.Context
@@ -149,7 +150,7 @@ func newCall(ctx context.Context, session *Session, host Host) *Call {
 		host.Clock = systemClock{}
 	}
 	return &Call{
-		host: host, ctx: ctx, turn: ctx, session: session, tools: host.Tools.Open(session.Servers()), owed: true,
+		host: host, ctx: ctx, turn: ctx, session: session, tools: openTools(host.Tools, session.Servers()), owed: true,
 		inbox: make(chan func()), updates: make(chan Update), done: make(chan struct{}),
 	}
 }

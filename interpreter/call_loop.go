@@ -3,8 +3,6 @@ package interpreter
 import (
 	"context"
 	"slices"
-
-	"github.com/callflow/callflow/nodes"
 )
 
 // run owns the session. Updates leave through an unbuffered channel from the
@@ -24,6 +22,7 @@ func (c *Call) run() {
 			if len(c.queue) == 0 {
 				c.queue = nil
 			}
+			c.startAfter(next)
 		case f := <-c.inbox:
 			f()
 			c.announceIdle()
@@ -65,6 +64,7 @@ func (c *Call) step(in Input) error {
 	for _, effect := range out.Effects {
 		c.carryOut(effect)
 	}
+	c.putSpeechFirst()
 	if in.Kind == InputHangUp {
 		c.hangUp()
 	}
@@ -86,14 +86,7 @@ func (c *Call) carryOut(effect Effect) {
 	case EffectCancelModel:
 		c.cancelReply(effect.ID)
 	case EffectCallTool:
-		if effect.Call.Kind.OnLine() {
-			c.queue = append(c.queue, Update{Kind: UpdateAction, ID: effect.ID, Action: effect.Call})
-			break
-		}
-		c.work(func(ctx context.Context) {
-			result := c.tools.Call(ctx, effect.Call)
-			c.post(func() { c.answer(Input{Kind: InputTool, ID: effect.ID, Result: result}) })
-		})
+		c.callTool(effect)
 	case EffectHangUp: // announceIdle reports every kind of ending
 	}
 }
@@ -105,15 +98,11 @@ func (c *Call) say(piece Update) {
 	c.quiet = false
 }
 
-// hangUp drops what needs the line. Nothing will answer an action any more.
+// hangUp drops what needs the line.
 func (c *Call) hangUp() {
 	c.hungUp = true
 	c.withdraw(UpdateText, UpdateListen, UpdateAction)
-	for _, running := range slices.Clone(c.session.state.Running) {
-		if running.Call.Kind.OnLine() {
-			c.answer(Input{Kind: InputTool, ID: running.ID, Result: nodes.ToolResult{Failure: "the call ended before the outcome was known"}})
-		}
-	}
+	c.abandonLine()
 }
 
 func (c *Call) withdraw(kinds ...UpdateKind) {
@@ -161,13 +150,4 @@ func (c *Call) post(f func()) {
 	case c.inbox <- f:
 	case <-c.done:
 	}
-}
-
-type noTools struct{}
-
-func (noTools) Open([]nodes.Endpoint) nodes.Tools { return noTools{} }
-func (noTools) Close()                            {}
-
-func (noTools) Call(context.Context, *nodes.ToolCall) nodes.ToolResult {
-	return nodes.ToolResult{Failure: "the host has given this call no tools"}
 }

@@ -94,7 +94,8 @@ const (
 	// EffectCancelModel: the request with this ID needs no answer any more.
 	EffectCancelModel EffectKind = "cancel_model"
 	// EffectCallTool: carry out Call, once, and answer with InputTool. One that
-	// acts on the line waits until what came before it has been said.
+	// acts on the line waits until what came before it has been said. One with
+	// Describe set must not run: answer with the tool's schema, or with nothing.
 	EffectCallTool EffectKind = "call_tool"
 	// EffectHangUp: hang up, for the reason in Text, once all has been said.
 	EffectHangUp EffectKind = "hang_up"

@@ -164,7 +164,14 @@ func (s *Session) recordCall(name, arguments string) int {
 
 func (s *Session) dispatch(id int, call *nodes.ToolCall) {
 	s.state.Running = append(s.state.Running, run{ID: id, Call: call})
-	s.require(Effect{Kind: EffectCallTool, ID: id, Call: call})
+	s.require(s.callEffect(run{ID: id, Call: call}))
+}
+
+// callEffect gives the host a copy of the call, which it may change.
+func (s *Session) callEffect(running run) Effect {
+	call := copyCall(running.Call)
+	call.CallID, call.ID = s.state.CallID, running.ID
+	return Effect{Kind: EffectCallTool, ID: running.ID, Call: call}
 }
 
 func (s *Session) runIndex(id int) int {

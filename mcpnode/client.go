@@ -74,6 +74,9 @@ func (c *Client) Open(warm []nodes.Endpoint) nodes.Tools {
 	conv := c.newConversation()
 	for _, endpoint := range warm {
 		conv.warm(endpoint)
+		if endpoint.Opened != nil {
+			endpoint.Opened(conv)
+		}
 	}
 	return conv
 }

@@ -31,6 +31,9 @@ func (c *Client) newConversation() *conversation {
 	return &conversation{client: c, ctx: ctx, end: end, servers: map[string]*server{}}
 }
 
+// Accepts implements [nodes.Accepter].
+func (c *conversation) Accepts(call *nodes.ToolCall) bool { return call.Describe }
+
 // Call implements [nodes.Tools].
 func (c *conversation) Call(ctx context.Context, call *nodes.ToolCall) nodes.ToolResult {
 	if call.Kind != nodes.ToolMCP {

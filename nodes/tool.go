@@ -10,6 +10,10 @@ import (
 // It holds real secrets: send it, but do not log it.
 type ToolCall struct {
 	Kind ToolKind `json:"kind"`
+	// CallID is the conversation's id, as the host gave it. ID is this run's, as
+	// in its events. Together they can serve as an idempotency key.
+	CallID string `json:"call_id,omitempty"`
+	ID     int    `json:"id,omitempty"`
 	// Node is the id of the node that makes the call.
 	Node string `json:"node"`
 	// Name is the tool's name in the transcript.
@@ -18,6 +22,7 @@ type ToolCall struct {
 	Remote string `json:"remote,omitempty"`
 	// Describe asks for the input schema of an MCP tool instead of running it.
 	// The schema comes back as the result's Text; none means any arguments.
+	// Only an [Accepter] that asks for such calls is given one.
 	Describe bool `json:"describe,omitempty"`
 	// Arguments is a JSON object. A transfer has "number" and may have
 	// "extension", an SMS has "text" or "template", a key press "digits", and
@@ -46,6 +51,10 @@ type Endpoint struct {
 	Method  string          `json:"method,omitempty"`
 	Body    json.RawMessage `json:"body,omitempty"`
 	Retries int             `json:"retries,omitempty"`
+	// Opened may be set on a server given to [Toolbox.Open], which then calls it
+	// with Tools that can describe the server's tools. So schemas are still found
+	// behind a wrapper that is no [Accepter].
+	Opened func(Tools) `json:"-"`
 }
 
 // A Script is the body of a JavaScript function and the data that it may read.
@@ -73,6 +82,23 @@ type Tools interface {
 	Call(ctx context.Context, call *ToolCall) ToolResult
 	// Close releases what the conversation held. It does not wait on a network.
 	Close()
+}
+
+// An Accepter is [Tools] that ask for two sorts of call which others are never
+// given: those with Describe set, and those that act on the line.
+type Accepter interface {
+	// Accepts reports whether Call is to get such a call. It must not block.
+	Accepts(call *ToolCall) bool
+}
+
+// Accepts reports whether tools may be given the call. A wrapper becomes an
+// [Accepter] by returning this for the tools that it wraps.
+func Accepts(tools Tools, call *ToolCall) bool {
+	if !call.Describe && !call.Kind.OnLine() {
+		return true
+	}
+	accepter, ok := tools.(Accepter)
+	return ok && accepter.Accepts(call)
 }
 
 // A Toolbox is shared by any number of conversations.

@@ -17,7 +17,7 @@ type Func func(ctx context.Context, call *nodes.ToolCall) (string, error)
 
 func (b *Box) callFunc(ctx context.Context, f Func, call *nodes.ToolCall) nodes.ToolResult {
 	// A transfer may ring for longer than any default.
-	if call.Timeout != 0 || !call.Kind.OnLine() {
+	if call.Timeout != 0 || !call.Kind.OnLine() || call.Kind == nodes.ToolSMS {
 		var cancel context.CancelFunc
 		ctx, cancel = withTimeout(ctx, cmp.Or(call.Timeout, defaultTimeout))
 		defer cancel()

@@ -78,7 +78,13 @@ func (b *Box) Open(warm []nodes.Endpoint) nodes.Tools {
 	if b.options.Handlers[nodes.ToolMCP] != nil {
 		warm = nil
 	}
-	return &conversation{box: b, mcp: b.mcp.Open(warm)}
+	opened := &conversation{box: b, mcp: b.mcp.Open(warm)}
+	for _, endpoint := range warm {
+		if endpoint.Opened != nil {
+			endpoint.Opened(opened)
+		}
+	}
+	return opened
 }
 
 // Close waits up to two seconds for closed conversations to end their MCP
@@ -97,11 +103,20 @@ type conversation struct {
 
 func (c *conversation) Close() { c.mcp.Close() }
 
-func (c *conversation) Call(ctx context.Context, call *nodes.ToolCall) nodes.ToolResult {
-	f := c.box.options.Funcs[call.Name]
-	if f == nil {
-		f = c.box.options.Handlers[call.Kind]
+// Accepts implements [nodes.Accepter].
+func (c *conversation) Accepts(call *nodes.ToolCall) bool {
+	return call.Describe || c.box.funcFor(call) != nil
+}
+
+func (b *Box) funcFor(call *nodes.ToolCall) Func {
+	if f := b.options.Funcs[call.Name]; f != nil {
+		return f
 	}
+	return b.options.Handlers[call.Kind]
+}
+
+func (c *conversation) Call(ctx context.Context, call *nodes.ToolCall) nodes.ToolResult {
+	f := c.box.funcFor(call)
 	switch {
 	case f == nil && call.Kind == nodes.ToolMCP:
 		return c.mcp.Call(ctx, call)

@@ -50,6 +50,8 @@ type confinedTools struct {
 	policy policy
 }
 
+func (c confinedTools) Accepts(call *nodes.ToolCall) bool { return nodes.Accepts(c.Tools, call) }
+
 func (c confinedTools) Call(ctx context.Context, call *nodes.ToolCall) nodes.ToolResult {
 	if call.Endpoint != nil {
 		tool := graph.Of(c.policy.flow).ByID[call.Node].Tool(call.Name)

@@ -60,6 +60,8 @@ type tools struct {
 	telemetry *Telemetry
 }
 
+func (t tools) Accepts(call *nodes.ToolCall) bool { return nodes.Accepts(t.Tools, call) }
+
 func (t tools) Call(ctx context.Context, call *nodes.ToolCall) nodes.ToolResult {
 	start, kind := time.Now(), string(call.Kind)
 	if call.Describe {

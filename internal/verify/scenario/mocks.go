@@ -76,7 +76,7 @@ func (p *player) call(ctx context.Context, call *nodes.ToolCall) (result nodes.T
 		p.checkArguments(mock, tool, call)
 		return mock.Result, mock.Delay
 	case mocked || call.Kind.OnLine():
-	case p.live != nil:
+	case p.live != nil && nodes.Accepts(p.live, call):
 		result = p.live.Call(ctx, call)
 	case call.Describe:
 	case call.Kind == nodes.ToolCode:
