@@ -13,7 +13,7 @@ var (
 	engineFields = slices.Concat(graph.AgentFields, []string{
 		"$schema", "name", "description", "start_speaker", "begin_after_user_silence_ms", "begin_message", "model_temperature",
 		"model_error_message", "tool_call_strict_mode", "mcps", "default_dynamic_variables", "knowledge_base_ids", "kb_config",
-		"rules", "inputs", "ignore", "agent", "model_config", "version", "is_published", "is_transfer_llm", "last_modification_timestamp",
+		"rules", "inputs", "ignore", "agent", "model_config", "backup_model", "version", "is_published", "is_transfer_llm", "last_modification_timestamp",
 	})
 	flowFields = slices.Concat(engineFields, []string{
 		"nodes", "start_node_id", "global_prompt", "model_choice", "tools", "components", "flex_mode",
@@ -32,7 +32,7 @@ var (
 	globalFields    = []string{"condition", "go_back_conditions", "cool_down", "positive_finetune_examples", "negative_finetune_examples"}
 
 	nodeFields = slices.Concat(graph.SpeechFields, commonSlotKeys(), []string{
-		"id", "type", "name", "display_position", "global_node_setting", "model_choice", "user_modified_timestamp",
+		"id", "type", "name", "display_position", "global_node_setting", "model_choice", "model_config", "user_modified_timestamp",
 		"instruction", "say", "prompt", "speak_during_execution",
 		"edges", "finetune_transition_examples", "ignore",
 	})

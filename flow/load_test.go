@@ -138,7 +138,7 @@ nodes:
 func TestEndNodeLines(t *testing.T) {
 	const prompt, static = "instruction: {type: prompt, text: Bye}", "instruction: {type: static_text, text: Bye}"
 	for fields, want := range map[string][2]bool{ // spoken in the flow, and in a component
-		"say: Bye": {true, true}, "prompt: Bye": {true, true}, static: {true, true}, prompt: {true, false},
+		"say: Bye": {true, true}, "prompt: Bye": {true, true}, static: {true, false}, prompt: {true, false},
 		prompt + ", speak_during_execution: true": {true, true}, static + ", speak_during_execution: false": {false, false},
 	} {
 		node := "{id: bye, type: end, " + fields + "}"

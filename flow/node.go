@@ -27,6 +27,7 @@ func (c *compiler) node(node *graph.Node) {
 	node.Type = of
 	node.Name = cmp.Or(c.Text(source, "name"), node.ID)
 	node.Model = c.modelChoice(source, c.model)
+	node.Temperature = cmp.Or(c.temperature(source.Only("model_config")), c.flowTemperature)
 	node.Speech = c.speechOf(source, c.speech)
 	if known {
 		c.warnUnknownOnNode(node)

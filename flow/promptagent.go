@@ -51,6 +51,7 @@ func (c *compiler) state(node *graph.Node, general []*graph.Tool) {
 	node.Name = node.ID
 	node.Type = graph.NodeType(nodes.NodeSubagent)
 	node.Model = c.model
+	node.Temperature = c.flowTemperature
 	node.Speech = c.speech
 	node.Instruction = &graph.Line{Text: c.Template(node.Source, "state_prompt")}
 	for _, definition := range c.Maps(node.Source, "tools") {
@@ -62,6 +63,7 @@ func (c *compiler) state(node *graph.Node, general []*graph.Tool) {
 	c.Offer(node, c.Knowledge)
 	for i, source := range c.Maps(node.Source, "edges") {
 		c.WarnUnknown(source, stateEdgeFields)
+		c.warnEach(source, []unapplied{{"speak_during_transition", "the agent speaks once it is in the next state"}})
 		if c.Text(source, "destination_state_name") == "" {
 			c.Warnf(source.Pos, "unwired-edge", "an edge has no destination, so it is ignored")
 			continue

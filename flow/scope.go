@@ -52,22 +52,15 @@ func (c *compiler) startOf(source *document.Node, in *loader.Scope, key string) 
 	return in.Nodes[id]
 }
 
-func (c *compiler) modelChoice(source *document.Node, inherited string) string {
-	choice := cmp.Or(source.Get("model_choice"), source.Get("model_config"))
-	if choice != nil && choice.Kind == document.String {
-		return choice.Text
-	}
-	c.Map(source, "model_choice") // for its error
-	return cmp.Or(c.Text(choice, "model"), c.Text(choice.Get("primary"), "model"), inherited)
-}
-
 // scope compiles the servers, tools and nodes of the main flow or a component.
 func (c *compiler) scope(source *document.Node, parent *graph.Node) *loader.Scope {
 	in := &loader.Scope{Outer: c.Scope, Parent: parent, Nodes: map[string]*graph.Node{}, Tools: map[string]*graph.Tool{}}
 	c.Scope = in
 	defer func() { c.Scope = in.Outer }()
+	in.Flex = in.Outer != nil && in.Outer.Flex
 	if c.Bool(source, "flex_mode", false) {
-		c.Warnf(source.Get("flex_mode").Pos, "flex-mode", "flex mode runs as an ordinary graph here: the model follows the edges")
+		in.Flex = true
+		c.Warnf(source.Get("flex_mode").Pos, "flex-mode", "in flex mode the model may jump to any node after a turn, but it sees one node's prompt at a time, not all in one as on Retell")
 	}
 	in.Servers = c.Servers(source)
 	firstUse := map[string]int{}
@@ -90,6 +83,9 @@ func (c *compiler) scope(source *document.Node, parent *graph.Node) *loader.Scop
 	}
 	for _, id := range in.NodeIDs {
 		c.node(in.Nodes[id])
+	}
+	if in.Flex {
+		c.openFlex(in)
 	}
 	c.Node = ""
 	return in
@@ -134,14 +130,10 @@ func (c *compiler) warnUnreachable() {
 			queue = append(append(queue, edge.Target.Exits()...), edge.Target.Inward)
 		}
 	}
-	hint := ""
-	if c.Bool(c.Graph.Source, "flex_mode", false) {
-		hint = "; flex mode needs an edge or a global_node_setting to get here"
-	}
 	for _, node := range c.Graph.Nodes {
 		if !reached[node.Index] && (node.Parent == nil || reached[node.Parent.Index]) {
 			c.File, c.Node = node.File, node.ID
-			c.Warnf(node.Source.Pos, "unreachable", "no edge leads here from the start%s", hint)
+			c.Warnf(node.Source.Pos, "unreachable", "no edge leads here from the start")
 		}
 	}
 }

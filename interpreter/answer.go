@@ -9,6 +9,7 @@ import (
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/core/schema"
+	"github.com/callflow/callflow/internal/core/template"
 	"github.com/callflow/callflow/nodes"
 )
 
@@ -19,8 +20,12 @@ func (s *Session) answer(reply nodes.ModelReply, failure string) {
 	asked := s.state.Asking
 	offers := s.offersFor(asked.Purpose)
 	s.state.Asking = nil
-	text := strings.TrimSpace(validText(reply.Text))
+	text, stopped := template.BeforeStop(strings.TrimSpace(validText(reply.Text)))
 	spoke := asked.Purpose.Speaks() && text != ""
+	silent := asked.Purpose.Speaks() && stopped
+	if silent {
+		failure = "" // the reply was over before that
+	}
 	if spoke {
 		s.speak(asked.ID, text, true)
 	}
@@ -41,7 +46,7 @@ func (s *Session) answer(reply nodes.ModelReply, failure string) {
 		s.state.Place.Visit.Correction = ""
 		s.state.Place.Visit.Spoke = s.state.Place.Visit.Spoke || spoke && s.node.Next == nil
 		s.follow(offers, reply, spoke)
-	case spoke:
+	case spoke || silent:
 		s.state.Place.Visit.Correction = ""
 		s.finishSpeaking()
 	case purpose == nodes.PurposeChoose:

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/callflow/callflow/internal/core/template"
 	"github.com/callflow/callflow/nodes"
 )
 
@@ -16,9 +17,10 @@ type stream struct {
 	speech *Speech
 	speaks bool
 	cancel context.CancelFunc
-	// begun: words have arrived. held is the end of them, if it may start a secret.
-	begun bool
-	held  string
+	// arrived: text has come. begun: some has been passed on. stopped: the stop sequence has come.
+	arrived, begun, stopped bool
+	// held is the end of the text, if it may start a secret or the stop sequence.
+	held string
 }
 
 func (c *Call) ask(effect Effect) {
@@ -35,15 +37,22 @@ func (c *Call) ask(effect Effect) {
 }
 
 func (c *Call) passOn(reply *stream, text string) {
-	if !reply.begun {
+	if !reply.arrived {
 		text = strings.TrimLeftFunc(text, unicode.IsSpace)
 	}
-	if c.reply != reply || text == "" {
+	if c.reply != reply || reply.stopped || text == "" {
 		return
 	}
-	reply.begun = true
-	text, reply.held = c.session.state.Vars.RedactStart(reply.held + validText(text))
+	reply.arrived = true
+	text, reply.stopped = template.BeforeStop(reply.held + validText(text))
+	var doubtful string
+	if !reply.stopped {
+		text, doubtful = template.HoldBackStop(text)
+	}
+	text, reply.held = c.session.state.Vars.RedactStart(text)
+	reply.held += doubtful
 	if text != "" {
+		reply.begun = true
 		c.say(Update{ID: reply.id, Text: text, Speech: reply.speech})
 	}
 }
@@ -54,8 +63,8 @@ func (c *Call) finishReply(reply *stream, answer nodes.ModelReply, err error) {
 	}
 	c.reply = nil
 	rest := reply.held
-	if reply.speaks && !reply.begun { // a model that does not stream
-		rest = strings.TrimSpace(validText(answer.Text))
+	if reply.speaks && !reply.arrived { // a model that does not stream
+		rest, _ = template.BeforeStop(strings.TrimSpace(validText(answer.Text)))
 	}
 	if reply.begun || rest != "" {
 		c.say(Update{ID: reply.id, Text: c.session.Redact(rest), Speech: reply.speech, Last: true})

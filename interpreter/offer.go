@@ -2,9 +2,7 @@ package interpreter
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/callflow/callflow/internal/core/graph"
@@ -12,11 +10,8 @@ import (
 	"github.com/callflow/callflow/nodes"
 )
 
-const (
-	// maxRounds is how often the model may call tools at one node in one turn.
-	maxRounds       = 8
-	maxFunctionName = 64
-)
+// maxRounds is how often the model may call tools at one node in one turn.
+const maxRounds = 8
 
 // An offer is an edge or a tool that the model may pick now.
 type offer struct {
@@ -39,17 +34,7 @@ func (s *Session) offers() []offer {
 			}
 		}
 	}
-	taken := map[string]bool{noneFunction.Name: true}
-	for i := range offers {
-		base := functionName(offers[i].Name)
-		offers[i].Name = base
-		for n := 2; taken[offers[i].Name]; n++ {
-			suffix := "_" + strconv.Itoa(n)
-			offers[i].Name = base[:min(len(base), maxFunctionName-len(suffix))] + suffix
-		}
-		taken[offers[i].Name] = true
-	}
-	return offers
+	return named(offers)
 }
 
 var noneFunction = nodes.Function{
@@ -102,7 +87,7 @@ func (s *Session) edgeOffer(edge *graph.Edge) offer {
 		function.To = origins[len(origins)-1].From
 		return offer{Function: function, edge: edge}
 	}
-	function.Name = "transition_to_" + cmp.Or(strings.Trim(functionName(edge.Target.Name), "_"), edge.To)
+	function.Name = "transition_to_" + cmp.Or(strings.Trim(plainName(edge.Target.Name), "_"), edge.To)
 	if edge.Kind == graph.EdgeGlobal {
 		function.Kind = nodes.FunctionGlobal
 	}
@@ -110,12 +95,4 @@ func (s *Session) edgeOffer(edge *graph.Edge) offer {
 		function.Parameters = edge.Parameters.Render(s.state.Vars.Shown).JSON()
 	}
 	return offer{Function: function, edge: edge}
-}
-
-var notInFunctionName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
-
-// functionName makes a name that model providers accept.
-func functionName(name string) string {
-	name = cmp.Or(notInFunctionName.ReplaceAllString(name, "_"), "_")
-	return name[:min(len(name), maxFunctionName)]
 }

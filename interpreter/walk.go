@@ -222,11 +222,16 @@ func (s *Session) openGlobals() (jumps []*graph.Edge) {
 	for _, global := range s.flow.Globals {
 		visible := global.Parent == nil || global.Parent == s.node.Parent
 		cooling := slices.ContainsFunc(s.state.Place.Cooling, func(c cooling) bool { return c.Node == global.ID })
-		if visible && !cooling && global != s.node && global != s.node.Parent {
+		drawn := global.Global.Flex && s.hasPromptEdgeTo(global)
+		if visible && !cooling && !drawn && global != s.node && global != s.node.Parent {
 			jumps = append(jumps, global.Global.Jump)
 		}
 	}
 	return jumps
+}
+
+func (s *Session) hasPromptEdgeTo(target *graph.Node) bool {
+	return slices.ContainsFunc(s.node.Edges, func(edge *graph.Edge) bool { return edge.Test == nil && edge.Target == target })
 }
 
 // take moves the call along an edge.

@@ -3,11 +3,13 @@ package nodes
 import "github.com/callflow/callflow/internal/core/catalog"
 
 // NodeExtract has the model read the conversation and set variables. A value that
-// the model does not find leaves its variable as it was.
+// the model leaves out, or that has the wrong type, leaves its variable as it was. An
+// empty one is stored. Where a condition compares an unset variable with "", the model
+// is told to give "" if it finds nothing.
 //
 // Each variable has a name, a description, and a type: string (the default, with
 // optional examples), number, integer, boolean, or enum with choices. Its
-// conditional_prompt says when to give it.
+// conditional_prompt says when to give it, and required makes the model give it.
 //
 //	start_node_id: ask
 //	nodes:

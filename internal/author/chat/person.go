@@ -65,7 +65,7 @@ func (c *Call) pick(ctx context.Context, offered []nodes.Function) (int, error) 
 // fill asks for each of a function's arguments. A blank line leaves one out.
 func (c *Call) fill(ctx context.Context, function nodes.Function) (string, error) {
 	parameters, _ := document.ParseJSON(function.Parameters)
-	arguments := document.Object()
+	arguments := nomodel.Blanks(function)
 	for _, property := range cmp.Or(parameters.Get("properties"), document.Object()).Fields {
 		line, err := c.ask(ctx, "    "+golden.Text(property.Key)+brief(property.Value.Get("description").String())+"> ")
 		if err != nil {

@@ -75,15 +75,18 @@ func canonical(t *testing.T, data []byte) string {
 	return string(sorted)
 }
 
+// retellsDefaults hides the temperature that a flow gains by becoming a Retell file.
+var retellsDefaults = strings.NewReplacer(`"temperature":0,`, "")
+
 func sameCalls(t *testing.T, path string, seeds uint64) {
 	original := load(t, path)
 	words := vocabularyOf(original)
 	short, long := viaYAML(t, original), viaJSON(t, original)
 	converted := map[string]*flow.Flow{"YAML": short, "JSON": long, "YAML and back": viaJSON(t, short), "JSON and back": viaYAML(t, long)}
 	for seed := range seeds {
-		want := walk(t, original, words, seed)
+		want := retellsDefaults.Replace(walk(t, original, words, seed))
 		for name, f := range converted {
-			if got := walk(t, f, words, seed); got != want {
+			if got := retellsDefaults.Replace(walk(t, f, words, seed)); got != want {
 				t.Fatalf("call %d differs after converting to %s:\n%s", seed, name, cmp.Diff(strings.Split(want, ","), strings.Split(got, ",")))
 			}
 		}

@@ -70,7 +70,7 @@ func New(f *flow.Flow) *Diagram {
 	anywhere := map[*graph.Node]*box{} // for the flow, and for each component
 	for _, node := range g.Nodes {
 		own := d.byNode[node.ID]
-		if node.Global != nil {
+		if node.Global != nil && !node.Global.Flex {
 			if anywhere[node.Parent] == nil {
 				anywhere[node.Parent] = d.addBox([]string{"any node"}, outside, own.group)
 			}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/callflow/callflow/internal/core/graph"
@@ -24,6 +25,9 @@ var templateInCode = regexp.MustCompile(`\{\{([A-Za-z_]\w*)\}\}`)
 
 func loadCode(l *loader.Loader, tool *graph.Tool) {
 	tool.Code = l.Text(tool.Source, "code")
+	if strings.TrimSpace(tool.Code) == "" {
+		tool.Missing = "code is empty"
+	}
 	tool.Timeout = l.Milliseconds(tool.Source, tool.Type.Fields.Get("timeout_ms"))
 	if length := utf8.RuneCountInString(tool.Code); length > maxCodeLength {
 		l.Errorf(tool.Source.Get("code").Pos, "too-large", "the code has %d characters; the limit is %d", length, maxCodeLength)

@@ -8,12 +8,11 @@ import (
 
 func init() { nodeBehaviours[nodes.NodeEnd] = nodeBehaviour{load: loadEnd} }
 
-// loadEnd has a long-form line spoken without speak_during_execution too, except
-// for a prompt inside a component, where Retell's editor leaves a goodbye.
+// loadEnd has a long-form line spoken without speak_during_execution too, except inside
+// a component, where Retell's editor leaves a goodbye or "Component completed".
 func loadEnd(l *loader.Loader, node *graph.Node) {
-	static := node.Source.Get("instruction").Get("type").String() == "static_text"
 	node.Action = toolOf(node)
-	node.Action.Announce = l.Announcement(node.Source, static || node.Parent == nil)
+	node.Action.Announce = l.Announcement(node.Source, node.Parent == nil)
 	if node.Parent != nil {
 		node.Outward = graph.FixedEdge(graph.EdgeOutward, node, node.Parent)
 	}

@@ -3,6 +3,7 @@ package behaviour
 import (
 	"cmp"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -41,7 +42,8 @@ func loadExtract(l *loader.Loader, tool *graph.Tool) {
 func loadVariable(l *loader.Loader, source *document.Node) graph.Variable {
 	l.WarnUnknown(source, VariableKeys)
 	description := l.Text(source, "description")
-	if only := l.Text(source, "conditional_prompt"); only != "" {
+	required := l.Bool(source, "required", false)
+	if only := l.Text(source, "conditional_prompt"); only != "" && !required {
 		description += "\nGive it only if: " + only
 	}
 	variable := graph.Variable{
@@ -50,7 +52,7 @@ func loadVariable(l *loader.Loader, source *document.Node) graph.Variable {
 		Description: template.New(description),
 		Choices:     l.Texts(source, "choices"),
 		Examples:    l.Texts(source, "examples"),
-		Required:    l.Bool(source, "required", false),
+		Required:    required,
 	}
 	if variable.Type == "enum" && len(variable.Choices) == 0 {
 		l.Warnf(source.Pos, "missing-field", "enum %q has no choices, so it takes any text", variable.Name)
@@ -59,39 +61,74 @@ func loadVariable(l *loader.Loader, source *document.Node) graph.Variable {
 	return variable
 }
 
-// extractionSchema requires nothing: a model that must give a value invents one.
+// extractionSchema requires as little as it can: a model that must give a value invents one.
 func (a Action) extractionSchema() json.RawMessage {
-	properties := document.Object()
+	properties, required := document.Object(), document.ListOf()
 	for _, variable := range a.Tool.Variables {
-		description := variable.Description.Render(a.Vars.Shown)
-		if len(variable.Examples) > 0 {
-			description += "\nExamples: " + strings.Join(variable.Examples, "; ")
+		// Left unset, it would pass the author's test of != "".
+		_, set := a.Vars.Lookup(variable.Name)
+		orBlank := variable.BlankTested && !set
+		properties = properties.With(variable.Name, a.propertyOf(variable, orBlank))
+		named := slices.ContainsFunc(required.Items, func(name *document.Node) bool { return name.Text == variable.Name })
+		if (variable.Required || orBlank) && !named {
+			required.Items = append(required.Items, document.Text(variable.Name))
 		}
-		property := document.Object().With("type", document.Text(variable.Type)).With("description", document.Text(description))
-		if variable.Type == "enum" {
-			property = property.With("type", document.Text("string"))
-			if len(variable.Choices) > 0 {
-				choices := &document.Node{Kind: document.List}
-				for _, choice := range variable.Choices {
-					choices.Items = append(choices.Items, document.Text(choice))
-				}
-				property = property.With("enum", choices)
-			}
-		}
-		properties = properties.With(variable.Name, property)
 	}
-	return document.Object().With("type", document.Text("object")).With("properties", properties).JSON()
+	schema := document.Texts("type", "object").With("properties", properties)
+	if len(required.Items) > 0 {
+		schema = schema.With("required", required)
+	}
+	return schema.JSON()
 }
 
-// Extracted returns the values that fit their variables, and the names of those
-// that do not. A value that is absent, null or blank was not found.
+// propertyOf describes one variable. With orBlank it is text, which may be "".
+func (a Action) propertyOf(variable graph.Variable, orBlank bool) *document.Node {
+	kind, choices := variable.Type, variable.Choices
+	lines := []string{variable.Description.Render(a.Vars.Shown)}
+	if len(variable.Examples) > 0 {
+		lines = append(lines, "Examples: "+strings.Join(variable.Examples, "; "))
+	}
+	switch {
+	case kind == "enum":
+		kind = "string"
+	case kind == "boolean" && orBlank:
+		choices = booleans
+	case kind != "string" && orBlank:
+		lines = append(lines, "Write the "+kind+" in digits.")
+		choices = nil
+	default:
+		choices = nil
+	}
+	if orBlank {
+		kind = "string"
+		lines = append(lines, `Give "" if the conversation does not say.`)
+	}
+	property := document.Texts("type", kind, "description", strings.Join(lines, "\n"))
+	if len(choices) > 0 {
+		listed := document.ListOf()
+		for _, choice := range choices {
+			listed.Items = append(listed.Items, document.Text(choice))
+		}
+		if orBlank && !slices.Contains(choices, "") {
+			listed.Items = append(listed.Items, document.Text(""))
+		}
+		property = property.With("enum", listed)
+	}
+	if orBlank {
+		property = property.With("default", document.Text(""))
+	}
+	return property
+}
+
+// Extracted returns the values that fit their variables, and the names of those that
+// do not. A value that is absent or null was not found. "" is stored, as on Retell.
 func (a Action) Extracted(given *document.Node) (values []document.Field, misfits []string) {
 	for _, variable := range a.Tool.Variables {
-		text := strings.TrimSpace(given.Get(variable.Name).String())
-		if text == "" {
+		value := given.Get(variable.Name)
+		if value == nil {
 			continue
 		}
-		if fitted, ok := fit(variable, text); ok {
+		if fitted, ok := fit(variable, strings.TrimSpace(value.String())); ok {
 			values = append(values, document.Field{Key: variable.Name, Value: document.Text(fitted)})
 		} else {
 			misfits = append(misfits, variable.Name)
@@ -100,14 +137,24 @@ func (a Action) Extracted(given *document.Node) (values []document.Field, misfit
 	return values, misfits
 }
 
+// Leading zeros are kept: authors call a postcode a number.
+var (
+	decimalNumber = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$`)
+	wholeNumber   = regexp.MustCompile(`^([+-]?\d+)(\.0*)?$`)
+	booleans      = []string{"true", "false"}
+)
+
 func fit(variable graph.Variable, text string) (string, bool) {
 	choices := variable.Choices
 	switch {
-	case variable.Type == "number" || variable.Type == "integer":
-		// Leading zeros are kept: authors call a postcode a number.
-		return text, document.Scalar("1"+strings.TrimLeft(text, "+-")).Kind == document.Number && strings.ContainsAny(text, "0123456789")
+	case text == "":
+		return "", true
+	case variable.Type == "number":
+		return text, decimalNumber.MatchString(text)
+	case variable.Type == "integer":
+		return wholeNumber.ReplaceAllString(text, "$1"), wholeNumber.MatchString(text)
 	case variable.Type == "boolean":
-		choices = []string{"true", "false"}
+		choices = booleans
 	case variable.Type != "enum" || len(choices) == 0 || slices.Contains(choices, text):
 		return text, true
 	}

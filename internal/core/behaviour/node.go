@@ -25,7 +25,10 @@ var nodeBehaviours = map[nodes.NodeKind]nodeBehaviour{}
 
 // LoadNode reads what a node of a known type says and does. Its edges are left to the caller.
 func LoadNode(l *loader.Loader, node *graph.Node) {
-	l.Require(node.Source, node.Type.Fields)
+	if unfinished := l.Require(node.Source, node.Type.Fields); unfinished != "" {
+		node.Action = graph.NewMissingTool(node.ID, node.ID, unfinished)
+		return
+	}
 	nodeBehaviours[node.Kind()].load(l, node)
 }
 
@@ -58,6 +61,9 @@ func loadNamedAction(l *loader.Loader, node *graph.Node, name string) {
 func loadStep(l *loader.Loader, node *graph.Node) {
 	tool := node.Action
 	tool.Announce = l.Announcement(node.Source, false)
+	if line, _ := l.Line(node.Source); line != nil && !line.Static {
+		tool.Instruction = line.Text
+	}
 	if wait := node.Type.Fields.Get("wait_for_result"); wait.Key != "" {
 		tool.Background = !l.Switch(node.Source, wait)
 	}

@@ -59,7 +59,7 @@ type Field struct {
 	Max int `json:"-"`
 	// Choices are the values of a Choice, and the usual ones of a Text.
 	Choices []string `json:"choices,omitempty"`
-	// Required is the loader's error where the field is absent or blank.
+	// Required is the loader's error where the field is absent.
 	Required string `json:"-"`
 	// Parts are the fields of a Destination or a Message.
 	Parts Fields `json:"-"`

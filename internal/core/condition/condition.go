@@ -56,3 +56,25 @@ func Join(joiner string, conditions []*Condition) *Condition {
 	}
 	return newCondition(strings.Join(sources, " "+joiner+" "), joined)
 }
+
+// ComparedWithBlank returns the variables that the condition, which may be nil, tests for being "" or not.
+func (c *Condition) ComparedWithBlank() (names []string) {
+	if c == nil {
+		return nil
+	}
+	c.term.Walk(func(t *Term) {
+		operator := t.Op
+		if operator == Equation {
+			operator = t.Text
+		}
+		if operator != "==" && operator != "!=" {
+			return
+		}
+		for side, operand := range t.Args {
+			if other := t.Args[1-side]; operand.Op == Variable && other.Op == Text && other.Text == "" {
+				names = append(names, operand.Text)
+			}
+		}
+	})
+	return names
+}

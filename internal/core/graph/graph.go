@@ -52,9 +52,10 @@ type Graph struct {
 	Start   *Edge
 	Servers []*Server
 
-	Declared    variables.Declared
-	Prompt      *template.Template
-	Temperature *float64
+	Declared variables.Declared
+	Prompt   *template.Template
+	// Style is how the agent speaks at every node.
+	Style []StyleRule
 	// Greeting replaces the start node's first words.
 	Greeting *template.Template
 	// ModelErrorLine is said when the model gives no usable answer.
@@ -67,6 +68,12 @@ type Graph struct {
 	MaxSilence  time.Duration
 	MaxDuration time.Duration
 	Keypad      Keypad
+}
+
+// A StyleRule is one sentence of every prompt. A Spoken one is left out of written conversations.
+type StyleRule struct {
+	Text   string
+	Spoken bool
 }
 
 // Keypad says when key presses make a turn. With no Timeout, each input does.
@@ -109,10 +116,11 @@ type Node struct {
 	// Outward from an end node inside it back to the component node.
 	Inward, Outward *Edge
 
-	Global   *Global
-	Model    string
-	Speech   *Speech
-	Examples []Example
+	Global      *Global
+	Model       string
+	Temperature *float64
+	Speech      *Speech
+	Examples    []Example
 }
 
 // NodeType returns a type from the catalog.
@@ -197,6 +205,8 @@ type Global struct {
 	// Back are the conditions for returning; they have no Target.
 	Back     []*Edge
 	CoolDown int
+	// Flex: the author made no global node of it, but flex mode does.
+	Flex     bool
 	Examples []Example
 }
 
@@ -279,6 +289,6 @@ var (
 		"reminder_trigger_ms", "reminder_max_count", "stt_mode", "custom_stt_config", "enable_typing_sound",
 	}
 	AgentFields = append([]string{
-		"timezone", "end_call_after_silence_ms", "max_call_duration_ms", "allow_user_dtmf", "user_dtmf_options",
+		"timezone", "language", "handbook_config", "end_call_after_silence_ms", "max_call_duration_ms", "allow_user_dtmf", "user_dtmf_options",
 	}, SpeechFields...)
 )

@@ -42,6 +42,8 @@ type Tool struct {
 	// StatusVariable is set to success or failure after each call.
 	StatusVariable string
 	Timeout        time.Duration
+	// Instruction is its node's prompt, which also guides the values that the model gives it.
+	Instruction *template.Template
 	// Announce is said as the tool starts.
 	Announce   *Line
 	SpeakAfter bool
@@ -87,6 +89,8 @@ type Variable struct {
 	Choices     []string
 	Examples    []string
 	Required    bool
+	// BlankTested: a condition compares it with "", so its author expects that for a value that was not found.
+	BlankTested bool
 }
 
 // A Server is a URL with the headers and query parameters to send to it.
@@ -142,4 +146,23 @@ func (j *JSON) RenderPart(part *document.Node, lookup func(name string) (string,
 		}
 		return document.Text(j.templates[scalar.Text].Render(lookup))
 	})
+}
+
+// FindBlankTests sets BlankTested on the variables that the flow's tools extract.
+func (g *Graph) FindBlankTests() {
+	tested := map[string]bool{}
+	for _, node := range g.Nodes {
+		for _, edge := range node.Exits() {
+			for _, name := range edge.Test.ComparedWithBlank() {
+				tested[name] = true
+			}
+		}
+	}
+	for _, node := range g.Nodes {
+		for _, tool := range node.AllTools() {
+			for i, variable := range tool.Variables {
+				tool.Variables[i].BlankTested = tested[variable.Name]
+			}
+		}
+	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/template"
 )
 
 // Line reads say, prompt or instruction. short tells the first two from the last.
@@ -23,11 +24,27 @@ func (l *Loader) Line(source *document.Node) (line *graph.Line, short bool) {
 		l.Warnf(given[0].Pos, "no-instruction", "say is blank, so nothing is said")
 	}
 	if key := given[0].Key; key != "instruction" || given[0].Value.Kind == document.String {
-		return &graph.Line{Static: key == "say", Text: l.Template(source, key)}, key != "instruction"
+		return l.lineAt(source, key, key == "say"), key != "instruction"
 	}
 	instruction := l.Map(source, "instruction")
 	static := l.OneOf(instruction, "type", "prompt", "static_text", "template") == "static_text"
-	return &graph.Line{Static: static, Text: l.Template(instruction, "text")}, false
+	return l.lineAt(instruction, "text", static), false
+}
+
+func (l *Loader) lineAt(in *document.Node, key string, static bool) *graph.Line {
+	if static {
+		return &graph.Line{Static: true, Text: l.Sentence(in, key)}
+	}
+	return &graph.Line{Text: l.Template(in, key)}
+}
+
+// Sentence reads words to say as they stand, or nil for none. On Retell they pass
+// through the model, so the stop sequence works in them too.
+func (l *Loader) Sentence(in *document.Node, key string) *template.Template {
+	if words, _ := template.BeforeStop(l.Text(in, key)); words != "" {
+		return template.New(words)
+	}
+	return nil
 }
 
 // Announcement is what an action node says as it starts. Retell's long form is

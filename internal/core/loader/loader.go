@@ -46,6 +46,8 @@ type Scope struct {
 	Tools   map[string]*graph.Tool // by tool_id and by name
 	ToolIDs []string
 	Servers []*graph.Server
+	// Flex lets the model jump to any of the nodes.
+	Flex bool
 }
 
 // Qualify returns the id that a node of this scope has in the whole flow.
@@ -96,18 +98,6 @@ func (l *Loader) Switch(in *document.Node, field catalog.Field) bool {
 	return l.Bool(in, field.Key, field.Default == true)
 }
 
-// Require reports the required fields that are absent or blank.
-func (l *Loader) Require(in *document.Node, fields catalog.Fields) {
-	for _, field := range fields {
-		if field.Required == "" {
-			continue
-		}
-		if text := strings.TrimSpace(in.Get(field.Key).String()); text == "" || text == "[]" {
-			l.Errorf(in.Pos, "missing-field", "%s", field.Required)
-		}
-	}
-}
-
 // Bounded returns list, which is under key, or nothing if it is longer than the limit.
 func Bounded[T any](l *Loader, list []T, limit int, in *document.Node, key string) []T {
 	if len(list) > limit {
@@ -115,4 +105,20 @@ func Bounded[T any](l *Loader, list []T, limit int, in *document.Node, key strin
 		return nil
 	}
 	return list
+}
+
+// Require reports the required fields that are absent. One that is blank is what Retell
+// exports for a step that was added and left unfinished: Require warns, and says what it lacks.
+func (l *Loader) Require(in *document.Node, fields catalog.Fields) (unfinished string) {
+	for _, field := range fields {
+		switch value := in.Get(field.Key); {
+		case field.Required == "":
+		case value == nil || value.String() == "[]":
+			l.Errorf(in.Pos, "missing-field", "%s", field.Required)
+		case strings.TrimSpace(value.String()) == "":
+			l.Warnf(value.Pos, "missing-field", "%s is empty, so this gives an Error: result", field.Key)
+			unfinished = field.Key + " is empty"
+		}
+	}
+	return unfinished
 }

@@ -3,8 +3,10 @@
 package nomodel
 
 import (
+	"cmp"
 	"context"
 
+	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/nodes"
 )
 
@@ -15,7 +17,26 @@ func Reply(request *nodes.ModelRequest) nodes.ModelReply {
 	}
 	// The last function is "none" in a choice, and otherwise the only one.
 	last := request.Functions[len(request.Functions)-1]
-	return nodes.ModelReply{Calls: []nodes.FunctionCall{{Name: last.Name}}}
+	call := nodes.FunctionCall{Name: last.Name}
+	if blanks := Blanks(last); len(blanks.Fields) > 0 {
+		call.Arguments = blanks.String()
+	}
+	return nodes.ModelReply{Calls: []nodes.FunctionCall{call}}
+}
+
+// Blanks returns what an extraction asks to be given for the values that were not found.
+func Blanks(function nodes.Function) *document.Node {
+	blanks := document.Object()
+	if function.Kind != nodes.FunctionExtract {
+		return blanks
+	}
+	parameters, _ := document.ParseJSON(function.Parameters)
+	for _, property := range cmp.Or(parameters.Get("properties"), document.Object()).Fields {
+		if blank := property.Value.Get("default"); blank != nil {
+			blanks = blanks.With(property.Key, blank)
+		}
+	}
+	return blanks
 }
 
 // Model gives [Reply] to every request.

@@ -81,7 +81,7 @@ func (d *drawing) draw(now *snapshot, m *mask) {
 			view.Parent = parent.ID
 			view.Start = parent.Inward != nil && parent.Inward.Target == node
 		}
-		if node.Global != nil {
+		if node.Global != nil && !node.Global.Flex {
 			view.Global = brief(node.Global.Jump.Prompt.Source())
 		}
 		summary, static := summaryOf(g, node)

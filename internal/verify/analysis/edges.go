@@ -25,7 +25,8 @@ func (c *checker) entered(never map[search.Goal]bool) map[*graph.Node]bool {
 func (c *checker) checkEdges(never map[search.Goal]bool) {
 	entered := c.entered(never)
 	for _, node := range c.graph.Nodes {
-		if node.Global != nil && never[search.Goal{Edge: node.Global.Jump}] && (node.Parent == nil || entered[node.Parent]) {
+		authored := node.Global != nil && !node.Global.Flex
+		if authored && never[search.Goal{Edge: node.Global.Jump}] && (node.Parent == nil || entered[node.Parent]) {
 			code, why := c.whyNever(node, node.Global.Jump, never)
 			c.warn(node, node.Global.Jump.Source.Pos, code, "%s is never taken: %s", describe(node.Global.Jump), why)
 		}

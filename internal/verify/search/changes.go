@@ -183,7 +183,7 @@ func (vs *variableSet) extraction(tool *graph.Tool) []*change {
 		alone := behaviour.Action{Tool: &graph.Tool{Variables: []graph.Variable{wanted}}}
 		fits := func(sample value) bool {
 			found, _ := alone.Extracted(document.Object().With(v.name, document.Text(sample.text)))
-			return len(found) == 1 && found[0].Value.Text == sample.text
+			return sample.set && len(found) == 1 && found[0].Value.Text == sample.text
 		}
 		listed := wanted.Type == "boolean" || wanted.Type == "enum" && len(wanted.Choices) > 0
 		return &change{
@@ -205,7 +205,7 @@ func (vs *variableSet) parametersOf(edge *graph.Edge) []*change {
 				variable: v, owner: byModel, optional: true, argument: field.Value, anyOf: v.where(isSet),
 				stores: v.where(func(sample value) bool {
 					given := schema.Convert(field.Value, document.Text(sample.text))
-					return sample.text != "" && given.String() == sample.text && schema.Validate(field.Value.JSON(), given, true) == nil
+					return sample.set && given.String() == sample.text && schema.Validate(field.Value.JSON(), given, true) == nil
 				}),
 			}
 		})

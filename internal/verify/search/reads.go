@@ -94,6 +94,9 @@ func (r *reader) tool(tool *graph.Tool) {
 		source = tool.Source
 	}
 	r.line(tool.Announce, source)
+	if tool.Announce == nil && tool.Arguments == nil {
+		r.template(tool.Instruction, Mentioned, source)
+	}
 	r.template(tool.Description, Mentioned, tool.Source)
 	r.json(tool.Arguments, Needed)
 	r.json(tool.Parameters, Mentioned)

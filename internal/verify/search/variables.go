@@ -161,6 +161,7 @@ func (vs *variableSet) study(node *graph.Node) {
 		}
 		for _, wanted := range tool.Variables {
 			vs.named(wanted.Name).clues.typed(wanted.Type, wanted.Choices, wanted.Examples)
+			vs.named(wanted.Name).clues.pin("") // what models give for a value that they did not find
 		}
 		vs.studyCall(tool)
 	}

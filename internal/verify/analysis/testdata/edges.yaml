@@ -38,7 +38,12 @@ nodes:
   - id: note
     type: extract_dynamic_variables
     variables: [{name: name}]
-    edges: [{equation: '{{name}} != ""', to: call}]
-    else: bye ## shadowed-edge `also holds when name is not set`
+    edges: [{equation: '{{name}} != ""', to: early}]
+    else: bye
+  - id: early
+    type: branch
+    edges: [{equation: '{{city}} != ""', to: call}] ## unset-variable `"city" is tested`
+    else: late ## shadowed-edge `also holds when city is not set`
+  - {id: late, type: extract_dynamic_variables, variables: [{name: city}], next: bye}
   - {id: call, type: transfer_call, transfer_destination: "555-0123", on_error: bye} ## tool-never-runs `E.164`
   - {id: bye, type: end, say: Sorry.}
