@@ -12,12 +12,9 @@ import (
 	"mime"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/callflow/callflow/nodes"
 )
 
 const (
@@ -25,83 +22,8 @@ const (
 	maxErrorBytes  = 64 << 10
 )
 
-// An exchange is one HTTP request.
-type exchange struct {
-	request     *nodes.ModelRequest
-	model       string
-	temperature *float64
-}
-
-// The body of a request. Chat templates show the model a tool's keys in this order.
-type (
-	completion struct {
-		Model         string          `json:"model"`
-		Messages      []message       `json:"messages"`
-		Stream        bool            `json:"stream"`
-		Tools         []tool          `json:"tools,omitempty"`
-		ToolChoice    string          `json:"tool_choice,omitempty"`
-		StreamOptions json.RawMessage `json:"stream_options"`
-		Temperature   *float64        `json:"temperature,omitempty"`
-	}
-	message struct {
-		Role    string  `json:"role"`
-		Content *string `json:"content,omitempty"`
-		Calls   []tool  `json:"tool_calls,omitempty"`
-		CallID  string  `json:"tool_call_id,omitempty"`
-	}
-	// A tool is one on offer, or a call of one.
-	tool struct {
-		ID       string   `json:"id,omitempty"`
-		Type     string   `json:"type"`
-		Function function `json:"function"`
-	}
-	function struct {
-		Name        string          `json:"name"`
-		Description string          `json:"description,omitempty"`
-		Parameters  json.RawMessage `json:"parameters,omitempty"`
-		Arguments   string          `json:"arguments,omitempty"`
-	}
-)
-
-func (e *exchange) completion() completion {
-	out := completion{Model: e.model, Stream: true, StreamOptions: []byte(`{"include_usage":true}`), Temperature: e.temperature}
-	for _, m := range e.request.Messages {
-		sent := message{Role: m.Role, CallID: m.CallID}
-		if m.Content != "" || len(m.Calls) == 0 {
-			sent.Content = &m.Content
-		}
-		for _, call := range m.Calls {
-			// Servers that parse earlier calls would refuse the rest of the conversation.
-			if !isObject(call.Arguments) {
-				call.Arguments = "{}"
-			}
-			sent.Calls = append(sent.Calls, tool{call.ID, "function", function{Name: call.Name, Arguments: call.Arguments}})
-		}
-		out.Messages = append(out.Messages, sent)
-	}
-	for _, f := range e.request.Functions {
-		if len(f.Parameters) == 0 {
-			f.Parameters = json.RawMessage(`{"type":"object","properties":{}}`)
-		}
-		out.Tools = append(out.Tools, tool{Type: "function", Function: function{Name: f.Name, Description: f.Description, Parameters: f.Parameters}})
-	}
-	if len(out.Tools) > 0 && !e.request.Purpose.Speaks() {
-		out.ToolChoice = "required" // more servers know this than a choice by name
-	}
-	return out
-}
-
-func isObject(text string) bool {
-	return strings.HasPrefix(strings.TrimSpace(text), "{") && json.Valid([]byte(text))
-}
-
-// send posts the request. The caller closes the response's body.
-func (c *Client) send(ctx context.Context, e *exchange) (*http.Response, error) {
-	body, err := json.Marshal(e.completion())
-	if err != nil {
-		return nil, err
-	}
-	address := strings.TrimRight(c.options.BaseURL, "/") + "/chat/completions"
+// post sends JSON to the server. The caller closes the response's body.
+func (c *Client) post(ctx context.Context, address string, body []byte) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
@@ -112,6 +34,15 @@ func (c *Client) send(ctx context.Context, e *exchange) (*http.Response, error) 
 		request.Header.Set("Authorization", "Bearer "+c.options.APIKey)
 	}
 	return c.options.HTTPClient.Do(request)
+}
+
+// open sends a completion, and returns the response. The caller closes its body.
+func (c *Client) open(ctx context.Context, sent *completion) (*http.Response, error) {
+	body, err := sent.encode()
+	if err != nil {
+		return nil, &failure{reason: "the request is not valid JSON: " + err.Error()}
+	}
+	return c.post(ctx, c.options.BaseURL+"/chat/completions", body)
 }
 
 // events returns a response as an event stream.
@@ -169,8 +100,9 @@ func refusal(response *http.Response) *failure {
 	}
 	limited := status == http.StatusTooManyRequests && gjson.GetBytes(body, "error.code").Str != "insufficient_quota"
 	return &failure{
-		reason:     fmt.Sprintf("HTTP %d: %s", status, message),
-		status:     status,
+		reason: fmt.Sprintf("HTTP %d: %s", status, message),
+		// llama.cpp and Ollama answer 500 when a chat template raises an error.
+		adaptable:  status == http.StatusBadRequest || status == http.StatusUnprocessableEntity || status == http.StatusInternalServerError,
 		passing:    limited || status == http.StatusRequestTimeout || status >= 500,
 		retryAfter: retryAfter(response.Header),
 	}
@@ -178,7 +110,7 @@ func refusal(response *http.Response) *failure {
 
 // errorMessage finds a server's words in the shapes that servers give errors.
 func errorMessage(body []byte) string {
-	for _, found := range gjson.GetManyBytes(body, "error.message", "error", "message") {
+	for _, found := range gjson.GetManyBytes(body, "error.message", "0.error.message", "error", "message") {
 		if found.Str != "" {
 			return found.Str
 		}

@@ -5,9 +5,11 @@ package llm
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"net/http"
 	"net/url"
@@ -22,6 +24,9 @@ const (
 	maxAttempts  = 4 // for each model
 	firstBackoff = 200 * time.Millisecond
 	maxErrorText = 400
+	// patience is how long a patient request waits out Retry-After. Rate limits
+	// are mostly counted by the minute.
+	patience = 90 * time.Second
 )
 
 // Options configure a Client. Each may be left out.
@@ -31,20 +36,25 @@ type Options struct {
 	BaseURL string
 	// APIKey is sent as a bearer token.
 	APIKey string
-	// Model serves every request whose model is not in Models. If it is empty,
-	// the name that the node or the flow gives is sent.
+	// Model serves every request whose model is not in Models, and is not pinned.
+	// If it is empty, the name that the node or the flow gives is sent.
 	Model string
 	// Models maps the names that flows give to names that the server knows.
 	Models map[string]string
 	// Fallback is the model, on the same server, to try when the first has failed.
 	Fallback string
+	// ExtraBody holds fields to add to every request, such as "max_tokens". Each
+	// replaces a field of that name, and nil removes it. The fields model,
+	// messages, stream, tools and tool_choice cannot be changed.
+	ExtraBody map[string]any
 	// RetryFor is how long after a model's first attempt another may start.
 	// The default is 5 s; less than zero means no retries.
 	RetryFor time.Duration
 	// StallTimeout is the longest wait for the first piece of a reply, or the
 	// next. The default is 30 s.
 	StallTimeout time.Duration
-	// Timeout bounds one attempt. The default is 2 minutes.
+	// Timeout bounds one attempt. The default is 2 minutes, or four times
+	// StallTimeout if that is more.
 	Timeout time.Duration
 	// HTTPClient replaces the client's own pool of connections.
 	HTTPClient *http.Client
@@ -53,8 +63,12 @@ type Options struct {
 // A Client is a [nodes.Model]. Any number of conversations may share it.
 type Client struct {
 	options Options
-	// fixedTemperature holds the names of models that have refused a temperature.
-	fixedTemperature sync.Map
+	extra   map[string]json.RawMessage
+
+	mu     sync.Mutex
+	learnt map[string]adaptationSet // by model
+	// showsTools holds the models whose chat template has passed checkTemplate.
+	showsTools sync.Map
 }
 
 // New checks the options and returns a client. It does not contact the server.
@@ -67,11 +81,16 @@ func New(options Options) (*Client, error) {
 	if options.StallTimeout < 0 || options.Timeout < 0 {
 		return nil, errors.New("a model's time-out cannot be negative")
 	}
+	extra, err := encodeExtra(options.ExtraBody)
+	if err != nil {
+		return nil, err
+	}
+	options.BaseURL = strings.TrimRight(options.BaseURL, "/")
 	options.APIKey = strings.TrimSpace(options.APIKey)
 	options.Models = maps.Clone(options.Models)
 	options.RetryFor = cmp.Or(options.RetryFor, 5*time.Second)
 	options.StallTimeout = cmp.Or(options.StallTimeout, 30*time.Second)
-	options.Timeout = cmp.Or(options.Timeout, 2*time.Minute)
+	options.Timeout = cmp.Or(options.Timeout, max(2*time.Minute, 4*options.StallTimeout))
 	if options.HTTPClient == nil {
 		options.HTTPClient = &http.Client{
 			Transport: &http.Transport{
@@ -86,7 +105,7 @@ func New(options Options) (*Client, error) {
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		}
 	}
-	return &Client{options: options}, nil
+	return &Client{options: options, extra: extra, learnt: map[string]adaptationSet{}}, nil
 }
 
 // Close releases the connections that are not in use.
@@ -95,7 +114,7 @@ func (c *Client) Close() { c.options.HTTPClient.CloseIdleConnections() }
 // Complete implements [nodes.Model]. Once text has gone to onText, a failure
 // is final: neither a retry nor the fallback follows.
 func (c *Client) Complete(ctx context.Context, request *nodes.ModelRequest, onText func(string)) (nodes.ModelReply, error) {
-	model := cmp.Or(c.options.Models[request.Model], c.options.Model, request.Model)
+	model := c.modelFor(request)
 	if model == "" {
 		return nodes.ModelReply{}, errors.New("no model is named: neither the flow nor the host gives one")
 	}
@@ -113,49 +132,43 @@ func (c *Client) Complete(ctx context.Context, request *nodes.ModelRequest, onTe
 	return reply, err
 }
 
+func (c *Client) modelFor(request *nodes.ModelRequest) string {
+	mapped := c.options.Models[request.Model]
+	if request.Pinned {
+		return cmp.Or(mapped, request.Model, c.options.Model)
+	}
+	return cmp.Or(mapped, c.options.Model, request.Model)
+}
+
 // A failure is why one attempt gave no reply.
 type failure struct {
 	reason     string
-	status     int
+	adaptable  bool // the request's form may be to blame
 	passing    bool // another attempt may succeed
 	retryAfter time.Duration
 }
 
 func (f *failure) Error() string { return f.reason }
 
-// refusesTemperature recognises the answer of a reasoning model.
-func (f *failure) refusesTemperature() bool {
-	return f.status == http.StatusBadRequest && strings.Contains(strings.ToLower(f.reason), "temperature")
-}
-
 // retry asks one model until it answers or its time is up.
 func (c *Client) retry(ctx context.Context, model string, request *nodes.ModelRequest, onText func(string)) (nodes.ModelReply, error) {
-	window := c.options.RetryFor
+	began := time.Now()
+	spare := time.Duration(math.MaxInt64)
 	if deadline, ok := ctx.Deadline(); ok {
-		window = min(window, time.Until(deadline)/2) // leave time for the fallback
+		spare = time.Until(deadline) / 2 // leave time for the fallback
 	}
-	lastStart := time.Now().Add(window)
-	temperature := request.Temperature
-	if _, fixed := c.fixedTemperature.Load(model); fixed {
-		temperature = nil
-	}
-	refused := false
 	for attempt := 1; ; attempt++ {
-		reply, failed := c.attempt(ctx, &exchange{request: request, model: model, temperature: temperature}, onText)
+		reply, failed := c.negotiate(ctx, model, request, onText)
 		if failed == nil {
-			if refused {
-				c.fixedTemperature.Store(model, true)
-			}
 			return reply, nil
 		}
-		if temperature != nil && failed.refusesTemperature() {
-			// A value above 1 may just be out of this model's range.
-			refused, temperature = *temperature >= 0 && *temperature <= 1, nil
-			continue
+		window := c.options.RetryFor
+		if request.Patient && failed.retryAfter > 0 && window > 0 {
+			window = max(window, patience)
 		}
 		backoff := firstBackoff << (attempt - 1)
 		wait := max(failed.retryAfter, backoff/2+rand.N(backoff/2))
-		if !failed.passing || reply.Text != "" || attempt >= maxAttempts || wait > time.Until(lastStart) {
+		if !failed.passing || reply.Text != "" || attempt >= maxAttempts || time.Since(began)+wait > min(window, spare) {
 			return reply, fmt.Errorf("model %s: %s", model, c.presentable(failed.reason))
 		}
 		select {

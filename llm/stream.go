@@ -20,12 +20,14 @@ import (
 const (
 	maxReplyBytes = 256 << 10
 	maxCalls      = 64
+	// maxPreamble is how much text may come before a call that was required.
+	maxPreamble = 100
 	// usageGrace is how long a finished reply waits for its token counts.
 	usageGrace = time.Second
 )
 
 // attempt makes one request. With a failure, it returns only the text passed on.
-func (c *Client) attempt(ctx context.Context, e *exchange, onText func(string)) (nodes.ModelReply, *failure) {
+func (c *Client) attempt(ctx context.Context, sent *completion, onText func(string)) (nodes.ModelReply, *failure) {
 	ctx, stop := context.WithTimeoutCause(ctx, c.options.Timeout,
 		&failure{reason: fmt.Sprintf("the reply took more than %s", c.options.Timeout), passing: true})
 	defer stop()
@@ -36,30 +38,44 @@ func (c *Client) attempt(ctx context.Context, e *exchange, onText func(string)) 
 	})
 	defer stall.Stop()
 
-	response, err := c.send(ctx, e)
+	response, err := c.open(ctx, sent)
 	if err != nil {
 		return nodes.ModelReply{}, explain(ctx, err)
 	}
 	defer response.Body.Close()
 	stream, err := events(response)
+	if err == nil {
+		err = c.checkTemplate(ctx, sent, response.Header)
+	}
 	if err != nil {
 		return nodes.ModelReply{}, explain(ctx, err)
 	}
 
-	reply := assembly{onText: onText, usage: nodes.Usage{Model: e.model}}
+	reply := assembly{usage: nodes.Usage{Model: sent.Model}}
+	if !sent.forced {
+		reply.onText = onText
+	}
 	for {
 		data, err := nextData(stream)
 		if err != nil && reply.finish != "" {
 			_, _ = io.Copy(io.Discard, io.LimitReader(response.Body, maxErrorBytes)) // lets the connection be used again
-			return reply.result()
+			return reply.result(sent)
 		}
+		before := reply.progress()
 		if err == nil {
-			stall.Stop() // time spent in onText is not the server's
 			err = reply.add(data)
 		}
 		if err != nil {
 			return reply.passedOn(), explain(ctx, err)
 		}
+		if sent.refuseProse && len(reply.calls) == 0 && reply.text.Len() > maxPreamble {
+			return nodes.ModelReply{}, wroteProse
+		}
+		if reply.progress() == before {
+			continue
+		}
+		stall.Stop() // time spent in onText is not the server's
+		reply.passOn()
 		if reply.finish == "" {
 			stall.Reset(c.options.StallTimeout)
 		} else {
@@ -91,6 +107,9 @@ type chunk struct {
 	Usage *struct {
 		PromptTokens     int `json:"prompt_tokens"`
 		CompletionTokens int `json:"completion_tokens"`
+		PromptDetails    struct {
+			Cached int `json:"cached_tokens"`
+		} `json:"prompt_tokens_details"`
 	}
 	Choices []struct {
 		Delta   delta
@@ -103,6 +122,18 @@ type delta struct {
 	Content string
 	Refusal string
 	Calls   []callDelta `json:"tool_calls"`
+	// Servers differ in where they put reasoning.
+	Reasoning        nonEmpty
+	ReasoningContent nonEmpty `json:"reasoning_content"`
+	ReasoningDetails nonEmpty `json:"reasoning_details"`
+}
+
+// nonEmpty says whether a field, of whatever type, holds anything.
+type nonEmpty bool
+
+func (n *nonEmpty) UnmarshalJSON(data []byte) error {
+	*n = nonEmpty(!slices.Contains([]string{`null`, `""`, `[]`, `{}`}, string(data)))
+	return nil
 }
 
 type callDelta struct {
@@ -127,13 +158,23 @@ func (a *arguments) UnmarshalJSON(data []byte) error {
 
 // An assembly puts a reply together from its chunks.
 type assembly struct {
-	onText func(string)
-	text   strings.Builder
-	calls  []*partialCall
-	size   int
-	finish string
-	usage  nodes.Usage
+	onText   func(string)
+	text     strings.Builder
+	passed   int // bytes of text
+	calls    []*partialCall
+	size     int
+	thoughts int // deltas of reasoning
+	finish   string
+	usage    nodes.Usage
 }
+
+// progress is what a chunk must change to show that the server has not stalled.
+type progress struct {
+	size, thoughts int
+	finish         string
+}
+
+func (a *assembly) progress() progress { return progress{a.size, a.thoughts, a.finish} }
 
 type partialCall struct {
 	index     *int
@@ -156,6 +197,7 @@ func (a *assembly) add(data []byte) error {
 	if c.Usage != nil {
 		a.usage.InputTokens = c.Usage.PromptTokens
 		a.usage.OutputTokens = c.Usage.CompletionTokens
+		a.usage.CachedTokens = c.Usage.PromptDetails.Cached
 	}
 	if len(c.Choices) == 0 {
 		return nil
@@ -173,6 +215,9 @@ func (a *assembly) add(data []byte) error {
 }
 
 func (a *assembly) addDelta(d delta) error {
+	if d.Reasoning || d.ReasoningContent || d.ReasoningDetails {
+		a.thoughts++
+	}
 	text := d.Content + d.Refusal
 	a.size += len(text)
 	for _, piece := range d.Calls {
@@ -189,10 +234,15 @@ func (a *assembly) addDelta(d delta) error {
 		return &failure{reason: fmt.Sprintf("the reply is larger than %d KiB", maxReplyBytes>>10)}
 	}
 	a.text.WriteString(text)
-	if text != "" && a.onText != nil {
-		a.onText(text)
-	}
 	return nil
+}
+
+// passOn gives onText the text that it has not had yet.
+func (a *assembly) passOn() {
+	if a.onText != nil && a.passed < a.text.Len() {
+		a.onText(a.text.String()[a.passed:])
+		a.passed = a.text.Len()
+	}
 }
 
 // callFor finds the call that a piece continues, or starts one. The index is
@@ -228,32 +278,46 @@ func (c *partialCall) endedBy(piece callDelta) bool {
 }
 
 func (a *assembly) passedOn() nodes.ModelReply {
-	if a.onText == nil {
-		return nodes.ModelReply{}
-	}
-	return nodes.ModelReply{Text: a.text.String()}
+	return nodes.ModelReply{Text: a.text.String()[:a.passed]}
 }
 
-func (a *assembly) result() (nodes.ModelReply, *failure) {
+func (a *assembly) result(sent *completion) (nodes.ModelReply, *failure) {
+	reply := nodes.ModelReply{Text: a.text.String(), Usage: a.usage}
 	switch a.finish {
 	case "error", "abort":
 		return a.passedOn(), &failure{reason: "the server gave up on the reply", passing: true}
 	case "length", "content_filter":
-		if len(a.calls) > 0 || a.text.Len() == 0 {
+		if len(a.calls) > 0 || a.text.Len() == 0 || sent.callAsText {
 			return a.passedOn(), &failure{reason: "the reply was cut off by the server: " + a.finish}
 		}
+		reply.CutBy = a.finish
 	}
-	reply := nodes.ModelReply{Text: a.text.String(), Usage: a.usage}
-	taken := map[string]bool{"": true}
 	for _, call := range a.calls {
 		if call.name == "" {
 			return a.passedOn(), &failure{reason: "the reply has a function call with no name", passing: true}
 		}
-		if taken[call.id] {
-			call.id = "call_" + rand.Text()
-		}
-		taken[call.id] = true
 		reply.Calls = append(reply.Calls, nodes.FunctionCall{ID: call.id, Name: call.name, Arguments: cmp.Or(call.arguments.String(), "{}")})
 	}
+	if sent.refuseProse && len(reply.Calls) == 0 {
+		return nodes.ModelReply{}, wroteProse
+	}
+	if sent.callAsText {
+		readCallFromText(&reply)
+	}
+	if sent.folded != "" {
+		reply.Calls = unfold(reply.Calls, sent.folded)
+	}
+	giveIDs(reply.Calls)
 	return reply, nil
+}
+
+// giveIDs replaces the ids that are missing or repeated.
+func giveIDs(calls []nodes.FunctionCall) {
+	taken := map[string]bool{"": true}
+	for i := range calls {
+		if taken[calls[i].ID] {
+			calls[i].ID = "call_" + rand.Text()
+		}
+		taken[calls[i].ID] = true
+	}
 }

@@ -37,8 +37,13 @@ type ModelRequest struct {
 	Purpose Purpose `json:"purpose"`
 	Node    string  `json:"node"`
 	// Model is the name that the node or else the flow asks for, if any.
-	Model       string   `json:"model,omitempty"`
+	Model string `json:"model,omitempty"`
+	// Pinned says that Model was chosen for this conversation, and so comes
+	// before the host's default.
+	Pinned      bool     `json:"pinned,omitempty"`
 	Temperature *float64 `json:"temperature,omitempty"`
+	// Patient says that nobody is on the line, so a rate limit may be waited out.
+	Patient bool `json:"patient,omitempty"`
 	// Messages starts with the one system message.
 	Messages  []Message  `json:"messages"`
 	Functions []Function `json:"functions,omitempty"`
@@ -96,6 +101,8 @@ type ModelReply struct {
 	Text  string         `json:"text,omitempty"`
 	Calls []FunctionCall `json:"calls,omitempty"`
 	Usage Usage          `json:"usage,omitzero"`
+	// CutBy is "length" or "content_filter" if the server ended Text early.
+	CutBy string `json:"cut_by,omitempty"`
 	// Unchecked lets the calls pass without their required arguments. It is for
 	// scripts that stand in for a model and leave the arguments out.
 	Unchecked bool `json:"unchecked,omitempty"`
@@ -106,4 +113,6 @@ type Usage struct {
 	Model        string `json:"model,omitempty"`
 	InputTokens  int    `json:"input_tokens,omitempty"`
 	OutputTokens int    `json:"output_tokens,omitempty"`
+	// CachedTokens are those of InputTokens that the server read from its cache.
+	CachedTokens int `json:"cached_tokens,omitempty"`
 }
