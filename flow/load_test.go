@@ -89,6 +89,11 @@ func TestWrappers(t *testing.T) {
 		`{` + zone + `, "conversationFlow": {}, "retellLlmData": ` + llm + `}`,
 		`{` + zone + `, "response_engine": {"type": "retell-llm"}, "conversationFlow": {"nodes": []}, "retellLlmData": ` + llm + `}`,
 		`{"agent": {` + zone + `}, "llm": ` + llm + `}`,
+		`{"ok": true, "data": {"results": [{` + zone + `, "conversationFlow": ` + bare + `}]}}`,
+		`{"backup": {"agent": {` + zone + `}, "flow": ` + bare + `}}`,
+		`{"agents": [{` + zone + `, "response_engine": {"type": "retell-llm", "llm_id": "1"}}], "llms": [` + llm + `]}`,
+		`[{` + zone + `, "response_engine": {"type": "conversation-flow"}}, ` + bare + `, 7, null]`,
+		`{` + zone + `, "response_engine": {"llm_id": "1", "general_prompt": "Help."}}`,
 	} {
 		if g := compiled(t, source); g.Start.To != "main" || g.Zone != "Asia/Tokyo" || len(g.Warnings) > 0 {
 			t.Errorf("%s starts at %s in %s, with %v", source, g.Start.To, g.Zone, g.Warnings)

@@ -126,7 +126,11 @@ func (o offer) read(text string, unchecked bool) (*document.Node, error) {
 	}
 	arguments = arguments.Filter(func(field document.Field) bool { return last[field.Key] == field.Value })
 	if schema.Validate(o.Parameters, arguments, unchecked) != nil {
-		// Models write null for what they mean to leave out.
+		// Models write "3" for 3, and null for what they mean to leave out.
+		arguments = schema.Fit(o.Parameters, arguments)
+		if schema.Validate(o.Parameters, arguments, unchecked) == nil {
+			return arguments, nil
+		}
 		arguments = arguments.Filter(func(field document.Field) bool { return field.Value.Kind != document.Null })
 		return arguments, schema.Validate(o.Parameters, arguments, unchecked)
 	}

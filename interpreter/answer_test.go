@@ -36,7 +36,7 @@ func TestAFunctionThatWasNotOffered(t *testing.T) {
 }
 
 func TestBadArgumentsNeverReachTheTool(t *testing.T) {
-	for _, arguments := range []string{`{"day":`, `[]`, `{}`, `{"day":7}`, `{"day":null}`, `{"day":"Monday","day":7}`, "\x00"} {
+	for _, arguments := range []string{`{"day":`, `[]`, `{}`, `{"day":{}}`, `{"day":null}`, `{"day":"Monday","day":{}}`, "\x00"} {
 		r := atDesk(t).model("", "book", arguments)
 		if len(r.unread) != 3 || !strings.HasPrefix(r.unread[1], "tool_error book Error: invalid arguments: ") || len(r.session.Pending()) != 1 {
 			t.Errorf("%s gave %q", arguments, r.unread)

@@ -2,12 +2,14 @@ package interpreter_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/drive"
 	"github.com/callflow/callflow/internal/drive/nomodel"
 	"github.com/callflow/callflow/internal/testkit"
@@ -63,13 +65,22 @@ func TestARealFlowAsksForWhatItDoesNotKnow(t *testing.T) {
 	f, err := flow.Load(path)
 	testkit.Must(t, err)
 	r := startRigWith(t, f, interpreter.Options{})
+	r.model("", "extract_dynamic_variable", `{"has_started_ra_flow": true}`)
 	for request := drive.Request(r.session.Pending()); request != nil; request = drive.Request(r.session.Pending()) {
-		r.step(interpreter.Input{Kind: interpreter.InputModel, ID: r.session.Pending()[0].ID, Reply: nomodel.Reply(request)})
+		reply := nomodel.Reply(request) // a model that finds nothing
+		if strings.Contains(fmt.Sprintf("%s", request.Functions), "prev_node") {
+			reply.Calls[0].Arguments = `{"prev_node": "ra_name"}`
+		}
+		r.step(interpreter.Input{Kind: interpreter.InputModel, ID: r.session.Pending()[0].ID, Reply: reply})
 	}
-	entries := interpreter.Transcript(f, r.events)
-	spoken := slices.IndexFunc(entries, func(entry interpreter.Entry) bool { return entry.Role == "agent" })
-	testkit.Equal(t, spoken, len(entries)-1)
-	testkit.Contains(t, entries[spoken-1].NewNodeName, "first and last name")
+	var lines []string
+	for _, entry := range interpreter.Transcript(f, r.events) {
+		if entry.Role == "agent" {
+			lines = append(lines, entry.Content)
+		}
+	}
+	testkit.Equal(t, len(lines), 1)
+	testkit.Contains(t, graph.Of(f).ByID[r.session.Node()].Name, "first and last name")
 }
 
 func TestTheStopSequenceEndsAReply(t *testing.T) {
