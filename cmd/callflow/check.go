@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,6 +20,7 @@ import (
 	"github.com/callflow/callflow/internal/verify/livecheck"
 	"github.com/callflow/callflow/internal/verify/scenario"
 	"github.com/callflow/callflow/internal/verify/search"
+	"github.com/callflow/callflow/internal/verify/target"
 )
 
 // checked is what check --json prints.
@@ -46,9 +48,13 @@ show the shortest call that breaks it. It needs no model and no network.`,
 	strict := cmd.Flags().Bool("strict", false, "fail on warnings too")
 	ignore := cmd.Flags().StringSlice("ignore", nil, "leave out the warnings with this `CODE` (repeatable)")
 	save := cmd.Flags().String("save", "", "write the calls that break rules as scenarios, to a .yaml file or a folder at `PATH`")
-	compare := liveToolsFlags(cmd)
+	compare, chosenTargets := liveToolsFlags(cmd), targetFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		live, err := compare()
+		if err != nil {
+			return err
+		}
+		targets, err := chosenTargets()
 		if err != nil {
 			return err
 		}
@@ -68,6 +74,9 @@ show the shortest call that breaks it. It needs no model and no network.`,
 				continue
 			}
 			options.More = live(f)
+			for _, on := range targets {
+				options.More = append(options.More, target.Check(f, on)...)
+			}
 			report := analysis.Run(f, options)
 			all.Problems = append(all.Problems, report.Problems...)
 			all.Rules = append(all.Rules, report.Rules...)
@@ -102,6 +111,25 @@ func searchFlags(cmd *cobra.Command) func() (analysis.Options, error) {
 			options.Rules, err = analysis.LoadRules(*rules)
 		}
 		return options, err
+	}
+}
+
+// targetFlag adds --target. The function that it returns gives the targets.
+func targetFlag(cmd *cobra.Command) func() ([]target.Target, error) {
+	var known []string
+	for _, on := range target.All {
+		known = append(known, string(on))
+	}
+	choices := strings.Join(known, ", ")
+	names := cmd.Flags().StringSlice("target", nil, "also list what will not work over `PROTOCOL`: "+choices)
+	return func() (targets []target.Target, err error) {
+		for _, name := range *names {
+			if !slices.Contains(known, name) {
+				return nil, usagef("--target must be one of %s", choices)
+			}
+			targets = append(targets, target.Target(name))
+		}
+		return targets, nil
 	}
 }
 

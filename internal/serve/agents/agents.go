@@ -21,6 +21,7 @@ import (
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/core/spell"
+	"github.com/callflow/callflow/internal/verify/target"
 )
 
 // Errors of [Catalog.Runnable].
@@ -193,6 +194,19 @@ func (c *Catalog) report(before, now *Agent) {
 		c.log.Error("flow is broken", "agent", now.ID, "last_good_version", now.Version, "problems", now.Problems.Error())
 	case !now.Broken && (before == nil || before.Broken || before.Version != now.Version):
 		c.log.Info("agent loaded", "agent", now.ID, "version", now.Version, "file", now.Path, "warnings", len(now.Problems))
+		c.reportGaps(now)
+	}
+}
+
+// reportGaps logs what the flow asks for and a caller will not get.
+func (c *Catalog) reportGaps(agent *Agent) {
+	for _, problem := range agent.Problems {
+		if problem.Code == "not-applied" || problem.Code == "platform-setting" {
+			c.log.Warn("a setting is not applied", "agent", agent.ID, "line", problem.Line, "problem", problem.Message)
+		}
+	}
+	for _, gap := range target.Gaps(agent.Flow) {
+		c.log.Warn("part of the flow will not work", "agent", agent.ID, "on", gap.Targets, "node", gap.Node, "line", gap.Line, "problem", gap.Message)
 	}
 }
 

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/callflow/callflow/internal/testkit"
 )
 
 func saying(text string) string { return "nodes: [{id: a, say: " + text + "}]" }
@@ -107,4 +109,11 @@ func TestOneFileAndLinks(t *testing.T) {
 	if err != nil || single.Get("a") == nil || f.Get("a") == nil {
 		t.Errorf("the linked flow is not served (%v)", err)
 	}
+}
+
+func TestWhatWillNotWorkIsLoggedOnLoad(t *testing.T) {
+	f := open(t, map[string]string{"texts.yaml": "tool_call_strict_mode: true\nnodes: [{id: text, type: sms, say: Hi}]"})
+	testkit.Contains(t, f.log.String(),
+		`agent=texts on="[retell-socket openai]" node=text line=2 problem="send_sms gives an Error: result`,
+		`on=[threads] node=text`, `line=1 problem="tool_call_strict_mode is not applied`)
 }
