@@ -91,9 +91,11 @@ func (s *stack) agentPressesKeys(t *testing.T) {
 	c := s.dial(t, "phone-menu")
 	c.await("bot-llm-stopped")
 	c.say(phoneMenu)
+	c.until("the tones of 2", func(event) bool { return slices.Contains(keysIn(c.sound), '2') })
+	c.say(agree)
 	c.await("closed")
 
-	testkit.Equal(t, slices.Compact(keysIn(c.sound)), []rune("42"))
+	testkit.Equal(t, string(slices.Compact(keysIn(c.sound))), "42")
 }
 
 func (s *stack) unknownAgent(t *testing.T) {

@@ -22,7 +22,6 @@ import (
 	"github.com/callflow/callflow/internal/testkit"
 	"github.com/callflow/callflow/internal/testkit/demoserver"
 	"github.com/callflow/callflow/internal/testkit/llmtest"
-	"github.com/callflow/callflow/nodes"
 )
 
 // patience bounds each wait. No test passes because time went by.
@@ -42,15 +41,13 @@ const (
 const notice = "We would like you to know that our waiting room has been painted and that the car park behind " +
 	"the building is closed for repairs until the end of next month"
 
-// menuFlow presses keys and hangs up in one reply.
+// menuFlow calls a phone menu, which the test plays.
 const menuFlow = `
 start_speaker: user
 start_node_id: menu
 nodes:
-  - id: menu
-    type: subagent
-    prompt: Choose the option for billing.
-    tools: [{type: press_digit, name: keypad}, {type: end_call, name: leave}]
+  - {id: menu, type: press_digit, prompt: Choose the option for billing., edges: [{prompt: The other side agrees, to: bye}]}
+  - {id: bye, type: end}
 `
 
 type stack struct {
@@ -106,13 +103,11 @@ func start(t *testing.T) *stack {
 // decide plays the model. It goes only by the words that speech recognition gave.
 func decide(r llmtest.Request) llmtest.Reply {
 	heard := strings.ToLower(r.LastUser())
-	if strings.Contains(heard, "billing") {
-		return llmtest.Reply{Calls: []nodes.FunctionCall{{Name: "keypad", Arguments: `{"digits": "42"}`}, {Name: "leave", Arguments: `{}`}}}
-	}
 	for _, rule := range []struct{ word, function, arguments string }{
 		{"monday", "named a day", `{}`},
 		{"monday", "extract", `{"name": "Alex Morgan", "day": "2027-01-04"}`},
-		{"yes", "The caller agrees", `{}`},
+		{"yes", "agrees", `{}`},
+		{"billing", "keypad", `{"digits": "42"}`},
 		{"person", "asks for a person", `{}`},
 	} {
 		if name := r.Function(rule.function); name != "" && strings.Contains(heard, rule.word) {
