@@ -135,6 +135,7 @@ func (c *Client) signIn(ctx context.Context) (string, error) {
 type StatusError struct {
 	Status int
 	Detail string
+	wait   time.Duration
 }
 
 func (e *StatusError) Error() string {
@@ -158,7 +159,7 @@ func (c *Client) call(ctx context.Context, method, path string, query url.Values
 	}
 }
 
-func (c *Client) send(ctx context.Context, method string, target *url.URL, token string, body, reply any) error {
+func (c *Client) sendOnce(ctx context.Context, method string, target *url.URL, token string, body, reply any) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	var encoded []byte
@@ -179,8 +180,10 @@ func (c *Client) send(ctx context.Context, method string, target *url.URL, token
 	client := *c.http // a redirect would carry the client secret along in the body
 	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	response, err := client.Do(request)
-	if err != nil {
+	if _, refused := errors.AsType[*guard.RefusedError](err); refused || err != nil && ctx.Err() != nil {
 		return fmt.Errorf("no answer from Pipedream: %s", guard.Describe(err))
+	} else if err != nil {
+		return fmt.Errorf("%w: %s", errNoConnection, guard.Describe(err))
 	}
 	defer response.Body.Close()
 	data, err := guard.ReadBody(response.Body, maxReplyBytes)
@@ -189,7 +192,7 @@ func (c *Client) send(ctx context.Context, method string, target *url.URL, token
 		var said struct{ Error string }
 		_ = json.Unmarshal(data, &said) // the status stands without it
 		detail := strings.NewReplacer(c.secret, "***", cmp.Or(token, c.secret), "***").Replace(said.Error)
-		return &StatusError{response.StatusCode, fmt.Sprintf("%.300s", detail)}
+		return &StatusError{response.StatusCode, fmt.Sprintf("%.300s", detail), askedWait(response.Header)}
 	case err != nil:
 		return fmt.Errorf("no whole answer from Pipedream: %s", guard.Describe(err))
 	case reply != nil && json.Unmarshal(data, reply) != nil:

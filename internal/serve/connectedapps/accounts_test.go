@@ -108,6 +108,7 @@ func TestTheAccessTokenIsKeptAndRenewed(t *testing.T) {
 func TestPipedreamFails(t *testing.T) {
 	newRig(t, "", "PIPEDREAM_CLIENT_SECRET", "wrong-secret").expect(ann, "create-connect-link", calendar,
 		"502 connected_apps_failed: cannot sign in to Pipedream with PIPEDREAM_CLIENT_ID and PIPEDREAM_CLIENT_SECRET: Pipedream answered HTTP 401: invalid_client ***")
+	var retrying sync.WaitGroup
 	for _, test := range []struct {
 		status     int
 		body, want string
@@ -128,7 +129,8 @@ func TestPipedreamFails(t *testing.T) {
 		}))
 		t.Cleanup(broken.Close)
 		r := newRig(t, fixture, "PIPEDREAM_BASE_URL", broken.URL)
-		r.expect(ann, "list-connected-accounts", "", test.want)
-		r.pick(r.post(ann, "list-mcp-servers", ""), "[servers.#,failures.#]", "[4,1]")
+		retrying.Go(func() { r.expect(ann, "list-connected-accounts", "", test.want) })
+		retrying.Go(func() { r.pick(r.post(ann, "list-mcp-servers", ""), "[servers.#,failures.#]", "[4,1]") })
 	}
+	retrying.Wait()
 }
