@@ -14,6 +14,7 @@ import (
 const (
 	childName     = "callflow-code"
 	childVariable = "CALLFLOW_CODE_PROCESS"
+	readyLine     = "callflow-code is ready"
 
 	maxHeapBytes  = 64 << 20
 	maxStackBytes = 128 << 20 // the engine recurses on Go's stack
@@ -23,11 +24,13 @@ const (
 var prelude string
 
 func init() {
-	if len(os.Args) != 1 || os.Args[0] != childName || os.Getenv(childVariable) == "" {
+	if len(os.Args) == 0 || os.Args[0] != childName || os.Getenv(childVariable) == "" {
 		return
 	}
 	debug.SetMaxStack(maxStackBytes)
-	fmt.Println() // ends any line that the host's init functions have begun
+	os.Clearenv()
+	_ = os.Setenv("TZ", "UTC")       // the name is valid
+	fmt.Print("\n", readyLine, "\n") // the host's init functions may have begun a line
 	thrown := evaluate(readLines()).Error()
 	_ = json.NewEncoder(os.Stdout).Encode(message{Thrown: &thrown})
 	os.Exit(1)

@@ -12,10 +12,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"os/exec"
-	"runtime"
 	"sync"
 )
 
@@ -92,43 +88,16 @@ func Run(ctx context.Context, job *Job) (string, error) {
 }
 
 func runChild(ctx context.Context, job *Job) (string, error) {
-	child, input, output, err := start(ctx)
+	child, err := start(ctx)
 	if err != nil {
 		return "", fmt.Errorf("cannot start a process for the code: %w", err)
 	}
-	r := &run{job: job, input: json.NewEncoder(input)}
-	result, err := r.serve(ctx, output)
-	_ = child.Process.Kill()
-	_ = child.Wait()
+	r := &run{job: job, input: json.NewEncoder(child.input)}
+	result, err := r.serve(ctx, child.lines)
+	child.stop()
 	// A request that the script did not await is still carried out.
 	r.fetches.Wait()
 	return result, err
-}
-
-func start(ctx context.Context) (*exec.Cmd, io.Writer, io.Reader, error) {
-	path, err := executable()
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	child := exec.CommandContext(ctx, path)
-	child.Args = []string{childName}
-	child.Env = []string{childVariable + "=1", "TZ=UTC", "GOMAXPROCS=2"}
-	input, err := child.StdinPipe()
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	output, err := child.StdoutPipe()
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	return child, input, output, child.Start()
-}
-
-func executable() (string, error) {
-	if runtime.GOOS == "linux" {
-		return "/proc/self/exe", nil // still this program after an upgrade has replaced its file
-	}
-	return os.Executable()
 }
 
 // A run is the parent's side of one script.
@@ -145,16 +114,14 @@ func (r *run) send(value any) error {
 	return r.input.Encode(value)
 }
 
-func (r *run) serve(ctx context.Context, output io.Reader) (string, error) {
+func (r *run) serve(ctx context.Context, lines *bufio.Scanner) (string, error) {
 	if err := r.send(r.job); err != nil {
 		return "", fmt.Errorf("cannot hand the code to its process: %w", err)
 	}
-	lines := bufio.NewScanner(output)
-	lines.Buffer(nil, maxMessage)
 	for fetched, logged := 0, 0; lines.Scan(); {
 		var m message
 		if json.Unmarshal(lines.Bytes(), &m) != nil {
-			continue // printed by an init function of the host
+			continue // printed by a goroutine that the host's init functions started
 		}
 		switch {
 		case m.Result != nil && len(*m.Result) > maxText, m.Fetch != nil && len(m.Fetch.Body) > maxText:
