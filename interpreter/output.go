@@ -96,6 +96,7 @@ const (
 	// EffectCallTool: carry out Call, once, and answer with InputTool. One that
 	// acts on the line waits until what came before it has been said. One with
 	// Describe set must not run: answer with the tool's schema, or with nothing.
+	// If its ID is negative, it repeats one that failed, and nothing waits for it.
 	EffectCallTool EffectKind = "call_tool"
 	// EffectHangUp: hang up, for the reason in Text, once all has been said.
 	EffectHangUp EffectKind = "hang_up"

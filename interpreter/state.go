@@ -137,12 +137,6 @@ type run struct {
 	Overtaken bool `json:"overtaken,omitempty"`
 }
 
-// A listing is an MCP server's answer about a tool's input schema.
-type listing struct {
-	Schema  json.RawMessage `json:"schema,omitempty"`
-	Failure string          `json:"failure,omitempty"`
-}
-
 // A mark is a point to roll back to: all from ID on can be undone.
 type mark struct {
 	ID        int    `json:"id"`

@@ -1,13 +1,11 @@
 package interpreter
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/variables"
 )
 
@@ -52,11 +50,14 @@ func (s *Session) identity(name string) string {
 	if s.state.Chat {
 		return map[string]string{"session_type": "chat", "chat_id": s.state.CallID, "call_id": s.state.CallID}[name]
 	}
-	callType := "web_call"
+	return map[string]string{"session_type": "voice", "call_type": s.callType(), "call_id": s.state.CallID}[name]
+}
+
+func (s *Session) callType() string {
 	if _, phone := s.state.Vars.Lookup("user_number"); phone {
-		callType = "phone_call"
+		return "phone_call"
 	}
-	return map[string]string{"session_type": "voice", "call_type": callType, "call_id": s.state.CallID}[name]
+	return "web_call"
 }
 
 func spokenDuration(d time.Duration) string {
@@ -74,47 +75,4 @@ func spokenDuration(d time.Duration) string {
 		text = count(d/time.Hour, "hour") + " " + text
 	}
 	return text
-}
-
-// conversation is the `call` object of a custom function's request.
-func (s *Session) conversation() map[string]any {
-	var text strings.Builder
-	spoken, all := []Entry{}, []Entry{}
-	for _, m := range s.state.History {
-		if m.Tool != nil {
-			all = append(all, Entry{Role: roleInvocation, ToolCallID: callID(m.ID), Name: m.Tool.Name, Arguments: m.Tool.Arguments})
-			if m.Tool.Done {
-				all = append(all, Entry{Role: roleResult, ToolCallID: callID(m.ID), Content: m.Tool.Result})
-			}
-			continue
-		}
-		entry, speaker := Entry{Role: roleUser, Content: m.User}, "User"
-		if m.Agent != "" {
-			entry, speaker = Entry{Role: roleAgent, Content: m.Agent}, "Agent"
-		}
-		spoken, all = append(spoken, entry), append(all, entry)
-		fmt.Fprintf(&text, "%s: %s\n", speaker, entry.Content)
-	}
-	agent := s.flow.Agent
-	call := map[string]any{
-		"call_id": s.state.CallID, "call_status": "ongoing", "start_timestamp": s.state.Started,
-		"agent_id": agent.Get("agent_id").String(), "agent_name": agent.Get("agent_name").String(),
-		"agent_version": cmp.Or(agent.Get("version"), document.Scalar("0")), "retell_llm_dynamic_variables": s.Variables(),
-		"transcript": text.String(), "transcript_object": spoken, "transcript_with_tool_calls": all,
-	}
-	if len(s.state.Metadata) > 0 {
-		call["metadata"] = s.state.Metadata
-	}
-	call["call_type"], _ = s.state.Vars.Lookup("call_type")
-	if caller, phone := s.state.Vars.Lookup("user_number"); phone {
-		own, _ := s.state.Vars.Lookup("agent_number")
-		direction, _ := s.state.Vars.Lookup("direction")
-		call["direction"] = cmp.Or(direction, "inbound")
-		call["from_number"] = caller
-		call["to_number"] = own
-		if direction == "outbound" {
-			call["from_number"], call["to_number"] = own, caller
-		}
-	}
-	return call
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/callflow/callflow/internal/core/behaviour"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
-	"github.com/callflow/callflow/internal/core/schema"
 	"github.com/callflow/callflow/internal/core/variables"
 	"github.com/callflow/callflow/nodes"
 )
@@ -60,41 +59,6 @@ func (s *Session) act() {
 	default:
 		s.begin(tool, nil, tool.Announce)
 	}
-}
-
-func needsListing(tool *graph.Tool) bool {
-	return tool.Kind() == nodes.ToolMCP && tool.Parameters == nil && tool.Arguments == nil && tool.Missing == ""
-}
-
-// requestListings asks MCP servers for the schemas that the flow does not give,
-// all at once, and reports whether the session must wait for any.
-func (s *Session) requestListings(tools ...*graph.Tool) (wait bool) {
-	for _, tool := range tools {
-		if _, listed := s.state.Listed[tool.Key]; listed || !needsListing(tool) {
-			continue
-		}
-		// After an error here, the call itself will fail in the same way.
-		if call, _, err := s.action(tool).Prepare(s.node.ID, nil); err == nil {
-			call.Describe, wait = true, true
-			s.dispatch(s.nextID(), call)
-		}
-	}
-	return wait
-}
-
-// schemaOf returns what the model must give a tool, or nil for nothing.
-func (s *Session) schemaOf(tool *graph.Tool) json.RawMessage {
-	if !needsListing(tool) {
-		return s.action(tool).Schema()
-	}
-	listed, err := document.ParseJSON(s.state.Listed[tool.Key].Schema)
-	if err != nil || listed.Kind != document.Map {
-		return schema.Any
-	}
-	if properties := listed.Get("properties"); (properties == nil || len(properties.Fields) == 0) && listed.Get("additionalProperties").String() != "true" {
-		return nil
-	}
-	return s.state.Listed[tool.Key].Schema
 }
 
 // begin starts a tool with its line. A line that ends the call is finished
@@ -182,7 +146,7 @@ func (s *Session) runIndex(id int) int {
 func (s *Session) blocked() bool {
 	return slices.ContainsFunc(s.state.Running, func(running run) bool {
 		action := s.flow.ByID[running.Call.Node].Action
-		return running.Call.Describe || action == nil || !action.InBackground()
+		return !running.isRetry() && (running.Call.Describe || action == nil || !action.InBackground())
 	})
 }
 
@@ -212,19 +176,6 @@ func (s *Session) receive(id int, result nodes.ToolResult) {
 	if !tool.InBackground() && s.state.Ended == "" {
 		s.proceed(tool, failed)
 	}
-}
-
-func (s *Session) list(tool *graph.Tool, result nodes.ToolResult) {
-	listed := listing{Failure: result.Failure}
-	if parsed, err := document.ParseJSON([]byte(s.state.Vars.Redact(result.Text))); result.IsError {
-		listed.Failure = result.Text
-	} else if err == nil {
-		listed.Schema = parsed.JSON()
-	}
-	if s.state.Listed == nil {
-		s.state.Listed = map[string]listing{}
-	}
-	s.state.Listed[tool.Key] = listed
 }
 
 // finish gives its result to a call that never left the session.

@@ -32,11 +32,9 @@ func (a Action) Schema() json.RawMessage {
 	case a.Tool.Parameters == nil:
 		return nil
 	}
-	open := withoutConstants(a.Tool.Parameters.Render(a.Vars.Shown))
-	if properties := open.Get("properties"); properties == nil || len(properties.Fields) == 0 {
-		if extra := open.Get("additionalProperties"); extra == nil || extra.Text == "false" {
-			return nil
-		}
+	open := withoutConstants(inlineConstants(a.Tool.Parameters.Render(a.Vars.Shown)))
+	if !schema.TakesArguments(open) {
+		return nil
 	}
 	return open.JSON()
 }
@@ -90,7 +88,7 @@ func (a Action) arguments(given *document.Node, lookup func(string) (string, boo
 	}
 	if a.Tool.Parameters != nil {
 		parameters := a.Tool.Parameters.Render(lookup)
-		arguments = schema.Convert(parameters, withConstants(parameters, arguments))
+		arguments = schema.Convert(parameters, withConstants(inlineConstants(parameters), arguments))
 	}
 	return arguments, err
 }

@@ -4,10 +4,63 @@ import (
 	"slices"
 
 	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/schema"
 )
 
 // A property with const is filled in by the flow, at any depth, and the model
 // neither sees it nor can change it.
+
+// maxInlined bounds the references that are followed in one schema.
+const maxInlined = 1000
+
+// inlineConstants replaces each $ref that leads to a constant with its target,
+// where the functions below can see it. A cycle is followed once.
+func inlineConstants(root *document.Node) *document.Node {
+	in := inliner{root: root}
+	inlined, _ := in.inline(root, []*document.Node{root})
+	return inlined
+}
+
+type inliner struct {
+	root     *document.Node
+	followed int
+}
+
+func (in *inliner) inline(part *document.Node, within []*document.Node) (_ *document.Node, hasConstant bool) {
+	if target := schema.Target(in.root, part); target != nil && !slices.Contains(within, target) && in.followed < maxInlined {
+		in.followed++
+		merged := target
+		for _, field := range part.Without("$ref").Fields {
+			merged = merged.With(field.Key, field.Value)
+		}
+		if inlined, found := in.inline(merged, append(slices.Clip(within), target)); found {
+			return inlined, true
+		}
+	}
+	hasConstant = part.Get("const") != nil
+	if items, found := in.inlineField(part, "items", within); found {
+		part, hasConstant = items, true
+	}
+	if properties := part.Get("properties"); properties != nil {
+		for _, field := range properties.Fields {
+			if changed, found := in.inlineField(part.Get("properties"), field.Key, within); found {
+				part, hasConstant = part.With("properties", changed), true
+			}
+		}
+	}
+	return part, hasConstant
+}
+
+func (in *inliner) inlineField(parent *document.Node, key string, within []*document.Node) (_ *document.Node, hasConstant bool) {
+	if parent.Get(key) == nil {
+		return parent, false
+	}
+	inlined, found := in.inline(parent.Get(key), within)
+	if !found {
+		return parent, false
+	}
+	return parent.With(key, inlined), true
+}
 
 // isConstant also holds for an object whose properties are all constant.
 func isConstant(schema *document.Node) bool {
