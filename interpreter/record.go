@@ -130,7 +130,10 @@ func (r *Recorder) input(vars *variables.Vars, in Input) Input {
 	in.At = in.At.UTC()
 	in.Failure = r.hide(in.Failure)
 	in.Variables = r.variables(vars, in.Variables)
-	in.Result = nodes.ToolResult{Text: r.hide(in.Result.Text), IsError: in.Result.IsError, Failure: r.hide(in.Result.Failure)}
+	in.Result = nodes.ToolResult{Text: r.hide(in.Result.Text), Blocks: slices.Clone(in.Result.Blocks), IsError: in.Result.IsError, Failure: r.hide(in.Result.Failure)}
+	for i, block := range in.Result.Blocks {
+		in.Result.Blocks[i] = r.hide(block)
+	}
 	in.Reply.Text = r.hide(in.Reply.Text)
 	in.Reply.Calls = slices.Clone(in.Reply.Calls)
 	for i, call := range in.Reply.Calls {

@@ -1,5 +1,6 @@
 // Package mcpnode runs a flow's MCP tools: it is a client of the Model Context
-// Protocol, version 2025-06-18, over Streamable HTTP.
+// Protocol over Streamable HTTP. It speaks revision 2025-06-18, and others to a
+// server that wants them.
 //
 // It only moves bytes. Cutting results, the Error: strings and response
 // variables belong to the interpreter, so that mocked tools exercise them too.

@@ -70,18 +70,24 @@ func (c *conversation) run(ctx context.Context, endpoint nodes.Endpoint, timeout
 	defer cancel()
 	defer context.AfterFunc(c.ctx, cancel)()
 
-	switch err := srv.use(ctx, work); {
+	var reason string
+	err = srv.use(ctx, work)
+	switch {
 	case err == nil:
 		return ""
 	case c.ctx.Err() != nil:
-		return errEnded.Error()
+		reason = errEnded.Error()
 	case errors.Is(ctx.Err(), context.Canceled):
-		return "cancelled"
+		reason = "cancelled"
 	case ctx.Err() != nil:
-		return fmt.Sprintf("timed out after %s", timeout.Round(10*time.Millisecond))
+		reason = fmt.Sprintf("timed out after %s", timeout.Round(10*time.Millisecond))
 	default:
-		return srv.explain(err)
+		reason = srv.explain(err)
 	}
+	if _, unknown := errors.AsType[unknownOutcome](err); unknown {
+		return guard.UnknownOutcome(reason)
+	}
+	return reason
 }
 
 func (c *conversation) warm(endpoint nodes.Endpoint) {

@@ -27,6 +27,37 @@ type statusError struct {
 	detail  string // the server's own words
 	opening bool   // the request was the first of the handshake
 	expired bool   // the request was turned away for its session, so it did not run
+	resumed bool   // the request asked for the rest of a reply
+	reply   *rpcError
+}
+
+func (e *statusError) Unwrap() error {
+	if e.reply == nil {
+		return nil
+	}
+	return e.reply
+}
+
+// An rpcError is a JSON-RPC error, with any HTTP status.
+type rpcError mcp.JSONRPCErrorDetails
+
+func (e *rpcError) Error() string { return fmt.Sprintf("%s (JSON-RPC error %d)", e.Message, e.Code) }
+
+// supported returns the revisions that a refusal names.
+func (e *rpcError) supported() []string {
+	var data struct{ Supported []string }
+	encoded, _ := json.Marshal(e.Data) // it was decoded from JSON
+	_ = json.Unmarshal(encoded, &data) // any other data names none
+	return data.Supported
+}
+
+// isVerdict reports whether the server has turned a call down, or said how it went.
+func isVerdict(err error) bool {
+	if status, ok := errors.AsType[*statusError](err); ok {
+		return status.status < http.StatusInternalServerError && !status.resumed
+	}
+	_, answered := errors.AsType[*rpcError](err)
+	return answered
 }
 
 func (e *statusError) Error() string {
@@ -48,9 +79,10 @@ var lostSession = regexp.MustCompile(`(?i)(no valid|invalid|unknown|missing|expi
 func newStatusError(req *http.Request, resp *http.Response) error {
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBodyBytes)) // the status is news enough
 	var reply struct{ Error mcp.JSONRPCErrorDetails }
-	failure := &statusError{status: resp.StatusCode, opening: req.Header.Get(versionHeader) == ""}
+	failure := &statusError{status: resp.StatusCode, opening: req.Header.Get(versionHeader) == "", resumed: req.Method == http.MethodGet}
 	if json.Unmarshal(body, &reply) == nil && reply.Error.Message != "" {
 		failure.detail = reply.Error.Message
+		failure.reply = (*rpcError)(&reply.Error)
 	} else if mediaType(resp) != "text/html" {
 		failure.detail = strings.TrimSpace(string(body))
 	}

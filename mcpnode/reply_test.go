@@ -18,10 +18,16 @@ import (
 	"github.com/callflow/callflow/nodes"
 )
 
+const unknown = "; the outcome is unknown, and the action may have happened"
+
 func TestResults(t *testing.T) {
 	const big = `{"id":9223372036854775807,"total":1.10,"zip":"05467"}`
 	for result, want := range map[string]nodes.ToolResult{
-		`{"content":[{"type":"text","text":"a"},{"type":"image","data":"AA=="},{"type":"new_kind"},{"type":"text","text":"b"}]}`: {Text: "a\nb"},
+		`{"content":[{"type":"text","text":"a"},{"type":"image","data":"AA=="},{"type":"new_kind"},{"type":"text","text":"b"}]}`: {Text: "a\nb", Blocks: []string{"a", "b"}},
+		`{"content":[{"type":"text","text":"a"},{"type":"resource","resource":{"text":"b"}}]}`:                                   {Text: "a", Blocks: []string{"a", "b"}},
+		`{"content":[{"type":"resource","resource":{"mimeType":"application/json","blob":"e30="}}]}`:                             {Text: "{}"},
+		`{"content":[{"type":"resource","resource":{"mimeType":"application/pdf","blob":"e30="}}]}`:                              {},
+		`{"resultType":"input_required"}`:                                                   {Failure: `the tool has not finished, and callflow cannot go on from "input_required"` + unknown},
 		`{"content":[],"structuredContent":` + big + `}`:                                    {Structured: json.RawMessage(big)},
 		`{"content":[{"type":"text","text":"no"}],"isError":true,"structuredContent":null}`: {Text: "no", IsError: true},
 	} {
@@ -126,7 +132,14 @@ func TestBadServers(t *testing.T) {
 					bad.Timeout = time.Second
 				}
 				got := tools.Call(t.Context(), bad)
-				if want := strings.ReplaceAll(test.want, "METHOD", method); got.Failure != want || len(f.requests(method)) > 1 {
+				want, requests := strings.ReplaceAll(test.want, "METHOD", method), 1
+				switch answered := name == "JSON-RPC error"; {
+				case method == "tools/call" && !answered:
+					want += unknown
+				case method == "initialize" && answered:
+					requests = 2 // a newer revision is offered
+				}
+				if got.Failure != want || len(f.requests(method)) > requests {
 					t.Errorf("%s at %s: got %+v after %d requests, want %s", name, method, got, len(f.requests(method)), want)
 				}
 			})
@@ -136,7 +149,7 @@ func TestBadServers(t *testing.T) {
 
 func TestBadHandshakes(t *testing.T) {
 	for want, answer := range map[string]func(*exchange){
-		`the server wants protocol version "1999", and callflow speaks 2025-06-18`: func(x *exchange) { x.result(`{"protocolVersion":"1999"}`) },
+		`the server wants protocol version "1999", and callflow speaks 2024-11-05 to 2026-07-28`: func(x *exchange) { x.result(`{"protocolVersion":"1999"}`) },
 		"HTTP 405 Method Not Allowed (check the URL: it must be a Streamable HTTP endpoint, often /mcp, and not /sse)": func(x *exchange) {
 			x.WriteHeader(http.StatusMethodNotAllowed)
 		},

@@ -121,10 +121,7 @@ func (s *server) begin(deadline time.Time, warm bool) {
 	s.conv.busy.Go(func() {
 		ctx, cancel := context.WithDeadline(s.conv.ctx, deadline)
 		defer cancel()
-		sess, err := newSession(s)
-		if err == nil {
-			err = sess.initialize(ctx)
-		}
+		sess, err := connect(ctx, s)
 		if err != nil && !time.Now().Before(deadline) {
 			err = errOutOfTime
 		}

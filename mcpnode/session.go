@@ -17,8 +17,7 @@ import (
 )
 
 const (
-	protocolVersion = "2025-06-18"
-	cancelTimeout   = 5 * time.Second
+	cancelTimeout = 5 * time.Second
 	// maxServerRequests bounds the requests of a server that one call answers.
 	maxServerRequests = 1000
 )
@@ -31,6 +30,8 @@ type session struct {
 	lastID   atomic.Int64
 	answered atomic.Int64 // requests of the server since our last one
 	tools    atomic.Pointer[[]Tool]
+	// stateless is the revision in use, if it is one without a handshake.
+	stateless string
 }
 
 func newSession(srv *server) (*session, error) {
@@ -50,25 +51,6 @@ func newSession(srv *server) (*session, error) {
 	return s, nil
 }
 
-func (s *session) initialize(ctx context.Context) error {
-	var result struct {
-		ProtocolVersion string `json:"protocolVersion"`
-	}
-	err := s.request(ctx, mcp.MethodInitialize, map[string]any{
-		"protocolVersion": protocolVersion,
-		"capabilities":    struct{}{},
-		"clientInfo":      mcp.Implementation{Name: "callflow", Version: ownVersion()},
-	}, &result)
-	if err != nil {
-		return err
-	}
-	if v := result.ProtocolVersion; !mcp.IsValidProtocolVersion(v) || mcp.IsModernProtocol(v) {
-		return fmt.Errorf("the server wants protocol version %q, and callflow speaks %s", v, protocolVersion)
-	}
-	s.wire.SetProtocolVersion(result.ProtocolVersion)
-	return s.notify(ctx, mcp.MethodNotificationInitialized, nil)
-}
-
 var ownVersion = sync.OnceValue(func() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, module := range append([]*debug.Module{&info.Main}, info.Deps...) {
@@ -81,22 +63,24 @@ var ownVersion = sync.OnceValue(func() string {
 })
 
 // request sends one request and decodes its result, which must be an object.
-func (s *session) request(ctx context.Context, method mcp.MCPMethod, params, result any) error {
+func (s *session) request(ctx context.Context, method mcp.MCPMethod, params map[string]any, result any) error {
+	params, header := s.envelop(method, params)
 	id := mcp.NewRequestId(s.lastID.Add(1))
 	s.answered.Store(0)
 	reply, err := s.wire.SendRequest(ctx, transport.JSONRPCRequest{
-		JSONRPC: mcp.JSONRPC_VERSION, ID: id, Method: string(method), Params: params,
+		JSONRPC: mcp.JSONRPC_VERSION, ID: id, Method: string(method), Params: params, Header: header,
 	})
 	switch {
 	case err != nil:
-		if ctx.Err() != nil && method != mcp.MethodInitialize {
+		// Without a session, closing the request is what cancels it.
+		if ctx.Err() != nil && method != mcp.MethodInitialize && s.stateless == "" {
 			s.cancel(id, ctx.Err())
 		}
 		return err
 	case fmt.Sprint(reply.ID.Value()) != fmt.Sprint(id.Value()):
 		return errors.New("the server answered a different request")
 	case reply.Error != nil:
-		return fmt.Errorf("%s (JSON-RPC error %d)", reply.Error.Message, reply.Error.Code)
+		return (*rpcError)(reply.Error)
 	case !isObject(reply.Result) || json.Unmarshal(reply.Result, result) != nil:
 		return fmt.Errorf("the server's reply is not a result of %s", method)
 	}

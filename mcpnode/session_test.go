@@ -223,7 +223,7 @@ func TestTheServerIsToldWhenNobodyWaits(t *testing.T) {
 			case "the conversation has ended":
 				tools.Close()
 			}
-			if got := <-done; got.Failure != want {
+			if got := <-done; got.Failure != want+unknown {
 				t.Errorf("got %+v", got)
 			}
 			if notice := f.await(t, "notifications/cancelled", 1)[0]; !strings.Contains(string(notice.Params), `"requestId":`+string(sent.ID)) {

@@ -19,6 +19,11 @@ import (
 
 const maxListPages = 100
 
+// An unknownOutcome is a failure after which the tool may have run.
+type unknownOutcome struct{ error }
+
+func (e unknownOutcome) Unwrap() error { return e.error }
+
 func (s *session) callTool(ctx context.Context, name string, arguments json.RawMessage) (nodes.ToolResult, error) {
 	if len(arguments) == 0 || string(arguments) == "null" {
 		arguments = json.RawMessage("{}")
@@ -26,24 +31,24 @@ func (s *session) callTool(ctx context.Context, name string, arguments json.RawM
 	if !isObject(arguments) || !json.Valid(arguments) {
 		return nodes.ToolResult{}, errors.New("the arguments are not a JSON object")
 	}
-	var reply struct {
-		Content []struct {
-			Type string `json:"type"`
-			Text string `json:"text"`
-		} `json:"content"`
-		Structured json.RawMessage `json:"structuredContent"`
-		IsError    bool            `json:"isError"`
+	if s.stateless != "" {
+		_, _ = s.listTools(ctx) // for the arguments that go in headers too; a server that misses them says so
 	}
-	if err := s.request(ctx, mcp.MethodToolsCall, map[string]any{"name": name, "arguments": arguments}, &reply); err != nil {
+	if ctx.Err() != nil {
+		return nodes.ToolResult{}, ctx.Err()
+	}
+	var reply callReply
+	ctx, delivery := guard.Watch(ctx)
+	err := s.request(ctx, mcp.MethodToolsCall, map[string]any{"name": name, "arguments": arguments}, &reply)
+	switch {
+	case err != nil && delivery.Possible() && !isVerdict(err):
+		return nodes.ToolResult{}, unknownOutcome{err}
+	case err != nil:
 		return nodes.ToolResult{}, err
+	case reply.ResultType != "" && reply.ResultType != string(mcp.ResultTypeComplete):
+		return nodes.ToolResult{}, unknownOutcome{fmt.Errorf("the tool has not finished, and callflow cannot go on from %q", reply.ResultType)}
 	}
-	var texts []string
-	for _, block := range reply.Content {
-		if block.Type == "text" {
-			texts = append(texts, block.Text)
-		}
-	}
-	return nodes.ToolResult{Text: strings.Join(texts, "\n"), Structured: notNull(reply.Structured), IsError: reply.IsError}, nil
+	return reply.result(), nil
 }
 
 // listTools asks the server once in a session.
@@ -52,7 +57,7 @@ func (s *session) listTools(ctx context.Context) ([]Tool, error) {
 		return *cached, nil
 	}
 	tools := []Tool{}
-	params := map[string]string{}
+	params := map[string]any{}
 	size := 0
 	for range maxListPages {
 		var page struct {

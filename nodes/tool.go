@@ -70,6 +70,9 @@ type ToolResult struct {
 	Text string `json:"text,omitempty"`
 	// Structured is an MCP result's structuredContent.
 	Structured json.RawMessage `json:"structured,omitempty"`
+	// Blocks are the texts of an MCP result's content, embedded resources too, if
+	// there are several and nothing is Structured. Only response variables read them.
+	Blocks []string `json:"blocks,omitempty"`
 	// IsError says that Text is the tool's own error.
 	IsError bool `json:"is_error,omitempty"`
 	// Failure, if not empty, says why no answer came.

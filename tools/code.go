@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"strings"
+	"sync/atomic"
 
 	"github.com/callflow/callflow/internal/adapter/guard"
 	"github.com/callflow/callflow/internal/adapter/sandbox"
@@ -21,16 +22,17 @@ func (b *Box) callCode(ctx context.Context, call *nodes.ToolCall) nodes.ToolResu
 	case <-ctx.Done():
 		return failure("%s, waiting for other code to finish", stopped(ctx).Failure)
 	}
+	var sent atomic.Bool
 	value, err := sandbox.Run(ctx, &sandbox.Job{
 		Code:      call.Script.Code,
 		Variables: call.Script.Variables,
 		Metadata:  call.Script.Metadata,
 		Fetch: func(ctx context.Context, request *sandbox.Request) (*sandbox.Response, error) {
-			response, err := b.fetch(ctx, request)
-			if err != nil {
-				return nil, errors.New(guard.Describe(err))
+			response, delivered, err := b.fetch(ctx, request)
+			if delivered {
+				sent.Store(true)
 			}
-			return response, nil
+			return response, err
 		},
 		Log: func(line string) {
 			if b.options.Console != nil {
@@ -38,17 +40,35 @@ func (b *Box) callCode(ctx context.Context, call *nodes.ToolCall) nodes.ToolResu
 			}
 		},
 	})
+	result := sandbox.Result(value, err)
 	if err != nil && errors.Is(err, context.Cause(ctx)) {
-		return stopped(ctx)
+		result = stopped(ctx)
 	}
-	return sandbox.Result(value, err)
+	if sent.Load() {
+		return withUnknownOutcome(result)
+	}
+	return result
 }
 
-func (b *Box) fetch(ctx context.Context, asked *sandbox.Request) (*sandbox.Response, error) {
+// fetch words its errors for the script, and reports whether the request may have been delivered.
+func (b *Box) fetch(ctx context.Context, asked *sandbox.Request) (response *sandbox.Response, delivered bool, err error) {
+	ctx, delivery := guard.Watch(ctx)
 	request, err := newRequest(ctx, cmp.Or(asked.Method, http.MethodGet), asked.URL, asked.Header, []byte(asked.Body))
 	if err != nil {
-		return nil, err
+		return nil, false, errors.New(guard.Describe(err))
 	}
+	response, err = b.sendFetch(request)
+	switch {
+	case err == nil:
+		return response, true, nil
+	case delivery.Possible():
+		return nil, true, errors.New(guard.UnknownOutcome(guard.Describe(err)))
+	default:
+		return nil, false, errors.New(guard.Describe(err))
+	}
+}
+
+func (b *Box) sendFetch(request *http.Request) (*sandbox.Response, error) {
 	response, err := b.web.Do(request)
 	if err != nil {
 		return nil, err

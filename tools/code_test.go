@@ -120,10 +120,10 @@ func TestFetch(t *testing.T) {
 			1, result{Text: `[418,false,"I'm a teapot",true,"PUT",null,["a b","7","hi"]]`}},
 		{`return (await Promise.all([1, 2, 3].map(async n => (await fetch(dv.url + "?q=" + n)).json()))).map(a => a[0])`, 3, result{Text: `["1","2","3"]`}},
 		{`fetch(dv.url); return 1`, 1, result{Text: "1"}},
-		{`for (;;) await fetch(dv.url)`, 20, result{Failure: "the code called fetch more than 20 times"}},
+		{`for (;;) await fetch(dv.url)`, 20, result{Failure: "the code called fetch more than 20 times" + unknown}},
 		{`await fetch(dv.url, {method: "POST", body: "x".repeat(2 << 20)})`, 0, result{Failure: "the code's result or request is larger than 1 MiB"}},
 		{`return (await (await fetch(dv.url + "?size=4194304")).text()).length`, 1, result{Text: "4194304"}},
-		{`return fetch(dv.url + "?size=4194305").catch(String)`, 1, result{Text: `"TypeError: fetch failed: the reply is larger than 4 MiB"`}},
+		{`return fetch(dv.url + "?size=4194305").catch(String)`, 1, result{Text: `"TypeError: fetch failed: the reply is larger than 4 MiB` + unknown + `"`}},
 		{`return fetch("file:code_test.go").catch(String)`, 0, result{Text: `"TypeError: fetch failed: the URL does not start with http:// or https://"`}},
 	} {
 		s := serve(t, func(w http.ResponseWriter, r *http.Request) {

@@ -10,6 +10,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,44 +27,65 @@ const (
 	firstBackoff     = 250 * time.Millisecond
 )
 
+// An attempt is one request of a custom function.
+type attempt struct {
+	result nodes.ToolResult
+	// final: a retry would be wrong or useless. unknown: it failed, but may have run.
+	final, unknown bool
+}
+
 func (b *Box) callCustom(ctx context.Context, call *nodes.ToolCall) nodes.ToolResult {
+	unknown := false
 	for retries := 0; ; retries++ {
-		result, final := b.attemptCustom(ctx, call)
-		if final || retries >= min(call.Endpoint.Retries, maxRetries) || ctx.Err() != nil {
-			return result
+		last := b.attemptCustom(ctx, call)
+		unknown = unknown || last.unknown
+		if !last.final && retries < min(call.Endpoint.Retries, maxRetries) && b.backOff(ctx, call, retries) {
+			continue
 		}
-		b.options.Logger.Warn("custom function failed and will be retried", "tool", call.Name, "attempt", retries+1)
-		backoff := firstBackoff << retries
-		select {
-		case <-time.After(backoff/2 + rand.N(backoff/2)):
-		case <-ctx.Done():
-			return result
+		if unknown {
+			return withUnknownOutcome(last.result)
 		}
+		return last.result
 	}
 }
 
-// attemptCustom also reports whether a retry would be wrong or useless.
-func (b *Box) attemptCustom(ctx context.Context, call *nodes.ToolCall) (result nodes.ToolResult, final bool) {
+// backOff waits before a retry, and reports false if ctx ends first.
+func (b *Box) backOff(ctx context.Context, call *nodes.ToolCall, retries int) bool {
+	if ctx.Err() != nil {
+		return false
+	}
+	b.options.Logger.Warn("custom function failed and will be retried", "tool", call.Name, "attempt", retries+1)
+	backoff := firstBackoff << retries
+	select {
+	case <-time.After(backoff/2 + rand.N(backoff/2)):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func (b *Box) attemptCustom(ctx context.Context, call *nodes.ToolCall) attempt {
 	ctx, cancel := withTimeout(ctx, cmp.Or(call.Timeout, defaultTimeout))
 	defer cancel()
+	ctx, delivery := guard.Watch(ctx)
 	request, err := b.customRequest(ctx, call.Endpoint)
 	if err != nil {
-		return nodes.ToolResult{Failure: err.Error()}, true
+		return attempt{result: nodes.ToolResult{Failure: err.Error()}, final: true}
 	}
-	result, err = b.sendCustom(request)
+	answered, err := b.sendCustom(request)
 	switch {
 	case err == nil:
-		return result, !result.IsError
+		return answered
 	case ctx.Err() != nil:
-		return stopped(ctx), false
+		return attempt{result: stopped(ctx), unknown: delivery.Possible()}
 	}
 	_, refused := errors.AsType[*guard.RefusedError](err)
 	_, tooLarge := errors.AsType[*guard.TooLargeError](err)
-	return nodes.ToolResult{Failure: guard.Describe(err)}, refused || tooLarge
+	return attempt{result: nodes.ToolResult{Failure: guard.Describe(err)}, final: refused || tooLarge, unknown: delivery.Possible()}
 }
 
 func (b *Box) customRequest(ctx context.Context, endpoint *nodes.Endpoint) (*http.Request, error) {
-	body := endpoint.Body
+	body := stringify(endpoint.Body)
 	if strings.EqualFold(endpoint.Method, http.MethodGet) || strings.EqualFold(endpoint.Method, http.MethodDelete) {
 		body = nil
 	}
@@ -80,23 +102,27 @@ func (b *Box) customRequest(ctx context.Context, endpoint *nodes.Endpoint) (*htt
 	return request, nil
 }
 
-func (b *Box) sendCustom(request *http.Request) (nodes.ToolResult, error) {
+func (b *Box) sendCustom(request *http.Request) (attempt, error) {
 	response, err := b.web.Do(request)
 	if err != nil {
-		return nodes.ToolResult{}, err
+		return attempt{}, err
 	}
 	defer response.Body.Close()
 	if response.StatusCode/100 == 2 {
 		body, err := guard.ReadBody(response.Body, maxResponseBytes)
-		return nodes.ToolResult{Text: text(body)}, err
+		return attempt{result: nodes.ToolResult{Text: text(body)}, final: true}, err
 	}
 	report := fmt.Sprintf("HTTP %d", response.StatusCode)
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes)) // the status stands without it
 	if detail := strings.TrimSpace(maskEchoes(text(body), request)); detail != "" {
 		report += fmt.Sprintf(": %.*s", maxErrorRunes, detail)
 	}
-	return nodes.ToolResult{Text: report, IsError: true}, nil
+	return attempt{result: nodes.ToolResult{Text: report, IsError: true}, unknown: slices.Contains(gatewayGaveUp, response.StatusCode)}, nil
 }
+
+// gatewayGaveUp are the statuses of a proxy that may have passed the request on,
+// and has had no answer. The last two are Cloudflare's.
+var gatewayGaveUp = []int{http.StatusBadGateway, http.StatusGatewayTimeout, 520, 524}
 
 // sign is Retell's signature: an HMAC of the body followed by the time.
 func sign(key string, body []byte, now time.Time) string {

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -40,8 +42,8 @@ func TestCustomRequest(t *testing.T) {
 	options.SigningKey = "key"
 	conversation := open(t, options)
 	for method, want := range map[string]string{
-		"":       `POST /a?q=%C3%A9%20b&r=%26 eu [application/json] [{"n": 1.10}] true`,
-		"patch":  `PATCH /a?q=%C3%A9%20b&r=%26 eu [application/json] [{"n": 1.10}] true`,
+		"":       `POST /a?q=%C3%A9%20b&r=%26 eu [application/json] [{"n":1.1}] true`,
+		"patch":  `PATCH /a?q=%C3%A9%20b&r=%26 eu [application/json] [{"n":1.1}] true`,
 		"GET":    `GET /a?q=%C3%A9%20b&r=%26 eu [] [] true`,
 		"DELETE": `DELETE /a?q=%C3%A9%20b&r=%26 eu [] [] true`,
 	} {
@@ -61,9 +63,10 @@ func TestCustomOutcomes(t *testing.T) {
 	}{
 		"no content":        {status(204, ""), 2, 1, result{}},
 		"no retry unasked":  {status(503, ""), 0, 1, result{Text: "HTTP 503", IsError: true}},
+		"gateway":           {status(504, ""), 0, 1, result{Text: "HTTP 504" + unknown, IsError: true}},
 		"any failure again": {status(404, "no such order\n"), 2, 3, result{Text: "HTTP 404: no such order", IsError: true}},
 		"long error":        {status(500, strings.Repeat("é", 5000)), 0, 1, result{Text: "HTTP 500: " + strings.Repeat("é", 1000), IsError: true}},
-		"dropped":           {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, 1, 2, result{Failure: "the server closed the connection before it had answered"}},
+		"dropped":           {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, 1, 2, result{Failure: "the server closed the connection before it had answered" + unknown}},
 		"echo": {func(w http.ResponseWriter, r *http.Request) {
 			http.Error(w, r.RequestURI+" "+r.FormValue("token")+" hunter2 A1234", http.StatusForbidden)
 		}, 0, 1, result{Text: "HTTP 403: /?*** *** *** A1234", IsError: true}},
@@ -72,7 +75,7 @@ func TestCustomOutcomes(t *testing.T) {
 			packed := gzip.NewWriter(w)
 			defer packed.Close()
 			_, _ = packed.Write(make([]byte, 4<<20+1))
-		}, 2, 1, result{Failure: "the reply is larger than 4 MiB"}},
+		}, 2, 1, result{Failure: "the reply is larger than 4 MiB" + unknown}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -102,10 +105,25 @@ func TestCustomTimeoutIsForEachAttempt(t *testing.T) {
 	conversation := open(t, s.allowed())
 	call := custom(nodes.Endpoint{URL: s.url + "/never"})
 	call.Timeout = 50 * time.Millisecond
-	expect(t, conversation.Call(t.Context(), call), result{Failure: "timed out after 50ms"})
+	expect(t, conversation.Call(t.Context(), call), result{Failure: "timed out after 50ms" + unknown})
 	call = custom(nodes.Endpoint{URL: s.url + "/second", Retries: 5})
 	call.Timeout = 500 * time.Millisecond
 	expect(t, conversation.Call(t.Context(), call), result{Text: "ok"})
+}
+
+func TestCustomOutcomeIsUnknownOnlyIfARequestWentOut(t *testing.T) {
+	var once atomic.Bool
+	s := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		if !once.Swap(true) {
+			panic(http.ErrAbortHandler)
+		}
+		w.WriteHeader(http.StatusConflict)
+	})
+	conversation := open(t, tools.Options{AllowHosts: []string{"127.0.0.1"}})
+	expect(t, conversation.Call(t.Context(), custom(nodes.Endpoint{URL: s.url, Retries: 1})), result{Text: "HTTP 409" + unknown, IsError: true})
+	closed := httptest.NewServer(nil)
+	closed.Close()
+	expect(t, conversation.Call(t.Context(), custom(nodes.Endpoint{URL: closed.URL})), result{Failure: "connection refused"})
 }
 
 func TestCustomIsNotReplayedOnAUsedConnection(t *testing.T) {

@@ -3,7 +3,9 @@ package tools
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"net"
 	"runtime/debug"
 
 	"github.com/callflow/callflow/nodes"
@@ -24,7 +26,7 @@ func (b *Box) callFunc(ctx context.Context, f Func, call *nodes.ToolCall) nodes.
 	}
 	done := make(chan nodes.ToolResult, 1)
 	go func() {
-		result := failure("the host's function for %s panicked", call.Name)
+		result := withUnknownOutcome(failure("the host's function for %s panicked", call.Name))
 		defer func() {
 			if value := recover(); value != nil {
 				// The value itself may hold a secret.
@@ -36,7 +38,9 @@ func (b *Box) callFunc(ctx context.Context, f Func, call *nodes.ToolCall) nodes.
 		case err == nil:
 			result = nodes.ToolResult{Text: text}
 		case ctx.Err() != nil:
-			result = stopped(ctx)
+			result = withUnknownOutcome(stopped(ctx))
+		case isTimeout(err):
+			result = withUnknownOutcome(nodes.ToolResult{Text: err.Error(), IsError: true})
 		default:
 			result = nodes.ToolResult{Text: err.Error(), IsError: true}
 		}
@@ -45,6 +49,12 @@ func (b *Box) callFunc(ctx context.Context, f Func, call *nodes.ToolCall) nodes.
 	case result := <-done:
 		return result
 	case <-ctx.Done():
-		return stopped(ctx)
+		return withUnknownOutcome(stopped(ctx))
 	}
+}
+
+// isTimeout holds for a deadline of the function's own, or of its client.
+func isTimeout(err error) bool {
+	limit, ok := errors.AsType[net.Error](err)
+	return ok && limit.Timeout()
 }

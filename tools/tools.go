@@ -141,6 +141,17 @@ func failure(format string, args ...any) nodes.ToolResult {
 	return nodes.ToolResult{Failure: fmt.Sprintf(format, args...)}
 }
 
+// withUnknownOutcome has a failed result say that the tool may have run.
+func withUnknownOutcome(result nodes.ToolResult) nodes.ToolResult {
+	switch {
+	case result.Failure != "":
+		result.Failure = guard.UnknownOutcome(result.Failure)
+	case result.IsError:
+		result.Text = guard.UnknownOutcome(result.Text)
+	}
+	return result
+}
+
 // A timeout is a tool's own limit, as the cause of a context's end.
 type timeout time.Duration
 

@@ -3,6 +3,7 @@ package tools_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -21,6 +22,8 @@ import (
 )
 
 type result = nodes.ToolResult
+
+const unknown = "; the outcome is unknown, and the action may have happened"
 
 func open(t testing.TB, options tools.Options) nodes.Tools {
 	t.Helper()
@@ -72,11 +75,12 @@ func TestFuncsAndHandlers(t *testing.T) {
 	conversation := open(t, tools.Options{
 		Logger: slog.New(slog.NewTextHandler(&logged, nil)),
 		Funcs: map[string]tools.Func{
-			"mine":   says("by name", nil),
-			"fails":  says("", errors.New("no such order")),
-			"panics": func(context.Context, *nodes.ToolCall) (string, error) { panic("hunter2") },
-			"exits":  func(context.Context, *nodes.ToolCall) (string, error) { runtime.Goexit(); return "", nil },
-			"deaf":   func(context.Context, *nodes.ToolCall) (string, error) { <-release; return "late", nil },
+			"mine":    says("by name", nil),
+			"fails":   says("", errors.New("no such order")),
+			"hurried": says("", fmt.Errorf("charging: %w", context.DeadlineExceeded)),
+			"panics":  func(context.Context, *nodes.ToolCall) (string, error) { panic("hunter2") },
+			"exits":   func(context.Context, *nodes.ToolCall) (string, error) { runtime.Goexit(); return "", nil },
+			"deaf":    func(context.Context, *nodes.ToolCall) (string, error) { <-release; return "late", nil },
 		},
 		Handlers: map[nodes.ToolKind]tools.Func{nodes.ToolKnowledgeBase: says("by kind", nil)},
 	})
@@ -89,9 +93,10 @@ func TestFuncsAndHandlers(t *testing.T) {
 		{nodes.ToolCall{Kind: nodes.ToolKnowledgeBase, Name: "mine"}, result{Text: "by name"}},
 		{nodes.ToolCall{Kind: nodes.ToolKnowledgeBase, Name: "other"}, result{Text: "by kind"}},
 		{nodes.ToolCall{Name: "fails"}, result{Text: "no such order", IsError: true}},
-		{nodes.ToolCall{Name: "panics"}, result{Failure: "the host's function for panics panicked"}},
-		{nodes.ToolCall{Name: "exits"}, result{Failure: "the host's function for exits panicked"}},
-		{nodes.ToolCall{Name: "deaf", Timeout: 20 * time.Millisecond}, result{Failure: "timed out after 20ms"}},
+		{nodes.ToolCall{Name: "hurried"}, result{Text: "charging: context deadline exceeded" + unknown, IsError: true}},
+		{nodes.ToolCall{Name: "panics"}, result{Failure: "the host's function for panics panicked" + unknown}},
+		{nodes.ToolCall{Name: "exits"}, result{Failure: "the host's function for exits panicked" + unknown}},
+		{nodes.ToolCall{Name: "deaf", Timeout: 20 * time.Millisecond}, result{Failure: "timed out after 20ms" + unknown}},
 		{nodes.ToolCall{Kind: nodes.ToolHost, Name: "other"}, result{Failure: "the host has registered no function named other"}},
 		{nodes.ToolCall{Kind: nodes.ToolBookAppointment, Name: "book"}, result{Failure: "the host has registered no handler for book, a tool of type book_appointment_cal"}},
 	} {

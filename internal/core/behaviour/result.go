@@ -69,14 +69,14 @@ func (a Action) discard(result nodes.ToolResult) {
 }
 
 func (a Action) store(result nodes.ToolResult, failed bool) (changed []string) {
-	var data *document.Node
+	var readings []*document.Node
 	if !failed && len(a.Tool.Outputs) > 0 {
-		data = dataOf(result)
+		readings = readingsOf(a.Tool.Kind(), result)
 	}
 	for _, output := range a.Tool.Outputs {
 		// An old result must never route a new call.
 		old := a.Vars.Collected[output.Name]
-		if found := output.Path.Find(data); found != nil {
+		if found := output.Path.FindFirst(readings); found != nil {
 			a.Vars.Collect(output.Name, &variables.Value{Text: found.String(), Tool: a.Tool.Key})
 		} else if old.Tool == a.Tool.Key || failed && old.Tool != "" {
 			a.Vars.Collect(output.Name, nil)
@@ -94,20 +94,6 @@ func (a Action) store(result nodes.ToolResult, failed bool) (changed []string) {
 		changed = append(changed, name)
 	}
 	return changed
-}
-
-// dataOf returns what response paths read. Text that is not JSON matches only $.
-func dataOf(result nodes.ToolResult) *document.Node {
-	if structured, err := document.ParseJSON(result.Structured); err == nil && structured.Kind != document.Null {
-		return structured
-	}
-	if parsed, err := document.ParseJSON([]byte(strings.TrimPrefix(result.Text, "\uFEFF"))); err == nil {
-		return parsed
-	}
-	if result.Text == "" {
-		return nil
-	}
-	return document.Text(strings.ToValidUTF8(result.Text, "\uFFFD"))
 }
 
 func cut(text string) string {

@@ -89,6 +89,16 @@ func (p *Path) Find(root *document.Node) *document.Node {
 	return root.Get(p.source) // a key that itself holds a dot
 }
 
+// FindFirst returns the value in the first of the roots that has one.
+func (p *Path) FindFirst(roots []*document.Node) *document.Node {
+	for _, root := range roots {
+		if found := p.Find(root); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
 func walk(node *document.Node, steps []string) *document.Node {
 	for _, step := range steps {
 		if node == nil || node.Kind != document.List {

@@ -167,25 +167,41 @@ func offer(wanted string, names []string) string {
 	return "; it has " + strings.Join(quoted, ", ")
 }
 
+// responsePath reads a path as a call does: in the result, or else in a value that
+// is wrapped in {"result": …}, which may be JSON in a string.
 func (c *comparison) responsePath(variable graph.Output, at shape) {
 	steps, plain := variable.Path.Steps()
 	if !plain || slices.Contains(at.names(), variable.Path.String()) { // a key may itself hold a dot
 		return
 	}
+	step, advice, missing := missingStep(at, steps)
+	if missing && slices.Equal(at.names(), []string{"result"}) {
+		wrapped, _ := at.property("result")
+		if slices.Contains(wrapped.types(), "string") {
+			return
+		}
+		if steps[0] != "result" {
+			step, advice, missing = missingStep(wrapped, steps)
+		}
+	}
+	if missing {
+		c.errorf(variable.Pos, CodeResponse, "%s reads %s, but the output schema of %s has no %q there%s", variable.Name, variable.Path, c.tool.Remote, step, advice)
+	}
+}
+
+func missingStep(at shape, steps []string) (step, advice string, missing bool) {
 	for _, step := range steps {
 		if _, err := strconv.Atoi(step); err == nil && slices.Contains(at.types(), "array") {
 			at = at.items()
 			continue
 		}
 		next, found := at.property(step)
-		if !found {
-			advice := offer(step, at.names())
-			if types := at.types(); len(types) > 0 && !slices.Contains(types, "object") {
-				advice = ", since what comes before it is " + describe(types)
-			}
-			c.errorf(variable.Pos, CodeResponse, "%s reads %s, but the output schema of %s has no %q there%s", variable.Name, variable.Path, c.tool.Remote, step, advice)
-			return
+		if types := at.types(); !found && len(types) > 0 && !slices.Contains(types, "object") {
+			return step, ", since what comes before it is " + describe(types), true
+		} else if !found {
+			return step, offer(step, at.names()), true
 		}
 		at = next
 	}
+	return "", "", false
 }

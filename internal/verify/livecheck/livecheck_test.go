@@ -47,6 +47,11 @@ func TestSchemas(t *testing.T) {
 	book.RawOutputSchema = json.RawMessage(bookOutput)
 	tools.AddTool(book, nil) // a call would panic
 	tools.AddTool(mcp.NewToolWithRawSchema("loose", "", json.RawMessage(`{"type":"object"}`)), nil)
+	for name, value := range map[string]string{"text": `{"type":"string"}`, "list": `{"type":"array","items":{"type":"object","properties":{"id":{}}}}`} {
+		wrapped := mcp.NewTool(name)
+		wrapped.RawOutputSchema = json.RawMessage(`{"type":"object","properties":{"result":` + value + `}}`)
+		tools.AddTool(wrapped, nil)
+	}
 	live := httptest.NewServer(server.NewStreamableHTTPServer(tools))
 	defer live.Close()
 
@@ -83,6 +88,9 @@ func TestSchemas(t *testing.T) {
 		{`response_variables: {n: confirmation}`, `error live-response-path: n reads confirmation, but the output schema of book has no "confirmation" there; it has "id", "a.b", "tables", "labels"`},
 
 		{`mcp_tool_name: loose, arguments: {any: 1}, response_variables: {a: b.c}`, ""},
+		{`mcp_tool_name: text, response_variables: {a: status, b: result.status}`, ""},
+		{`mcp_tool_name: list, response_variables: {a: 0.id, b: result.0.id}`, ""},
+		{`mcp_tool_name: list, response_variables: {a: 0.ids}`, `error live-response-path: a reads 0.ids, but the output schema of list has no "ids" there; did you mean "id"?`},
 		{`mcp_tool_name: books`, `error live-tool: MCP server "s" has no tool "books"; did you mean "book"?`},
 	} {
 		if !strings.Contains(test.fields, "mcp_tool_name") {

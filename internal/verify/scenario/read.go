@@ -20,7 +20,7 @@ const (
 
 var (
 	scenarioKeys = []string{"$schema", "version", "name", "description", "flow", "variables", "secrets", "now", "call_id", "metadata", "chat", "start_node", "tools", "start", "turns", "expect"}
-	mockKeys     = []string{"args", "result", "text", "error", "fail", "delay"}
+	mockKeys     = []string{"args", "result", "text", "blocks", "error", "fail", "delay"}
 	stepKeys     = []string{"go", "call", "args", "extract", "reply", "fail", "pending"}
 	startKeys    = slices.Concat(stepKeys, []string{"steps"})
 	callerKeys   = []string{"user", "dtmf", "silence", "speaking", "hang_up"}
@@ -175,7 +175,7 @@ func (r *reader) mocks(tool document.Field) Mocks {
 
 func (r *reader) mock(in *document.Node) Mock {
 	r.Unknown(in, mockKeys, r.Errorf)
-	r.atMostOne(in, "result", "error", "fail")
+	r.atMostOne(in, "result", "blocks", "error", "fail")
 	r.atMostOne(in, "text", "error", "fail")
 	mock := Mock{Pos: in.Pos, Args: r.Map(in, "args"), Delay: r.Int(in, "delay", 0, 0, 2*maxTurns)}
 	mock.Result.Text = in.Get("text").String()
@@ -185,6 +185,13 @@ func (r *reader) mock(in *document.Node) Mock {
 	case in.Field("error") != nil:
 		mock.Result.Text = in.Get("error").String()
 		mock.Result.IsError = true
+	case in.Field("blocks") != nil:
+		for _, block := range r.List(in, "blocks") {
+			mock.Result.Blocks = append(mock.Result.Blocks, block.String())
+		}
+		if in.Field("text") == nil {
+			mock.Result.Text = strings.Join(mock.Result.Blocks, "\n")
+		}
 	case result != nil && in.Field("text") != nil:
 		mock.Result.Structured = result.Value.JSON()
 	case result != nil:

@@ -73,6 +73,10 @@ func (s secrets) hide(scenario *Scenario, session *interpreter.Session) {
 			mock.Result.Text = h.json(mock.Result.Text)
 			mock.Result.Failure = h.text(mock.Result.Failure)
 			mock.Result.Structured = []byte(h.json(string(mock.Result.Structured)))
+			mock.Result.Blocks = slices.Clone(mock.Result.Blocks)
+			for j, block := range mock.Result.Blocks {
+				mock.Result.Blocks[j] = h.json(block)
+			}
 			// A credential that the flow itself holds has no stand-in to compare with.
 			mock.Args = h.tree(mock.Args)
 			if strings.Contains(mock.Args.String(), variables.Mask) {

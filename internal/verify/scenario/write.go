@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/callflow/callflow/internal/core/document"
@@ -53,6 +54,15 @@ func (w *writer) mock(m *Mock) *document.Node {
 		out.text("fail", result.Failure)
 	case result.IsError:
 		out.value("error", document.Text(cmp.Or(result.Text, string(result.Structured))))
+	case structuredErr != nil && len(result.Blocks) > 0:
+		blocks := document.ListOf()
+		for _, block := range result.Blocks {
+			blocks.Items = append(blocks.Items, document.Text(block))
+		}
+		out.value("blocks", blocks)
+		if result.Text != strings.Join(result.Blocks, "\n") {
+			out.value("text", document.Text(result.Text))
+		}
 	case structuredErr == nil && structured.Kind >= document.List && (result.Text == "" || textErr == nil && sameJSON(parsed, structured, true)):
 		out.value("result", structured)
 	case structuredErr == nil:
