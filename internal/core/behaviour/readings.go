@@ -12,7 +12,7 @@ import (
 // the result as it was sent. The others undo what MCP frameworks do to a
 // function's value: they wrap one that is no object in {"result": …}, and send a
 // list as a block for each item, so that a list of one looks like its item.
-func readingsOf(kind nodes.ToolKind, result nodes.ToolResult) []*document.Node {
+func readingsOf(result nodes.ToolResult, fromMCP bool) []*document.Node {
 	sent, err := document.ParseJSON(result.Structured)
 	blocks := result.Blocks
 	if err == nil && sent.Kind != document.Null {
@@ -21,7 +21,7 @@ func readingsOf(kind nodes.ToolKind, result nodes.ToolResult) []*document.Node {
 		sent = fromText(result.Text)
 	}
 	readings := []*document.Node{sent}
-	if kind != nodes.ToolMCP {
+	if !fromMCP {
 		return readings
 	}
 	if len(blocks) > 0 {

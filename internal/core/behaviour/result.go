@@ -71,7 +71,7 @@ func (a Action) discard(result nodes.ToolResult) {
 func (a Action) store(result nodes.ToolResult, failed bool) (changed []string) {
 	var readings []*document.Node
 	if !failed && len(a.Tool.Outputs) > 0 {
-		readings = readingsOf(a.Tool.Kind(), result)
+		readings = readingsOf(result, a.Tool.Remote != "")
 	}
 	for _, output := range a.Tool.Outputs {
 		// An old result must never route a new call.
