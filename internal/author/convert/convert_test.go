@@ -14,6 +14,7 @@ import (
 
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/graph"
 )
 
 // corpus returns the real exports that are valid.
@@ -52,11 +53,17 @@ func parse(t *testing.T, name string, data []byte) *flow.Flow {
 	return f
 }
 
-func viaYAML(t *testing.T, f *flow.Flow) *flow.Flow { return parse(t, "flow.yaml", ToYAML(f)) }
+// renamed keeps the file's name, which stands for an agent_id that the flow lacks.
+func renamed(f *flow.Flow, extension string) string {
+	file := graph.Of(f).File
+	return strings.TrimSuffix(file, filepath.Ext(file)) + extension
+}
+
+func viaYAML(t *testing.T, f *flow.Flow) *flow.Flow { return parse(t, renamed(f, ".yaml"), ToYAML(f)) }
 
 func viaJSON(t *testing.T, f *flow.Flow) *flow.Flow {
 	data, _ := ToJSON(f)
-	return parse(t, "flow.json", data)
+	return parse(t, renamed(f, ".json"), data)
 }
 
 func decode(t *testing.T, data []byte) (value any) {
