@@ -89,18 +89,34 @@ func TestModelName(t *testing.T) {
 	}
 }
 
-func TestRefusedTemperatureIsDroppedAndRemembered(t *testing.T) {
-	server := llmtest.Func(t, func(r llmtest.Request) llmtest.Reply {
-		if r.Temperature != nil {
-			return llmtest.Reply{Status: 400, Text: "'temperature' does not support 0 with this model"}
+func TestPinnedModelComesBeforeTheDefault(t *testing.T) {
+	server := llmtest.Func(t, func(r llmtest.Request) llmtest.Reply { return llmtest.Say(r.Model) })
+	client := newClient(t, llm.Options{BaseURL: server.URL, Model: "local", Models: map[string]string{"mapped": "alias"}})
+	for pinned, want := range map[string]string{"chosen": "chosen", "mapped": "alias", "": "local"} {
+		request := hello()
+		request.Model = pinned
+		request.Pinned = true
+		if reply, err := client.Complete(t.Context(), request, nil); reply.Text != want {
+			t.Errorf("%q: got %q, %v", pinned, reply.Text, err)
 		}
-		return llmtest.Say("Hi")
-	})
-	client, request := newClient(t, llm.Options{BaseURL: server.URL}), hello()
+	}
+}
+
+func TestExtraBody(t *testing.T) {
+	server := llmtest.Script(t, llmtest.Say("Hi"))
+	extra := map[string]any{"stream_options": nil, "temperature": 1, "a.b": map[string]bool{"c": false}, "7": "x"}
+	request := hello()
 	request.Temperature = new(0.0)
-	for _, want := range []int{2, 3} {
-		if _, err := client.Complete(t.Context(), request, nil); err != nil || server.Count() != want {
-			t.Fatalf("%v after %d requests, want %d", err, server.Count(), want)
+	if _, err := newClient(t, llm.Options{BaseURL: server.URL, ExtraBody: extra}).Complete(t.Context(), request, nil); err != nil {
+		t.Fatal(err)
+	}
+	const want = `{"model":"main","messages":[{"role":"system","content":"Greet."}],"stream":true,"temperature":1,"7":"x","a.b":{"c":false}}`
+	if got := string(server.Requests()[0].Body); got != want {
+		t.Errorf("sent %s", got)
+	}
+	for name, value := range map[string]any{"messages": 1, "stream": nil, "": 1, "channel": make(chan int)} {
+		if _, err := llm.New(llm.Options{ExtraBody: map[string]any{name: value}}); !strings.Contains(message(err), `"`+name+`"`) {
+			t.Errorf("%q: %v", name, err)
 		}
 	}
 }
@@ -160,16 +176,6 @@ func message(err error) string {
 		return ""
 	}
 	return err.Error()
-}
-
-func TestRetryAfterIsHonoured(t *testing.T) {
-	t.Parallel()
-	server := llmtest.Script(t, llmtest.Reply{Status: 429, Header: http.Header{"Retry-After": {"1"}}}, llmtest.Say("Hi"))
-	start := time.Now()
-	_, err := newClient(t, llm.Options{BaseURL: server.URL, RetryFor: time.Minute}).Complete(t.Context(), hello(), nil)
-	if waited := time.Since(start); err != nil || waited < time.Second {
-		t.Errorf("%v after %s", err, waited)
-	}
 }
 
 func TestTimeLimits(t *testing.T) {

@@ -118,3 +118,15 @@ func TestStreamCutAtEveryByte(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatEndedTheTextAndWhatWasCached(t *testing.T) {
+	read := rawServer(t)
+	usage := `data: {"choices":[],"usage":{"completion_tokens":14,"prompt_tokens":168,"prompt_tokens_details":{"cached_tokens":167}}}` + "\n\n"
+	for reason, cutBy := range map[string]string{"stop": "", "length": "length", "content_filter": "content_filter"} {
+		reply, err := read(sse, words("Hi")+finish(reason)+usage)
+		want := nodes.Usage{Model: "main", InputTokens: 168, OutputTokens: 14, CachedTokens: 167}
+		if err != nil || reply.CutBy != cutBy || reply.Usage != want {
+			t.Errorf("%s: got %+v, %v", reason, reply, err)
+		}
+	}
+}

@@ -4,6 +4,7 @@
 package llmtest
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -32,6 +33,8 @@ type Reply struct {
 	Wait <-chan struct{}
 	// Cut ends the stream without a finish reason.
 	Cut bool
+	// Finish replaces the usual finish reason.
+	Finish string
 }
 
 // Say is a reply of text alone.
@@ -167,7 +170,7 @@ func stream(w http.ResponseWriter, r *http.Request, request Request, reply Reply
 	if len(reply.Calls) > 0 {
 		reason = "tool_calls"
 	}
-	send(object{"choices": []object{{"index": 0, "delta": object{}, "finish_reason": reason}}})
+	send(object{"choices": []object{{"index": 0, "delta": object{}, "finish_reason": cmp.Or(reply.Finish, reason)}}})
 	send(object{"choices": []object{}, "usage": object{"prompt_tokens": len(request.Messages), "completion_tokens": len(deltas)}})
 	fmt.Fprint(w, "data: [DONE]\n\n")
 }

@@ -96,7 +96,7 @@ func (r Request) checkFields() error {
 	case r.Forced && len(r.Functions) == 0:
 		return errors.New("tool_choice is set, but there are no tools")
 	case len(r.Functions) > 128:
-		return errors.New("there are more than 128 tools")
+		return fmt.Errorf("'tools': array too long. Expected an array with maximum length 128, but got an array with length %d instead", len(r.Functions))
 	}
 	return nil
 }
