@@ -35,7 +35,8 @@ func (m model) Complete(ctx context.Context, request *nodes.ModelRequest, onText
 	reply, err := m.inner.Complete(ctx, request, onText)
 	usage, outcome := reply.Usage, outcomeOf(ctx, err != nil)
 	span.SetAttributes(attribute.String("gen_ai.response.model", usage.Model),
-		attribute.Int("gen_ai.usage.input_tokens", usage.InputTokens), attribute.Int("gen_ai.usage.output_tokens", usage.OutputTokens))
+		attribute.Int("gen_ai.usage.input_tokens", usage.InputTokens), attribute.Int("gen_ai.usage.output_tokens", usage.OutputTokens),
+		attribute.Int("gen_ai.usage.cache_read.input_tokens", usage.CachedTokens))
 	finish(span, outcome)
 	m.models.WithLabelValues(purpose, outcome).Observe(time.Since(start).Seconds())
 	m.tokens.WithLabelValues("input").Add(float64(max(usage.InputTokens, 0)))

@@ -97,7 +97,7 @@ func TestExpirySaysThatTheOutcomeIsUnknown(t *testing.T) {
 
 func TestArgumentsThatBreakTheSchemaNeverReachTheClient(t *testing.T) {
 	th := onSQLite(t).start().create(nil)
-	expect(t, th.say(`call navigate_to {"screen":5}`), completed, "Error: invalid arguments: screen: got number, want string")
+	expect(t, th.say(`call navigate_to {"screen":[5]}`), completed, "Error: invalid arguments: screen: got array, want string")
 	expect(t, th.say(`call launch {}`), completed, "Error: no function of this name is on offer")
 }
 
@@ -113,9 +113,11 @@ func TestGenerationConfigByDefaultAndPerTurn(t *testing.T) {
 	}
 	equal(t, offered(body{"clientTools": []body{{"name": "share"}}, "temperature": 0, "model": "small"}), "share ")
 	equal(t, fmt.Sprint(w.lastRequest().Model, *w.lastRequest().Temperature), "small0")
+	equal(t, w.lastRequest().Pinned, true)
 	equal(t, offered(body{"clientTools": []body{}}), "")
 	equal(t, offered(body{}), "navigate_to vibrate ")
 	equal(t, w.lastRequest().Model, "")
+	equal(t, w.lastRequest().Pinned, false)
 
 	th.ok("update-settings", th.ref(body{"defaultGenerationConfig": body{"systemPrompt": "Serve {{name}} {{zip}}."}, "variables": body{"name": "{{zip}}"}}))
 	equal(t, offered(body{}), "navigate_to vibrate ")

@@ -180,6 +180,8 @@ func (w *world) Complete(ctx context.Context, request *nodes.ModelRequest, _ fun
 		err = w.hold(ctx)
 	} else if said == "fail" {
 		return reply, io.ErrUnexpectedEOF
+	} else if said == "ramble" {
+		return nodes.ModelReply{Text: "And so on and", CutBy: "length"}, nil
 	}
 	script, calls := strings.CutPrefix(strings.TrimSuffix(said, " slow"), "call ")
 	if !calls || strings.HasSuffix(said, "stop") {

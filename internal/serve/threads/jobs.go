@@ -155,9 +155,11 @@ func (s *service) request(ctx context.Context, t *snapshot) (*nodes.ModelRequest
 	if err != nil {
 		return nil, err
 	}
-	if config.Model != nil {
-		effect.Request.Model = cmp.Or(*config.Model, effect.Request.Model)
+	if config.Model != nil && *config.Model != "" {
+		effect.Request.Model = *config.Model
+		effect.Request.Pinned = true
 	}
+	effect.Request.Patient = true
 	effect.Request.Temperature = cmp.Or(config.Temperature, effect.Request.Temperature)
 	return effect.Request, nil
 }

@@ -144,6 +144,14 @@ func TestAFailedModelFailsOnlyItsRun(t *testing.T) {
 	equal(t, strings.Contains(th.at(w.start()).say("hi").Text("error.message"), "--model"), true)
 }
 
+func TestAReplyThatRanOutOfTokensSaysSo(t *testing.T) {
+	w := onSQLite(t)
+	th := w.start().create(nil)
+	equal(t, th.say("ramble").Text("[status,messages.0.finishReason]"), `["`+completed+`","length"]`)
+	equal(t, th.say("hi").Text("messages.0.finishReason"), "stop")
+	equal(t, w.lastRequest().Patient, true)
+}
+
 func TestAShutdownAsksAgainButNeverCallsAgain(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		c := w.start()

@@ -33,7 +33,10 @@ func (e *edit) step(in interpreter.Input) {
 		case effect.Kind == interpreter.EffectCancelModel && effect.ID == e.Asking:
 			e.Asking = 0
 		case effect.Kind == interpreter.EffectCallTool && effect.Call.Describe:
-			e.Calls = append(e.Calls, call{Effect: effect.ID, Run: e.Run.ID, Stage: stageDescribe, Timeout: timeoutOf(effect.Call)})
+			e.Calls = append(e.Calls, call{
+				Effect: effect.ID, Run: e.Run.ID, Stage: stageDescribe, Timeout: timeoutOf(effect.Call),
+				Background: effect.ID < 0, // a listing that is tried again, which nothing waits for
+			})
 			e.enqueueCall(e.callOf(effect.ID))
 		case effect.Kind == interpreter.EffectCallTool:
 			requests[effect.ID] = effect.Call
@@ -43,10 +46,7 @@ func (e *edit) step(in interpreter.Input) {
 		switch happened.Kind {
 		case interpreter.EventAgent:
 			said := newMessage(roleAssistant, happened.Text)
-			said.FinishReason = "stop"
-			if in.Failure != "" {
-				said.FinishReason = "error"
-			}
+			said.FinishReason = finishReason(in, happened)
 			e.log(event{Type: eventMessage, Message: said})
 		case interpreter.EventToolCall:
 			e.openCall(happened, requests[happened.ID], in.Reply.Calls)
@@ -65,6 +65,18 @@ func (e *edit) step(in interpreter.Input) {
 			}
 			e.log(event{Type: eventEnded, EndedReason: e.Ended})
 		}
+	}
+}
+
+// finishReason says why a line ends where it does.
+func finishReason(in interpreter.Input, line interpreter.Event) string {
+	switch {
+	case in.Failure != "":
+		return "error"
+	case in.Reply.CutBy != "" && line.ID == in.ID: // the flow's own lines may follow the model's
+		return in.Reply.CutBy
+	default:
+		return "stop"
 	}
 }
 
