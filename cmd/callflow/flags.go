@@ -9,9 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
-
-	"github.com/callflow/callflow/llm"
-	"github.com/callflow/callflow/nodes"
 )
 
 func jsonFlag(cmd *cobra.Command) *bool {
@@ -45,28 +42,5 @@ func varFlag(cmd *cobra.Command) func() (map[string]string, error) {
 			variables[name] = value
 		}
 		return variables, nil
-	}
-}
-
-// modelFlag adds --model. The function that it returns gives the model, or nil without the flag.
-func modelFlag(cmd *cobra.Command) func() (nodes.Model, error) {
-	name := cmd.Flags().String("model", "", "use the model `NAME` at OPENAI_BASE_URL, with OPENAI_API_KEY")
-	fallback := cmd.Flags().String("fallback-model", "", "try the model `NAME` when the first has failed")
-	return func() (nodes.Model, error) {
-		if *name == "" {
-			if *fallback != "" {
-				return nil, usagef("--fallback-model needs --model")
-			}
-			return nil, nil
-		}
-		options := llm.Options{BaseURL: os.Getenv("OPENAI_BASE_URL"), APIKey: os.Getenv("OPENAI_API_KEY"), Model: *name, Fallback: *fallback}
-		if options.BaseURL == "" && options.APIKey == "" {
-			return nil, usagef("--model needs OPENAI_API_KEY, or OPENAI_BASE_URL for a server of your own")
-		}
-		client, err := llm.New(options)
-		if err != nil {
-			return nil, usageError{err}
-		}
-		return client, nil
 	}
 }

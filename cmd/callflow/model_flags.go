@@ -1,0 +1,98 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/callflow/callflow/llm"
+	"github.com/callflow/callflow/nodes"
+)
+
+type modelFlags struct {
+	options llm.Options
+	renames []string
+	extra   string
+}
+
+// modelFlag adds --model and the flags that go with it. The function that it
+// returns gives the model, or nil without --model.
+func modelFlag(cmd *cobra.Command) func() (nodes.Model, error) {
+	var m modelFlags
+	flags := cmd.Flags()
+	flags.StringVar(&m.options.Model, "model", "", "use the model `NAME` at OPENAI_BASE_URL, with OPENAI_API_KEY")
+	flags.StringVar(&m.options.Fallback, "fallback-model", "", "try the model `NAME` when the first has failed")
+	flags.StringArrayVar(&m.renames, "model-map", nil, "where a flow names one model, use another, as `FLOW=SERVER` (repeatable)")
+	flags.StringVar(&m.extra, "model-extra", "", "add the fields of this `JSON` object to each request to the model; null removes one")
+	flags.DurationVar(&m.options.StallTimeout, "model-timeout", 30*time.Second, "wait this `DURATION` for the first or next piece of the model's reply")
+	flags.DurationVar(&m.options.RetryFor, "model-retry-for", 5*time.Second, "retry a failed request to the model within this `DURATION`; 0 for never")
+	return func() (nodes.Model, error) {
+		if m.options.Model != "" {
+			return m.client()
+		}
+		for _, name := range []string{"fallback-model", "model-map", "model-extra", "model-timeout", "model-retry-for"} {
+			if flag := flags.Lookup(name); flag.Value.String() != flag.DefValue {
+				return nil, usagef("--%s needs --model", name)
+			}
+		}
+		return nil, nil
+	}
+}
+
+func (m *modelFlags) client() (nodes.Model, error) {
+	options := m.options
+	options.BaseURL = os.Getenv("OPENAI_BASE_URL")
+	options.APIKey = os.Getenv("OPENAI_API_KEY")
+	switch {
+	case options.BaseURL == "" && options.APIKey == "":
+		return nil, usagef("--model needs OPENAI_API_KEY, or OPENAI_BASE_URL for a server of your own")
+	case options.StallTimeout <= 0:
+		return nil, usagef("--model-timeout must be more than 0")
+	case options.RetryFor < 0:
+		return nil, usagef("--model-retry-for cannot be negative")
+	}
+	options.RetryFor = cmp.Or(options.RetryFor, -1) // to package llm, 0 is the default
+	var err error
+	options.Models, err = parseModelMap(m.renames)
+	if err != nil {
+		return nil, err
+	}
+	options.ExtraBody, err = parseModelExtra(m.extra)
+	if err != nil {
+		return nil, err
+	}
+	client, err := llm.New(options)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	return client, nil
+}
+
+func parseModelMap(pairs []string) (map[string]string, error) {
+	models := map[string]string{}
+	for _, pair := range pairs {
+		inFlow, onServer, _ := strings.Cut(pair, "=")
+		if inFlow == "" || onServer == "" {
+			return nil, usagef("--model-map takes FLOW=SERVER, such as gpt-4.1=qwen3, not %q", pair)
+		}
+		models[inFlow] = onServer
+	}
+	return models, nil
+}
+
+func parseModelExtra(text string) (map[string]any, error) {
+	var written map[string]json.RawMessage // raw, so that a long seed keeps its digits
+	err := json.Unmarshal([]byte(cmp.Or(text, "{}")), &written)
+	if err != nil || written == nil {
+		return nil, usagef(`--model-extra takes a JSON object, such as '{"max_tokens": 200}'`)
+	}
+	fields := map[string]any{}
+	for name, value := range written {
+		fields[name] = value
+	}
+	return fields, nil
+}
