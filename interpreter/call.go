@@ -54,6 +54,9 @@ const (
 	// up unless the call was transferred, and close it. Until then, an
 	// interruption can still take back a goodbye that nobody heard.
 	UpdateEnd UpdateKind = "end"
+	// UpdateHeld: a tool waits for [Call.ReleaseTools]. Its call and its filler
+	// line come next. It never comes without [Call.HoldTools].
+	UpdateHeld UpdateKind = "held"
 	// UpdateEvent asks nothing: Event is for logs, and for [Transcript].
 	UpdateEvent UpdateKind = "event"
 )
@@ -93,6 +96,10 @@ type Call struct {
 	// owed: the host is yet to be told that the agent has finished.
 	owed   bool
 	hungUp bool
+	// holding: tools wait, in held, for the end of the caller's turn.
+	holding bool
+	held    []Effect
+	playback
 	timers
 }
 
@@ -112,15 +119,16 @@ func Start(ctx context.Context, f *flow.Flow, options Options, host Host) (*Call
 	return c, nil
 }
 
-// Resume goes on with a call from [Session.Save]. An open model request is made
-// again. A tool that was running is not: it gets an Error: result which says that
-// its outcome is unknown.
+// Resume goes on with a call from [Session.Save]. Lines that the host had not
+// read come out first, and an open model request is made again. A tool that was
+// running is not: it gets an Error: result which says that its outcome is unknown.
 func Resume(ctx context.Context, f *flow.Flow, saved []byte, host Host) (*Call, error) {
 	session, err := Restore(f, saved)
 	if err != nil {
 		return nil, err
 	}
 	c := newCall(ctx, session, host)
+	c.sayUnsaid()
 	var lost []int
 	for _, effect := range session.Pending() {
 		if effect.Kind == EffectCallTool && !effect.Call.Describe {
@@ -185,10 +193,10 @@ func (c *Call) Quiet() { c.do(func() { c.quiet = !c.hasTextToGive() }) }
 // Session returns a copy of the call's state as it is now, to read or to save.
 // It works after the call has ended, too.
 func (c *Call) Session() (session *Session) {
-	if !c.do(func() { session = c.session.Clone() }) {
+	if !c.do(func() { session = c.snapshot() }) {
 		c.afterwards.Lock()
 		defer c.afterwards.Unlock()
-		session = c.session.Clone()
+		session = c.snapshot()
 	}
 	return session
 }

@@ -22,6 +22,7 @@ func (c *Call) run() {
 			if len(c.queue) == 0 {
 				c.queue = nil
 			}
+			c.noteGiven(next)
 			c.startAfter(next)
 		case f := <-c.inbox:
 			f()
@@ -42,20 +43,31 @@ func (c *Call) finished() bool {
 
 func (c *Call) step(in Input) error {
 	in.At = c.host.Clock.Now()
+	in = c.withStreamed(in)
+	byCaller := in.Kind == InputInterrupted || in.Kind == InputUser || in.Kind == InputKeypad
+	if byCaller {
+		in.Unstarted = c.unstarted(in)
+	}
+	cutsOff := in.Kind == InputInterrupted || c.session.dropsUnsaid(in)
 	out, err := c.session.Step(in)
 	if err != nil {
 		return err
 	}
 	_ = c.recorder.Record(c.session, in, out) // the host has seen its own writer fail
 	c.noteSound(in.Kind)
-	switch in.Kind {
-	case InputInterrupted:
+	if cutsOff {
 		c.withdraw(UpdateText, UpdateListen, UpdateEnd)
 		c.owed = !c.hungUp
-	case InputUser, InputKeypad, InputSilence:
+	}
+	if in.Kind == InputUser || in.Kind == InputKeypad || in.Kind == InputSilence {
 		c.withdraw(UpdateListen)
 		c.owed = true
-	default:
+	}
+	if byCaller {
+		c.dropWithdrawn(in.Unstarted)
+	}
+	if slices.ContainsFunc(out.Effects, c.holds) {
+		c.queue = append(c.queue, Update{Kind: UpdateHeld})
 	}
 	for _, event := range out.Events {
 		c.queue = append(c.queue, Update{Kind: UpdateEvent, Event: event})
@@ -86,22 +98,20 @@ func (c *Call) carryOut(effect Effect) {
 	case EffectCancelModel:
 		c.cancelReply(effect.ID)
 	case EffectCallTool:
-		c.callTool(effect)
+		if c.holds(effect) {
+			c.held = append(c.held, effect)
+		} else {
+			c.callTool(effect)
+		}
 	case EffectHangUp: // announceIdle reports every kind of ending
 	}
-}
-
-func (c *Call) say(piece Update) {
-	piece.Kind = UpdateText
-	c.queue = append(c.queue, piece)
-	c.owed = true
-	c.quiet = false
 }
 
 // hangUp drops what needs the line.
 func (c *Call) hangUp() {
 	c.hungUp = true
-	c.withdraw(UpdateText, UpdateListen, UpdateAction)
+	c.withdraw(UpdateText, UpdateListen, UpdateAction, UpdateHeld)
+	c.abandonHeld()
 	c.abandonLine()
 }
 

@@ -316,13 +316,13 @@ func TestCallStopsWithItsContextAndResumes(t *testing.T) {
 			}
 		}
 		resume(ctx)
-		h.after(0, "<listen>")
+		h.after(0, "Which day?¶|<listen>")
 		h.send(interpreter.InputUser, "Monday")
 		cancel()
 		synctest.Wait()
 		h.after(0, "<closed>")
 		resume(h.Context())
-		h.after(0, "Error: MCP call failed: the call was resumed before the result came, so the outcome is unknown¶|<end agent_hangup>")
+		h.after(0, "One moment.¶|Error: MCP call failed: the call was resumed before the result came, so the outcome is unknown¶|<end agent_hangup>")
 		if h.runs.Load() != 1 || h.cancelled.Load() != 1 {
 			t.Errorf("%d runs, %d cancelled", h.runs.Load(), h.cancelled.Load())
 		}

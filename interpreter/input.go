@@ -26,8 +26,10 @@ const (
 	// off. The session holds still until the turn, or a silence, arrives.
 	InputSpeaking InputKind = "speaking"
 	// InputInterrupted says that the agent was cut off. Text is all that the
-	// caller heard of it since the last turn, silence or interruption. The
-	// session takes back the rest, and holds still as for InputSpeaking.
+	// caller heard of it since the last turn, silence or interruption, as the
+	// host's transcript has it. A host that knows better gives the ID of the line
+	// that was playing, and the Offset that it had reached. The session takes back
+	// the rest, and holds still as for InputSpeaking.
 	InputInterrupted InputKind = "interrupted"
 	// InputModel answers the EffectAskModel with this ID: Reply, and Failure if
 	// the request failed, with any text that was spoken before it did.
@@ -57,6 +59,14 @@ type Input struct {
 	Result    nodes.ToolResult  `json:"result,omitzero"`
 	Variables map[string]string `json:"variables,omitempty"`
 	Tools     []OfferedTool     `json:"tools,omitempty"`
+	// Offset counts the bytes of the line's text that were heard. A line that the
+	// model is still writing needs them in Text too, which a [Call] sees to.
+	Offset int `json:"offset,omitempty"`
+	// Unstarted goes with an interruption, a turn or keys. It has the IDs of tool
+	// calls that the host has not begun, such as a transfer that waits for its
+	// line. Those that came after all that was heard are taken back, each with an
+	// EventToolError. The others stand, and need their answer.
+	Unstarted []int `json:"unstarted,omitempty"`
 }
 
 // An OfferedTool is a tool that the host adds to a call. Its text is never read

@@ -3,86 +3,99 @@ package interpreter
 import (
 	"slices"
 	"strings"
-	"unicode"
 
+	"github.com/callflow/callflow/internal/core/align"
+	"github.com/callflow/callflow/internal/core/behaviour"
+	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/nodes"
 )
 
 // An interruption takes back what the caller did not hear. The session leaves a
 // mark at the start of a turn, after each line and after each tool result, and
-// a tool that starts wipes the marks before it. So rolling back to the first
+// a tool that starts bars the marks before it. So rolling back to the first
 // mark after the last heard word can never repeat a tool or unsay a sentence.
 
-func (s *Session) interrupt(heard string) {
+func (s *Session) interrupt(in Input) {
+	heard := validText(in.Text)
+	at, rest := position{in.ID, in.Offset}, ""
+	if in.ID == 0 {
+		at, rest = s.locate(heard)
+	} else {
+		if s.state.Asking != nil && s.state.Asking.ID == in.ID && align.HasWords(heard) {
+			rest = strings.TrimSpace(heard)
+		}
+		heard = strings.TrimSpace(s.heardUpTo(at) + " " + rest)
+	}
 	s.emit(Event{Kind: EventInterrupted, Text: s.state.Vars.Redact(heard)})
-	unheard, rest := s.cutSpeech(heard)
+	unheard := s.cutSpeech(at)
 	switch asking := s.state.Asking; {
 	case asking != nil && asking.Purpose.Speaks() && rest != "":
 		s.cancelQuestion()
 		s.recordSpeech(asking.ID, rest)
 		s.afterCutOff(asking)
-	case s.busy() || unheard:
-		s.supersede()
+	case s.busy() || unheard || s.mayWithdraw(in.Unstarted):
+		s.supersede(in.Unstarted...)
 	}
 	s.state.SpeechFrom = s.state.LastID
 	s.state.Held = true
+	s.state.Unsaid = nil
 	s.state.Quiet.SinceSound = 0
 }
 
-// cutSpeech shortens the agent's latest lines to what was heard. It counts
-// letters and digits, since a host's transcript differs in spacing and
-// punctuation. rest is what was heard beyond those lines.
-func (s *Session) cutSpeech(heard string) (unheard bool, rest string) {
-	left := countLetters(heard)
-	total := left
-	kept := s.state.History[:0]
-	for _, m := range s.state.History {
-		if m.Agent != "" && m.ID > s.state.SpeechFrom {
-			letters := countLetters(m.Agent)
-			if left == 0 || left < letters {
-				m.Agent = m.Agent[:afterLetters(m.Agent, left)]
-				s.emit(Event{Kind: EventCut, ID: m.ID, Text: m.Agent})
-			}
-			left = max(left-letters, 0)
-			if m.Agent == "" {
-				unheard = true
-				continue
-			}
-		}
-		kept = append(kept, m)
-	}
-	s.state.History = kept
-	if left > 0 {
-		rest = strings.TrimSpace(heard[afterLetters(heard, total-left):])
-	}
-	return unheard, rest
+// dropsUnsaid reports whether an input comes in place of lines that a saved call never gave out.
+func (s *Session) dropsUnsaid(in Input) bool {
+	return s.state.Unsaid != nil && (in.Kind == InputUser || in.Kind == InputKeypad || in.Kind == InputSilence)
 }
 
-func isLetter(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-
-func countLetters(text string) (count int) {
-	for _, r := range text {
-		if isLetter(r) {
-			count++
-		}
+// takeBack undoes what an input shows not to have happened, before the input itself is taken.
+func (s *Session) takeBack(in Input) {
+	switch {
+	case s.dropsUnsaid(in):
+		s.interrupt(Input{ID: s.state.Unsaid.Line, Offset: s.state.Unsaid.Offset, Unstarted: in.Unstarted})
+	case (in.Kind == InputUser || in.Kind == InputKeypad) && s.mayWithdraw(in.Unstarted):
+		s.supersede(in.Unstarted...)
 	}
-	return count
 }
 
-// afterLetters returns the offset past count letters and the punctuation that clings to them.
-func afterLetters(text string, count int) int {
-	if count == 0 {
-		return 0
-	}
-	for offset, r := range text {
-		if count == 0 && (isLetter(r) || unicode.IsSpace(r)) {
-			return offset
+// mayWithdraw reports whether a call that the host has not started is the last thing that happened.
+func (s *Session) mayWithdraw(unstarted []int) bool {
+	return len(unstarted) > 0 && s.lastLaunch(nil) > max(s.lastLine(), s.lastLaunch(unstarted))
+}
+
+// lastLaunch returns the ID of the turn's last call but for those that were never started, or 0.
+func (s *Session) lastLaunch(unstarted []int) int {
+	for _, id := range slices.Backward(s.state.Launched) {
+		if !slices.Contains(unstarted, id) || s.runIndex(id) < 0 {
+			return id
 		}
-		if isLetter(r) {
-			count--
+	}
+	return 0
+}
+
+// noteStart puts all that has happened beyond a rollback, unless the host says that it never started this call.
+func (s *Session) noteStart(id int, tool *graph.Tool) {
+	s.state.Launched = append(slices.Clip(s.state.Launched), id)
+	s.state.MarkDue = true
+	if !tool.InBackground() {
+		return
+	}
+	for _, name := range s.action(tool).Outputs() { // which its start clears
+		if was, had := s.state.Vars.Collected[name]; had {
+			s.state.Undo = append(s.state.Undo, undo{ID: id, Name: name, Was: &was})
 		}
 	}
-	return len(text)
+}
+
+// withdraw closes the calls from an ID on.
+func (s *Session) withdraw(from int) {
+	first, _ := slices.BinarySearch(s.state.Launched, from)
+	for _, id := range s.state.Launched[first:] {
+		index := s.runIndex(id)
+		call := s.state.Running[index].Call
+		s.state.Running = slices.Delete(s.state.Running, index, index+1)
+		s.emit(Event{Kind: EventToolError, ID: id, Node: call.Node, Name: call.Name, Text: behaviour.Withdrawn})
+	}
+	s.state.Launched = s.state.Launched[:first]
 }
 
 // afterCutOff goes on from a reply of which the caller heard only the start.
@@ -97,15 +110,16 @@ func (s *Session) afterCutOff(asked *question) {
 }
 
 // supersede drops the model request under way, and rolls back to the first mark
-// after the agent's last line, which counts as heard.
-func (s *Session) supersede() {
+// after the agent's last line, which counts as heard, and its last started call.
+func (s *Session) supersede(unstarted ...int) {
 	s.cancelQuestion()
-	lastHeard := s.lastLine()
-	index := slices.IndexFunc(s.state.Marks, func(m mark) bool { return m.ID > lastHeard })
+	final := max(s.lastLine(), s.lastLaunch(unstarted))
+	index := slices.IndexFunc(s.state.Marks, func(m mark) bool { return m.ID > final })
 	if index < 0 {
 		return
 	}
 	back := s.state.Marks[index]
+	s.withdraw(back.ID)
 	s.state.Marks = s.state.Marks[:index]
 	s.state.Place = back.Place
 	s.node = s.flow.ByID[back.Place.Node]
@@ -133,6 +147,7 @@ func (s *Session) supersede() {
 func (s *Session) dropMarks() {
 	s.state.Marks = s.state.Marks[:0]
 	s.state.Undo = nil
+	s.state.Launched = nil
 	s.state.MarkDue = true
 }
 

@@ -19,7 +19,12 @@ func (s *Session) Save() ([]byte, error) {
 	var saved bytes.Buffer
 	encoder := json.NewEncoder(&saved)
 	encoder.SetEscapeHTML(false) // raw arguments must come back byte for byte
-	err := encoder.Encode(&s.state)
+	kept := s.state
+	if last := s.lastLaunch(nil); last > 0 {
+		kept.Marks = slices.DeleteFunc(slices.Clone(kept.Marks), func(m mark) bool { return m.ID <= last })
+		kept.Undo = slices.DeleteFunc(slices.Clone(kept.Undo), func(u undo) bool { return u.ID <= last })
+	}
+	err := encoder.Encode(&kept)
 	return saved.Bytes(), err
 }
 

@@ -87,6 +87,7 @@ func (s *Session) Step(in Input) (Output, error) {
 		s.state.Now = max(s.state.Now, in.At.UnixMilli())
 		s.state.Started = cmp.Or(s.state.Started, s.state.Now)
 	}
+	s.takeBack(in)
 	text := validText(in.Text)
 	switch in.Kind {
 	case InputStart:
@@ -100,7 +101,7 @@ func (s *Session) Step(in Input) (Output, error) {
 	case InputSpeaking:
 		s.state.Held = true
 	case InputInterrupted:
-		s.interrupt(text)
+		s.interrupt(in)
 	case InputModel:
 		s.answer(in.Reply, in.Failure)
 	case InputTool:
@@ -109,6 +110,9 @@ func (s *Session) Step(in Input) (Output, error) {
 		s.override(in.Variables)
 	case InputOffer:
 		s.state.Offered = slices.Clone(in.Tools)
+		for i, tool := range in.Tools {
+			s.state.Offered[i].Parameters = slices.Clone(tool.Parameters)
+		}
 	case InputHangUp:
 		s.hangUp(cmp.Or(text, nodes.EndedByUser))
 	}
@@ -131,6 +135,9 @@ func (s *Session) admit(in *Input) error {
 	case InputUser, InputKeypad, InputSilence, InputSpeaking, InputInterrupted:
 		if !started {
 			return errors.New("the call has not started")
+		}
+		if in.Kind == InputInterrupted && (in.ID < 0 || in.ID > s.state.LastID || in.Offset < 0) {
+			return fmt.Errorf("the agent has no line %d with an offset %d", in.ID, in.Offset)
 		}
 	case InputModel:
 		if s.state.Asking == nil || s.state.Asking.ID != in.ID {
@@ -229,7 +236,7 @@ func (s *Session) Servers() []nodes.Endpoint {
 func (s *Session) Pending() []Effect {
 	var pending []Effect
 	for _, running := range s.state.Running {
-		pending = append(pending, Effect{Kind: EffectCallTool, ID: running.ID, Call: running.Call})
+		pending = append(pending, s.callEffect(running))
 	}
 	if s.state.Asking != nil {
 		pending = append(pending, s.askEffect())

@@ -8,8 +8,8 @@ import (
 	"github.com/callflow/callflow/nodes"
 )
 
-// The types in this file are the saved form of a session. A change to them
-// needs a new formatVersion, a migration in Restore and a fixture.
+// The types in this file are the saved form of a session. A change that an
+// older reader cannot ignore needs a new formatVersion, a migration in Restore and a fixture.
 const formatVersion = 1
 
 type state struct {
@@ -41,6 +41,11 @@ type state struct {
 	Marks      []mark `json:"marks,omitempty"`
 	MarkDue    bool   `json:"mark_due,omitempty"`
 	Undo       []undo `json:"undo,omitempty"`
+	// Launched are the turn's calls that went to the host, by ID. A saved session
+	// has only the marks after the last, since any of them may have started.
+	Launched []int `json:"-"`
+	// Unsaid is where the lines begin that a live call had yet to give its host.
+	Unsaid *position `json:"unsaid,omitempty"`
 
 	Quiet   quiet              `json:"quiet,omitzero"`
 	Keys    string             `json:"keys,omitempty"`

@@ -109,7 +109,7 @@ func (s *Session) launch(tool *graph.Tool, arguments *document.Node) bool {
 	case tool.Type.InSession:
 		s.finish(tool, id, nodes.ToolResult{Text: "ok"})
 	default:
-		s.dropMarks()
+		s.noteStart(id, tool)
 		s.dispatch(id, call)
 		if tool.InBackground() { // its edges are tried before this result is in
 			s.report(s.action(tool).Forget())
