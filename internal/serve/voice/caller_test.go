@@ -23,6 +23,8 @@ type answer struct {
 	// action is what the reply asks of the line, such as "end" or "transfer +1…".
 	action string
 	done   bool
+	// callID is the id of the last tool call, and lastFrame the text that came with the action.
+	callID, lastFrame string
 }
 
 func (a answer) String() string {
@@ -95,6 +97,16 @@ func (c *caller) cutIn(heard, words string) *caller {
 	return c.add("agent", heard).add("user", words).resend()
 }
 
+// toolGave hears all of the reply, and answers its tool call.
+func (c *caller) toolGave(result string) *caller {
+	return c.add("agent", c.sofar().text).addResult(result).resend()
+}
+
+func (c *caller) addResult(result string) *caller {
+	c.transcript = append(c.transcript, object{"role": "tool", "tool_call_id": c.sofar().callID, "content": result})
+	return c
+}
+
 // reword changes the last turn, of whose reply nothing was heard.
 func (c *caller) reword(words string) *caller {
 	c.transcript = c.transcript[:len(c.transcript)-1]
@@ -161,6 +173,7 @@ func (s *retell) read(data []byte) {
 		return
 	}
 	a.text, a.done = a.text+f.Content, f.Complete
+	a.lastFrame = f.Content
 	switch {
 	case f.End:
 		a.action = "end"
@@ -208,8 +221,9 @@ func (s *retell) drop() {
 
 type chat struct {
 	*rig
-	extra  object
-	cancel context.CancelFunc
+	extra     object
+	userAgent string
+	cancel    context.CancelFunc
 }
 
 func (c *chat) drop() {
@@ -236,7 +250,9 @@ func (c *chat) ask(transcript []object) *answer {
 	c.drop()
 	ctx, cancel := context.WithCancel(c.Context())
 	c.cancel = cancel
-	response, err := c.client.Do(newRequest(ctx, "POST /v1/chat/completions", apiKey, bytes.NewReader(data))) //nolint:bodyclose // closed below
+	request := newRequest(ctx, "POST /v1/chat/completions", apiKey, bytes.NewReader(data))
+	request.Header.Set("User-Agent", c.userAgent)
+	response, err := c.client.Do(request) //nolint:bodyclose // closed below
 	c.must(err)
 	a := &answer{}
 	if response.StatusCode != http.StatusOK {
@@ -258,6 +274,7 @@ func (a *answer) readChunk(data string) {
 			Delta struct {
 				Content string
 				Calls   []struct {
+					ID       string
 					Function struct{ Name, Arguments string }
 				} `json:"tool_calls"`
 			}
@@ -270,7 +287,10 @@ func (a *answer) readChunk(data string) {
 	for _, call := range chunk.Choices[0].Delta.Calls {
 		var arguments struct{ Destination, Keys string }
 		_ = json.Unmarshal([]byte(call.Function.Arguments), &arguments)
-		a.action = map[string]string{"endCall": "end", "transferCall": "transfer " + arguments.Destination, "dtmf": "press " + arguments.Keys}[call.Function.Name]
+		a.callID = call.ID
+		a.action = map[string]string{
+			"endCall": "end", "transferCall": "transfer " + arguments.Destination, "dtmf": "press " + arguments.Keys, "confirm_turn": "confirm",
+		}[call.Function.Name]
 	}
 }
 

@@ -2,10 +2,14 @@ package voice
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"log/slog"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/callflow/callflow/internal/core/align"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/serve/agents"
 	"github.com/callflow/callflow/internal/serve/telemetry"
@@ -27,8 +31,12 @@ type request struct {
 	transcript transcript
 	// reminder: the client asks because the caller is silent.
 	reminder bool
-	// result is the client's word on the action of the last reply.
-	result *nodes.ToolResult
+	// results are what the client's own tools gave.
+	results results
+	// confirms and wait are for a client that may ask before the caller has finished.
+	// It confirms the turn when asked by a tool call, or else within this time.
+	confirms bool
+	wait     time.Duration
 	// can is what the client does on the line.
 	can map[nodes.ToolKind]bool
 	// reply takes the answer.
@@ -45,6 +53,8 @@ type conversation struct {
 	telemetry   *telemetry.Telemetry
 	inbox       chan func()
 	done        chan struct{}
+	// stopping is closed when the server cuts its calls off.
+	stopping <-chan struct{}
 	// anonymous: the client gave the call no id.
 	anonymous bool
 	// inherited is the last request of the conversation that this one was copied from.
@@ -58,11 +68,19 @@ type conversation struct {
 	// deferred is a first request that waits for the opening to pass unsaid.
 	deferred *request
 	// line is the id of the last line in the reply.
-	line    int
-	outcome outcome
-	// transfer went out with the last reply, and has no result yet.
-	transfer *interpreter.Update
-	repeated bool
+	line int
+	// withheld is text that a transfer may yet have to join.
+	withheld []*piece
+	outcome  outcome
+	// earlier is what was heard of this turn's answer before the reply to last.
+	earlier string
+	// transfer went out with the last reply, and has no result yet. overtaken
+	// counts the requests in a row that have come in the way of a transfer.
+	transfer  *interpreter.Update
+	overtaken int
+	// transferAsked is when it went out.
+	transferAsked time.Time
+	hold
 	// early holds events that came between two replies.
 	early   []*piece
 	closing bool
@@ -72,7 +90,7 @@ func (c *conversation) run() {
 	defer close(c.done)
 	for {
 		var updates <-chan interpreter.Update // the opening waits for a request to answer
-		if c.last.reply != nil || c.closing {
+		if c.last.reply != nil && !c.outcome.held || c.closing {
 			updates = c.call.Updates()
 		}
 		select {
@@ -85,6 +103,8 @@ func (c *conversation) run() {
 			c.take(update)
 		case f := <-c.inbox:
 			f()
+		case <-c.stopping:
+			c.closing, c.stopping = true, nil
 		}
 	}
 }
@@ -121,6 +141,12 @@ func (c *conversation) respond(r request) (*reply, error) {
 			c.open(r)
 		case c.isResend(r, n):
 			r.reply = c.last.reply
+		case c.outcome.held && n.words == "":
+			c.goOnConfirmed(r, n)
+		case c.transferIsUnderWay(r, n):
+			c.skip(r)
+		case c.wasOnlyNoise(r, n):
+			c.sayTheRest(r, n)
 		default:
 			c.advance(r, n)
 		}
@@ -132,7 +158,7 @@ func (c *conversation) respond(r request) (*reply, error) {
 // isResend reports whether a request holds nothing that the last one did not. A
 // reminder is new only after a reply that was silent.
 func (c *conversation) isResend(r request, n news) bool {
-	if n.words != "" || letters(n.heard) > 0 || r.result != nil {
+	if n.words != "" || align.HasWords(n.heard) || r.results.last != nil {
 		return false
 	}
 	return !r.reminder || c.turn != nil || c.last.reply.text() != ""
@@ -141,8 +167,38 @@ func (c *conversation) isResend(r request, n news) bool {
 // startedElsewhere reports whether the first turns of a call hold far more than
 // this server said, as after a restart. Acting on them again could repeat a tool.
 func (c *conversation) startedElsewhere(t transcript, n news) bool {
-	return len(c.last.transcript) == 0 && len(t) > 2 && (c.last.reply == nil || letters(n.heard) > 2*letters(c.last.reply.text()))
+	if len(c.last.transcript) > 0 || len(t) <= 2 {
+		return false
+	}
+	if c.last.reply == nil {
+		return true
+	}
+	said := c.last.reply.text()
+	_, beyond := align.Heard(said, n.heard)
+	return len(beyond) > len(said)
 }
+
+// wasOnlyNoise reports whether the client asks again after a sound that cut a reply off, and made no turn.
+func (c *conversation) wasOnlyNoise(r request, n news) bool {
+	if c.channel != channelOpenAI || c.turn != nil || n.words != "" || n.lost || r.results.last != nil || c.outcome.awaitsClient() {
+		return false
+	}
+	heard, whole := c.last.reply.heardOf(n.heard)
+	return heard != "" && !whole
+}
+
+// sayTheRest finishes the last reply. The call need not know that it was cut.
+func (c *conversation) sayTheRest(r request, n news) {
+	heard, _ := c.last.reply.heardOf(n.heard)
+	rest := c.last.reply.after(len(heard))
+	c.earlier = strings.TrimSpace(c.earlier + " " + heard)
+	c.begin(r)
+	c.withheld = rest
+	c.finish(false)
+}
+
+// skip answers with no words, and leaves what the request holds for the next one to bring.
+func (c *conversation) skip(r request) { r.reply.write(nil, &outcome{node: c.outcome.node}) }
 
 // open takes the first request. The call has started, and none of its opening has been read.
 func (c *conversation) open(r request) {
@@ -153,55 +209,75 @@ func (c *conversation) open(r request) {
 	case t.lastWords() == "":
 		c.begin(r)
 	default:
-		c.send(c.begin(r), interpreter.Input{Kind: interpreter.InputInterrupted}, interpreter.Input{Kind: interpreter.InputUser, Text: t.lastWords()})
+		c.answer(r, interpreter.Input{Kind: interpreter.InputInterrupted}, c.inputOf(r, news{words: t.lastWords()}))
 	}
 }
 
 // advance tells the call what the transcript shows, and opens the next reply.
 func (c *conversation) advance(r request, n news) {
-	said := c.last.reply.text()
-	cut := c.turn != nil || letters(n.heard) < letters(said)
-	if letters(n.heard) >= letters(said) {
-		n.heard = said
-	}
-	// A transfer takes place once its line has been spoken. If the client asks on
-	// after that, the transfer has failed; if before, it is asked for again.
-	transfer := c.transfer
-	again := transfer != nil && r.result == nil && (cut || said == "" && !c.repeated)
-	sayAgain := again && letters(n.heard) == 0
-
+	heard, whole := c.last.reply.heardOf(n.heard)
+	cut := c.turn != nil || c.outcome.held || !whole
 	var inputs []interpreter.Input
-	if cut && !sayAgain {
-		inputs = append(inputs, interpreter.Input{Kind: interpreter.InputInterrupted, Text: n.heard})
+	if cut {
+		inputs = append(inputs, c.interruption(heard))
 	}
-	if n.words != "" {
-		inputs = append(inputs, interpreter.Input{Kind: interpreter.InputUser, Text: n.words, Replace: n.replace})
-	} else {
-		inputs = append(inputs, interpreter.Input{Kind: interpreter.InputSilence, Duration: c.silence(r)})
-	}
-	if transfer != nil && !again {
-		result := nodes.ToolResult{Failure: "the transfer did not take place"}
-		if r.result != nil {
-			result = *r.result
-		}
+	inputs = append(inputs, c.inputOf(r, n))
+
+	transfer := c.transfer
+	c.transfer = nil
+	if transfer == nil {
+		c.overtaken = 0
+	} else if result, settled := c.transferResult(r, n, cut); settled {
 		inputs = append(inputs, interpreter.Input{Kind: interpreter.InputTool, ID: transfer.ID, Result: result})
+		c.overtaken, transfer = 0, nil
+	} else {
+		c.overtaken++
+		inputs[0].Unstarted = []int{transfer.ID}
 	}
 
 	c.finish(true)
-	c.transfer, c.repeated = nil, again
-	if !c.send(c.begin(r), inputs...) || !again {
-		return
+	if c.answer(r, inputs...) && transfer != nil && c.stillStands(transfer.ID) {
+		c.act(*transfer)
 	}
-	if sayAgain && said != "" {
-		r.reply.write(&piece{text: said}, nil)
+}
+
+func (c *conversation) interruption(heard string) interpreter.Input {
+	return interpreter.Input{Kind: interpreter.InputInterrupted, Text: strings.TrimSpace(c.earlier + " " + heard)}
+}
+
+// inputOf returns what the caller has done: spoken, pressed keys, or nothing.
+func (c *conversation) inputOf(r request, n news) interpreter.Input {
+	keypad := graph.Of(c.agent.Flow).Keypad
+	keys, pressed := keysIn(n.words)
+	switch {
+	case n.words == "":
+		return interpreter.Input{Kind: interpreter.InputSilence, Duration: c.silence(r)}
+	case !pressed:
+		return interpreter.Input{Kind: interpreter.InputUser, Text: n.words, Replace: n.replace}
+	case keypad.Off || strings.Trim(keys, keypad.Terminator) == "": // they make no turn
+		return interpreter.Input{Kind: interpreter.InputSilence}
+	default:
+		return interpreter.Input{Kind: interpreter.InputKeypad, Text: keys, Complete: true}
 	}
-	c.act(*transfer)
+}
+
+// answer opens the reply to a request, and reports whether the call took its inputs.
+func (c *conversation) answer(r request, inputs ...interpreter.Input) bool {
+	ctx := c.begin(r)
+	c.earlier = ""
+	spoke := slices.ContainsFunc(inputs, func(in interpreter.Input) bool { return in.Kind == interpreter.InputUser })
+	if spoke && (r.confirms || r.wait > 0) {
+		c.holdTools(r.wait)
+	} else {
+		defer c.releaseTools()
+	}
+	return c.send(ctx, inputs...)
 }
 
 // silence returns how long the caller has been silent. The client does not say,
 // but it has been told the node's reminder time.
 func (c *conversation) silence(r request) time.Duration {
-	if !r.reminder || r.result != nil {
+	if !r.reminder || r.results.last != nil {
 		return 0
 	}
 	return graph.Of(c.agent.Flow).ByID[c.call.Session().Node()].Speech.ReminderAfter
@@ -217,7 +293,7 @@ func (c *conversation) send(ctx context.Context, inputs ...interpreter.Input) bo
 	if c.outcome.ended == "" {
 		c.log.Error("the call refused a turn", "error", err)
 	}
-	c.outcome.hangUp = c.outcome.ended != "" && c.last.result == nil
+	c.outcome.hangUp = c.outcome.ended != "" && c.outcome.ended != nodes.EndedByTransfer && c.last.results.last == nil
 	c.finish(false)
 	return false
 }
@@ -225,7 +301,7 @@ func (c *conversation) send(ctx context.Context, inputs ...interpreter.Input) bo
 func (c *conversation) begin(r request) (ctx context.Context) {
 	c.last = r
 	c.line = 0
-	c.outcome = outcome{node: c.outcome.node}
+	c.outcome = outcome{node: c.outcome.node, callID: rand.Text()}
 	for _, p := range c.early {
 		r.reply.write(p, nil)
 	}
@@ -240,6 +316,10 @@ func (c *conversation) finish(superseded bool) {
 	if c.turn == nil {
 		return
 	}
+	if superseded {
+		c.withheld = nil
+	}
+	c.flush()
 	end, result := c.outcome, telemetry.OK
 	if end.troubled {
 		result = telemetry.Failed
@@ -247,7 +327,7 @@ func (c *conversation) finish(superseded bool) {
 	end.superseded = superseded
 	if superseded {
 		result = telemetry.Cancelled
-	} else if c.anonymous {
+	} else if c.anonymous && !end.held {
 		end.session = c.call.Session()
 	}
 	c.turn.End(end.node, result)
@@ -263,64 +343,6 @@ func (c *conversation) finishAll() {
 	}
 }
 
-func (c *conversation) take(update interpreter.Update) {
-	switch update.Kind {
-	case interpreter.UpdateEvent:
-		c.note(update.Event)
-	case interpreter.UpdateText:
-		c.say(update)
-	case interpreter.UpdateAction:
-		c.act(update)
-	case interpreter.UpdateListen, interpreter.UpdateEnd:
-		c.outcome.speech = update.Speech
-		c.outcome.ended = update.Text
-		c.outcome.hangUp = update.Text != "" && update.Text != nodes.EndedByTransfer
-		c.finish(false)
-		if r := c.deferred; r != nil {
-			c.deferred = nil
-			c.send(c.begin(*r), interpreter.Input{Kind: interpreter.InputUser, Text: r.transcript.lastWords()})
-		}
-	}
-}
-
-func (c *conversation) say(update interpreter.Update) {
-	text := update.Text
-	if c.turn == nil || text == "" {
-		return
-	}
-	if c.line != 0 && c.line != update.ID {
-		text = " " + text
-	}
-	c.line = update.ID
-	c.turn.Spoke()
-	c.last.reply.write(&piece{text: text, speech: update.Speech}, nil)
-}
-
-// note logs an event. Events hold no secret, and the log gets nobody's words.
-func (c *conversation) note(event interpreter.Event) {
-	c.outcome.node = event.Node
-	switch event.Kind {
-	case interpreter.EventEntered:
-		c.log.Debug("node entered", "node", event.Node, "edge", event.Edge.Kind)
-	case interpreter.EventRolledBack:
-		c.log.Debug("turn rolled back", "node", event.Node)
-	case interpreter.EventProblem:
-		c.outcome.troubled = true
-		c.log.Warn("problem in a call", "node", event.Node, "problem", event.Text)
-	case interpreter.EventToolError:
-		c.log.Warn("tool failed", "node", event.Node, "tool", event.Name, "error", event.Text[:min(len(event.Text), 300)])
-		fallthrough
-	case interpreter.EventToolCall, interpreter.EventToolResult:
-		c.outcome.usedTool = true
-		if c.turn != nil {
-			c.last.reply.write(&piece{event: &event}, nil)
-		} else {
-			c.early = append(c.early, &piece{event: &event})
-		}
-	default:
-	}
-}
-
 // hangUp ends the call. final is the client's last transcript, if it sent any
 // after its last request.
 func (c *conversation) hangUp(reason string, final transcript) {
@@ -328,8 +350,8 @@ func (c *conversation) hangUp(reason string, final transcript) {
 		c.closing = true
 		var inputs []interpreter.Input
 		if len(final) > 0 && c.last.reply != nil && c.outcome.ended == "" && c.transfer == nil {
-			if heard := final.since(c.last.transcript).heard; letters(heard) > 0 && letters(heard) < letters(c.last.reply.text()) {
-				inputs = append(inputs, interpreter.Input{Kind: interpreter.InputInterrupted, Text: heard})
+			if heard, whole := c.last.reply.heardOf(final.since(c.last.transcript).heard); heard != "" && !whole {
+				inputs = append(inputs, c.interruption(heard))
 			}
 		}
 		if c.transfer != nil { // a client that has transferred the call just leaves

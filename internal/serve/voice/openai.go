@@ -6,7 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"regexp"
+	"strings"
 	"time"
 
 	"go.opentelemetry.io/otel/propagation"
@@ -15,7 +15,11 @@ import (
 	"github.com/callflow/callflow/nodes"
 )
 
-const channelOpenAI = "openai"
+const (
+	channelOpenAI = "openai"
+	// liveKitAgent starts the User-Agent of LiveKit, which asks before the caller has finished.
+	liveKitAgent = "LiveKit Agents/"
+)
 
 // A completionRequest holds the fields of OpenAI's request that a flow has use
 // for, and those that Vapi adds.
@@ -29,8 +33,9 @@ type completionRequest struct {
 	Tools []struct {
 		Function clientTool `json:"function"`
 	} `json:"tools"`
-	User     string    `json:"user"`
-	Metadata variables `json:"metadata"`
+	ToolChoice json.RawMessage `json:"tool_choice"`
+	User       string          `json:"user"`
+	Metadata   variables       `json:"metadata"`
 
 	Call struct {
 		ID        string `json:"id"`
@@ -53,15 +58,17 @@ func (h *hub) completions(w http.ResponseWriter, r *http.Request) {
 		h.refuse(w, channelOpenAI, err)
 		return
 	}
-	where := scope{key.Tenant, channelOpenAI, body.Model, cmp.Or(r.Header.Get("X-Call-Id"), body.Call.ID, body.Metadata["call_id"])}
+	callID := cmp.Or(r.Header.Get("X-Call-Id"), body.Call.ID, body.Metadata["call_id"], r.Header.Get("X-LiveKit-Job-Id"))
+	where := scope{key.Tenant, channelOpenAI, body.Model, callID}
 	if len(where.call) > maxIDBytes {
 		h.refuse(w, channelOpenAI, errLongID)
 		return
 	}
 	asked := request{
 		ctx:        propagation.TraceContext{}.Extract(r.Context(), propagation.HeaderCarrier(r.Header)),
-		transcript: transcriptOf(body.Messages), reminder: true, result: body.result(), reply: newReply(),
-		can: map[nodes.ToolKind]bool{nodes.ToolTransfer: body.tool(transferTools) != nil, nodes.ToolPressDigit: body.tool(keypadTools) != nil},
+		transcript: transcriptOf(body.Messages), reminder: true, results: resultsOf(body.Messages), reply: newReply(),
+		confirms: body.tool(confirmTools) != nil || body.runsTools() && strings.HasPrefix(r.UserAgent(), liveKitAgent),
+		can:      map[nodes.ToolKind]bool{nodes.ToolTransfer: body.tool(transferTools) != nil, nodes.ToolPressDigit: body.tool(keypadTools) != nil},
 	}
 	c, answer, err := h.route(where, body, asked)
 	if c != nil {
@@ -104,17 +111,6 @@ func readCompletion(w http.ResponseWriter, r *http.Request) (*completionRequest,
 
 func (b *completionRequest) variables() variables {
 	return merge(known(variables{"user_number": b.Customer.Number, "agent_number": b.PhoneNumber.Number}), b.Metadata, b.Call.Overrides.Variables)
-}
-
-var failedResult = regexp.MustCompile(`(?i)^\W*error|\bfail`)
-
-// result returns the answer of a client's tool, if that is the request's last message.
-func (b *completionRequest) result() *nodes.ToolResult {
-	if len(b.Messages) == 0 || b.Messages[len(b.Messages)-1].Role != "tool" {
-		return nil
-	}
-	text := string(b.Messages[len(b.Messages)-1].Content)
-	return &nodes.ToolResult{Text: text, IsError: failedResult.MatchString(text)}
 }
 
 func (h *hub) models(w http.ResponseWriter, r *http.Request) {

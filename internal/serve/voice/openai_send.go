@@ -7,44 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"time"
 )
 
 // keepAliveEvery keeps a client's read timeout from ending a reply that waits for a tool.
 const keepAliveEvery = 3 * time.Second
-
-// The names of the client's tools that act on the line: Vapi's, and the same in snake case.
-var (
-	hangUpTools   = []string{"endCall", "end_call"}
-	transferTools = []string{"transferCall", "transfer_call"}
-	keypadTools   = []string{"dtmf", "press_digit"}
-)
-
-type clientTool struct {
-	Name       string `json:"name"`
-	Parameters struct {
-		Properties map[string]json.RawMessage `json:"properties"`
-	} `json:"parameters"`
-}
-
-func (b *completionRequest) tool(names []string) *clientTool {
-	for i := range b.Tools {
-		if slices.Contains(names, b.Tools[i].Function.Name) {
-			return &b.Tools[i].Function
-		}
-	}
-	return nil
-}
-
-// arguments gives value to the tool's only parameter, or else to the usual one.
-func (t *clientTool) arguments(parameter, value string) object {
-	if len(t.Parameters.Properties) == 1 {
-		for parameter = range t.Parameters.Properties {
-		}
-	}
-	return object{parameter: value}
-}
 
 // A completion writes one reply in OpenAI's format.
 type completion struct {
@@ -69,8 +36,12 @@ func (c completion) write(ctx context.Context, answer *reply) *outcome {
 	if err != nil {
 		return nil
 	}
-	said, reason := c.ending(end)
-	choice := object{"index": 0, "message": merge(said, object{"role": "assistant", "content": answer.text()}), "finish_reason": reason}
+	said := object{"role": "assistant", "content": answer.text()}
+	calls, reason := c.ending(end)
+	if calls != nil {
+		said["tool_calls"] = calls
+	}
+	choice := object{"index": 0, "message": said, "finish_reason": reason}
 	writeJSON(c.w, http.StatusOK, merge(c.head, object{"object": "chat.completion", "choices": []object{choice}, "usage": noUsage, "callflow": end.summary()}))
 	return end
 }
@@ -107,8 +78,8 @@ func (c completion) stream(ctx context.Context, answer *reply) *outcome {
 	}
 	var last []object
 	calls, reason := c.ending(end)
-	if calls != nil {
-		last = append(last, delta(calls, nil))
+	for _, call := range calls { // Pipecat reads only one of a chunk
+		last = append(last, delta(object{"tool_calls": []object{call}}, nil))
 	}
 	last = append(last, merge(delta(object{}, reason), object{"callflow": end.summary()}))
 	if c.request.StreamOptions.IncludeUsage {
@@ -135,25 +106,27 @@ func (c completion) chunks(chunks ...object) error {
 }
 
 // ending returns the calls of the client's tools that the outcome asks for, and the finish reason.
-func (c completion) ending(end *outcome) (object, string) {
-	var calls []object
-	add := func(tool *clientTool, arguments object) {
+func (c completion) ending(end *outcome) (calls []object, reason string) {
+	add := func(purpose, name string, arguments object) {
 		text, _ := json.Marshal(arguments)
-		calls = append(calls, object{"index": len(calls), "id": "call_" + rand.Text(), "type": "function", "function": object{"name": tool.Name, "arguments": string(text)}})
+		calls = append(calls, object{"index": len(calls), "id": toolCallID(purpose, end.callID), "type": "function", "function": object{"name": name, "arguments": string(text)}})
 	}
 	if tool := c.request.tool(keypadTools); tool != nil && end.digits != "" {
-		add(tool, tool.arguments("keys", end.digits))
+		add(forKeys, tool.Name, tool.arguments("keys", end.digits))
 	}
 	if tool := c.request.tool(transferTools); tool != nil && end.transfer != "" {
-		add(tool, tool.arguments("destination", end.transfer))
+		add(forTransfer, tool.Name, tool.arguments("destination", end.transfer))
 	}
 	if tool := c.request.tool(hangUpTools); tool != nil && end.hangUp {
-		add(tool, object{})
+		add(forHangUp, tool.Name, object{})
+	}
+	if end.held { // LiveKit answers this even if it has no such tool
+		add(forConfirmation, confirmTools[0], object{})
 	}
 	if calls == nil {
 		return nil, "stop"
 	}
-	return object{"tool_calls": calls}, "tool_calls"
+	return calls, "tool_calls"
 }
 
 // summary is for a client that has no tools, and wants to know when to hang up.

@@ -109,17 +109,6 @@ nodes:
 	})
 }
 
-func TestTheResultOfAClientsTransfer(t *testing.T) {
-	for _, protocol := range protocols[1:] {
-		for result, want := range map[string]string{"Transfer initiated.": "", "Error: busy": "Nobody is free.", "The transfer failed": "Nobody is free."} {
-			serve(t, booking, voice.Options{}, func(r *rig) {
-				c := r.call(protocol, "c1").want(greeting).say("Monday").want(booked).say("person").want("Putting you through." + transfer)
-				c.add("agent", "Putting you through.").add("tool", result).resend().want(want).resend().want(want)
-			})
-		}
-	}
-}
-
 func TestTheResultOfAHangUpAsksForNoSecond(t *testing.T) {
 	for _, protocol := range protocols[1:] {
 		serve(t, "nodes: [{id: a, say: Hello., always: b}, {id: b, type: end}]", voice.Options{}, func(r *rig) {

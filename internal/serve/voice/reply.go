@@ -2,9 +2,11 @@ package voice
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"sync/atomic"
 
+	"github.com/callflow/callflow/internal/core/align"
 	"github.com/callflow/callflow/interpreter"
 )
 
@@ -21,9 +23,13 @@ type reply struct {
 
 // A piece is text to say, or an event about a tool.
 type piece struct {
-	text   string
-	speech *interpreter.Speech
-	event  *interpreter.Event
+	text string
+	// opensLine: text starts with the space that parts two lines.
+	opensLine bool
+	// withTransfer: text is the last before a transfer, and goes in one frame with it.
+	withTransfer bool
+	speech       *interpreter.Speech
+	event        *interpreter.Event
 	// reported: the event has gone out, and a replay leaves it out.
 	reported atomic.Bool
 }
@@ -42,11 +48,18 @@ type outcome struct {
 	transfer   string
 	showCaller bool
 	digits     string
-	speech     *interpreter.Speech
+	// held: a tool waits for the client's word that the caller's turn is complete.
+	held bool
+	// callID makes the ids of the client's tool calls, which are the same in a resend.
+	callID string
+	speech *interpreter.Speech
 	// usedTool and session let a conversation with no id be told from another.
 	usedTool bool
 	session  *interpreter.Session
 }
+
+// awaitsClient reports whether the client may come back with a tool's result, and no new words.
+func (o *outcome) awaitsClient() bool { return o.held || o.transfer+o.digits+o.ended != "" }
 
 func newReply() *reply { return &reply{changed: make(chan struct{})} }
 
@@ -76,6 +89,42 @@ func (r *reply) text() string {
 		text = append(text, p.text...)
 	}
 	return string(text)
+}
+
+// heardOf returns the start of the reply that a client's transcript accounts for,
+// and whether that is all of it.
+func (r *reply) heardOf(transcribed string) (heard string, whole bool) {
+	pieces, _, _ := r.state()
+	var lines []byte
+	for _, p := range pieces {
+		lines = append(lines, p.text...)
+		if p.opensLine {
+			lines[len(lines)-len(p.text)] = '\n'
+		}
+	}
+	prefix, _ := align.Heard(string(lines), transcribed)
+	return r.text()[:len(prefix)], !align.HasWords(string(lines[len(prefix):]))
+}
+
+// after returns the text that follows the reply's first bytes.
+func (r *reply) after(offset int) (rest []*piece) {
+	pieces, _, _ := r.state()
+	for _, p := range pieces {
+		switch text := p.text[min(max(offset, 0), len(p.text)):]; {
+		case rest != nil:
+			rest = append(rest, &piece{text: text, speech: p.speech, opensLine: p.opensLine})
+		case strings.TrimSpace(text) != "":
+			rest = append(rest, &piece{text: strings.TrimLeft(text, " "), speech: p.speech})
+		}
+		offset -= len(p.text)
+	}
+	return rest
+}
+
+// silent reports whether the reply is complete, and asks nothing of the client.
+func (r *reply) silent() bool {
+	_, end, _ := r.state()
+	return end != nil && !end.superseded && !end.awaitsClient() && r.text() == ""
 }
 
 // follow passes on each piece from the given one, as it comes, and returns the outcome.

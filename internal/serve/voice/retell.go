@@ -31,6 +31,7 @@ type frame struct {
 	ResponseID int64           `json:"response_id"`
 	Timestamp  json.Number     `json:"timestamp"`
 	Transcript []message       `json:"transcript"`
+	TurnTaking string          `json:"turntaking"`
 	Call       json.RawMessage `json:"call"`
 }
 
@@ -183,6 +184,9 @@ func (s *socket) handle(f frame) {
 		err = s.greet(f.Call)
 	case "update_only":
 		s.keep(transcriptOf(f.Transcript))
+		if s.call != nil && f.TurnTaking != "" {
+			s.call.turnTaken(f.TurnTaking == "agent_turn")
+		}
 	case "response_required", "reminder_required":
 		err = s.answer(f)
 	}
@@ -252,6 +256,7 @@ func (s *socket) answer(f frame) error {
 	s.keep(nil)
 	answer, err := s.call.respond(request{
 		ctx: context.Background(), transcript: transcriptOf(f.Transcript), reminder: f.Type == "reminder_required", can: retellCan, reply: newReply(),
+		wait: s.hub.options.TurnWait,
 	})
 	if err == nil {
 		s.deliver(answer, f.ResponseID, 0)

@@ -1,6 +1,7 @@
 package voice
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"strconv"
@@ -61,14 +62,20 @@ func (s *socket) deliver(answer *reply, id int64, from int) {
 	go func() {
 		defer close(d.done)
 		defer stop()
+		var last piece
 		end, err := answer.follow(ctx, from, func(p *piece) (err error) {
+			if p.withTransfer {
+				last.text += p.text
+				last.speech = p.speech
+				return nil
+			}
 			err = s.writePiece(id, p)
 			if err == nil {
 				d.sent++
 			}
 			return err
 		})
-		d.complete = err == nil && s.writeEnd(id, end) == nil
+		d.complete = err == nil && s.writeEnd(id, &last, end) == nil
 	}()
 }
 
@@ -98,13 +105,17 @@ func (s *socket) writePiece(id int64, p *piece) error {
 	return s.write(object{"response_type": "tool_call_result", "tool_call_id": callID, "content": event.Text, "successful": event.Kind == interpreter.EventToolResult})
 }
 
-func (s *socket) writeEnd(id int64, end *outcome) error {
+// writeEnd completes a response with its last words, if any are left, and its actions.
+func (s *socket) writeEnd(id int64, last *piece, end *outcome) error {
 	if end.superseded {
 		return nil
 	}
 	s.hub.noteOutcome(s.call, end)
-	s.tune(end.speech)
-	response := object{"response_type": "response", "response_id": id, "content": "", "content_complete": true, "end_call": end.hangUp}
+	s.tune(cmp.Or(last.speech, end.speech))
+	response := object{"response_type": "response", "response_id": id, "content": last.text, "content_complete": true, "end_call": end.hangUp}
+	if uninterruptible(last.speech) {
+		response["no_interruption_allowed"] = true
+	}
 	if end.transfer != "" {
 		response["transfer_number"] = end.transfer
 		response["show_transferee_as_caller"] = end.showCaller

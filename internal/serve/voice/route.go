@@ -19,6 +19,9 @@ const (
 	maxPoints = 200 // of one conversation
 	// resendWindow is how long the same transcript, with no call id, counts as a resend.
 	resendWindow = 5 * time.Minute
+	// retryWindow is how long it counts as one after a reply with no words, which
+	// leaves the transcript as it was. Later it asks for a reminder.
+	retryWindow = 3 * time.Second
 )
 
 type pointKey struct {
@@ -31,8 +34,9 @@ type point struct {
 	call  *conversation
 	at    time.Time
 	reply *reply
-	// answered: the request ended with the result of a client's tool.
+	// answered: the request ended with the result of a client's tool. result is a hash of its latest.
 	answered bool
+	result   uint64
 	// opening: the conversation began with it.
 	opening bool
 	length  int // of the transcript
@@ -105,7 +109,10 @@ func (h *hub) route(where scope, body *completionRequest, r request) (*conversat
 		salt, _ = json.Marshal([]any{body.User, options.Variables})
 	}
 	prefixes := prefixesOf(r.transcript, salt)
-	here := &point{key: pointKey{where, prefixes[0].hash}, at: time.Now(), reply: r.reply, answered: r.result != nil, length: len(r.transcript)}
+	here := &point{
+		key: pointKey{where, prefixes[0].hash}, at: time.Now(), reply: r.reply, length: len(r.transcript),
+		answered: r.results.last != nil, result: r.results.fingerprint(),
+	}
 	agent, agentErr := h.env.Agents.Runnable(where.agent)
 
 	h.mu.Lock()
@@ -152,10 +159,12 @@ func (h *hub) route(where scope, body *completionRequest, r request) (*conversat
 func (h *hub) resent(here *point) *point {
 	for _, p := range slices.Backward(h.points[here.key]) {
 		switch {
-		case p.answered != here.answered:
+		case p.answered != here.answered || p.result != here.result:
 		case p.call.anonymous && p.repeatable():
 			return p
 		case p.call.anonymous:
+			return nil
+		case p.latest() && !p.answered && time.Since(p.at) > retryWindow && p.reply.silent():
 			return nil
 		case p.latest() || p.length < p.call.history[len(p.call.history)-1].length:
 			return p // anything else is an earlier wording of the latest turn
@@ -181,9 +190,9 @@ func (h *hub) continued(where scope, prefixes []prefix, t transcript) (*conversa
 			_, end, _ := p.reply.state()
 			latest := p.latest()
 			switch {
-			case i == 0 && (!latest || end == nil || end.transfer+end.digits+end.ended == "" || time.Since(p.at) > resendWindow):
+			case i == 0 && (!latest || end == nil || !end.awaitsClient() || time.Since(p.at) > resendWindow):
 				continue // the same transcript goes on only with the result of a client's tool
-			case amends && (!latest || !p.repeatable()), !latest && (end == nil || end.session == nil):
+			case amends && (!latest || !p.repeatable() && (p.opening || !p.reply.silent())), !latest && (end == nil || end.session == nil):
 				continue
 			}
 			if score := p.fit(n.heard); score >= bestScore {

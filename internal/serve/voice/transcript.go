@@ -3,13 +3,16 @@ package voice
 import (
 	"slices"
 	"strings"
-	"unicode"
+
+	"github.com/callflow/callflow/internal/core/align"
 )
 
 // An utterance is all that one side said before the other spoke.
 type utterance struct {
 	user bool
 	text string
+	// messages is how many the client made of it.
+	messages int
 }
 
 // A transcript is the client's account of a call, and the only evidence of what
@@ -30,7 +33,7 @@ func transcriptOf(messages []message) transcript {
 	user := false
 	flush := func() {
 		if len(parts) > 0 {
-			t, parts = append(t, utterance{user, strings.Join(parts, " ")}), nil
+			t, parts = append(t, utterance{user, strings.Join(parts, " "), len(parts)}), nil
 		}
 	}
 	for _, m := range messages {
@@ -67,6 +70,10 @@ type news struct {
 	heard, words string
 	// replace: words is the caller's last turn again, corrected.
 	replace bool
+	// grown: the caller's last message has changed, and no new one has come.
+	grown bool
+	// lost: the end of the transcript before is not in this one.
+	lost bool
 }
 
 func (t transcript) since(before transcript) news {
@@ -76,7 +83,7 @@ func (t transcript) since(before transcript) news {
 	at := t.anchor(before)
 	if at < 0 {
 		tail := t[max(len(t)-2, 0):]
-		return news{heard: tail.side(false), words: t.lastWords()}
+		return news{heard: tail.side(false), words: t.lastWords(), lost: true}
 	}
 	was := before[len(before)-1]
 	now := t[at]
@@ -84,13 +91,18 @@ func (t transcript) since(before transcript) news {
 	n := news{heard: tail.side(false), words: tail.side(true)}
 	switch {
 	case !was.user:
-		n.heard = strings.TrimSpace(afterLetters(now.text, letters(was.text)) + " " + n.heard)
+		more, extended := strings.CutPrefix(now.text, was.text+" ")
+		if !extended {
+			_, more = align.Heard(was.text, now.text)
+		}
+		n.heard = strings.TrimSpace(more + " " + n.heard)
 	case len(tail) > 0 || sameWords(was.text, now.text): // a late correction of an answered turn is no new turn
 	case strings.HasPrefix(now.text, was.text+" "):
 		n.words = now.text[len(was.text)+1:]
 	default:
 		n.words, n.replace = now.text, true
 	}
+	n.grown = was.user && len(tail) == 0 && now.messages == was.messages
 	return n
 }
 
@@ -125,28 +137,4 @@ func plain(word string) string {
 
 func sameWords(a, b string) bool {
 	return a == b || slices.EqualFunc(strings.Fields(a), strings.Fields(b), func(x, y string) bool { return plain(x) == plain(y) })
-}
-
-func isLetter(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-
-// letters measures speech as the interpreter does, whatever its spacing and punctuation.
-func letters(text string) (count int) {
-	for _, r := range text {
-		if isLetter(r) {
-			count++
-		}
-	}
-	return count
-}
-
-func afterLetters(text string, count int) string {
-	for offset, r := range text {
-		if isLetter(r) {
-			count--
-			if count < 0 {
-				return text[offset:]
-			}
-		}
-	}
-	return ""
 }

@@ -38,6 +38,8 @@ type Options struct {
 	// RecordDir receives a record of each call.
 	RecordDir string
 	MaxCalls  int
+	// TurnWait is how long a tool waits for Retell to say that the caller's turn is over.
+	TurnWait time.Duration
 	// ReconnectFor is how long a call outlives its socket, and IdleFor how long
 	// one over HTTP outlives its last request.
 	ReconnectFor, IdleFor time.Duration
@@ -50,8 +52,12 @@ func Part(options *Options) server.Part {
 		Flags: func(flags *pflag.FlagSet) {
 			flags.StringVar(&options.RecordDir, "record", "", "write a record of each voice call to `DIR`, for replay")
 			flags.IntVar(&options.MaxCalls, "max-calls", defaultMaxCalls, "refuse new voice calls while this many are held")
+			flags.DurationVar(&options.TurnWait, "turn-wait", 0, "on Retell, let a tool wait up to this long for the caller's turn to end")
 		},
 		Start: func(ctx context.Context, env *server.Env) (server.Stop, error) {
+			if options.TurnWait < 0 || options.TurnWait > maxTurnWait {
+				return server.Stop{}, fmt.Errorf("--turn-wait is %v; want 0s to %v", options.TurnWait, maxTurnWait)
+			}
 			if options.RecordDir != "" {
 				if err := os.MkdirAll(options.RecordDir, 0o700); err != nil {
 					return server.Stop{}, fmt.Errorf("--record: %w", err)
@@ -132,11 +138,12 @@ func (h *hub) start(where scope, agent *agents.Agent, options interpreter.Option
 	}
 	c := &conversation{
 		id: cmp.Or(where.call, "call_"+rand.Text()), channel: where.channel, anonymous: where.call == "", agent: agent,
-		telemetry: h.env.Telemetry, inbox: make(chan func()), done: make(chan struct{}), registration: registration{scope: where},
+		telemetry: h.env.Telemetry, inbox: make(chan func()), done: make(chan struct{}), stopping: h.ctx.Done(),
+		registration: registration{scope: where},
 	}
 	c.log = h.env.Log.With("channel", c.channel, "agent", agent.ID, "call", c.id)
 	record := &recordFile{directory: h.options.RecordDir, call: c}
-	host := interpreter.Host{Model: h.env.Model, Tools: h.env.Variables.Confine(h.env.Tools, agent.Flow)}
+	host := interpreter.Host{Model: h.env.Model, Tools: h.env.Variables.Confine(h.env.Tools, agent.Flow), Clock: noTimers{}}
 	if record.directory != "" {
 		host.Record = record
 	}
@@ -163,6 +170,13 @@ func (h *hub) start(where scope, agent *agents.Agent, options interpreter.Option
 	})
 	return c, nil
 }
+
+// noTimers leaves time-keeping to the client. Nothing can be said between two
+// requests, and a reminder that the call gave by itself would count as heard.
+type noTimers struct{}
+
+func (noTimers) Now() time.Time                                { return time.Now() }
+func (noTimers) AfterFunc(time.Duration, func()) (stop func()) { return func() {} }
 
 func (h *hub) watch(c *conversation) {
 	began, count := time.Now(), h.env.Telemetry.StartCall(c.channel, c.agent.ID)

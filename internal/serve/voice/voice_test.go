@@ -47,7 +47,7 @@ func TestTurns(t *testing.T) {
 			c.now("Let …").say("sorry").want("Let us talk.")
 		},
 		"an unheard transfer": func(c *caller) {
-			c.want(booked).say("person").cutIn("", "please").want("Putting you through." + transfer)
+			c.want(booked).say("person").want("Putting you through." + transfer).reword("person no wait").want("Let us talk.")
 		},
 		"a transfer that is cut off, and then fails": func(c *caller) {
 			c.want(booked).say("person").cutIn("Putting", "thanks").want(transfer).say("hello").want("Nobody is free.")

@@ -1,0 +1,82 @@
+package voice
+
+import (
+	"github.com/callflow/callflow/internal/core/behaviour"
+	"github.com/callflow/callflow/interpreter"
+	"github.com/callflow/callflow/nodes"
+)
+
+// take puts one of the call's updates into the reply.
+func (c *conversation) take(update interpreter.Update) {
+	switch update.Kind {
+	case interpreter.UpdateEvent:
+		c.note(update.Event)
+	case interpreter.UpdateText:
+		c.say(update)
+	case interpreter.UpdateAction:
+		c.act(update)
+	case interpreter.UpdateHeld:
+		c.askForConfirmation()
+	case interpreter.UpdateListen, interpreter.UpdateEnd:
+		c.outcome.speech = update.Speech
+		c.outcome.ended = update.Text
+		c.outcome.hangUp = update.Text != "" && update.Text != nodes.EndedByTransfer
+		c.finish(false)
+		if r := c.deferred; r != nil {
+			c.deferred = nil
+			c.answer(*r, c.inputOf(*r, news{words: r.transcript.lastWords()}))
+		}
+	}
+}
+
+func (c *conversation) say(update interpreter.Update) {
+	if c.turn == nil {
+		return
+	}
+	if update.Text != "" {
+		p := &piece{text: update.Text, speech: update.Speech, opensLine: c.line != 0 && c.line != update.ID}
+		if p.opensLine {
+			p.text = " " + p.text
+		}
+		c.line = update.ID
+		c.turn.Spoke()
+		c.withheld = append(c.withheld, p)
+	}
+	if !c.mayPrecedeTransfer(update) {
+		c.flush()
+	}
+}
+
+func (c *conversation) flush() {
+	for _, p := range c.withheld {
+		c.last.reply.write(p, nil)
+	}
+	c.withheld = nil
+}
+
+// note logs an event. Events hold no secret, and the log gets nobody's words.
+func (c *conversation) note(event interpreter.Event) {
+	c.outcome.node = event.Node
+	switch event.Kind {
+	case interpreter.EventEntered:
+		c.log.Debug("node entered", "node", event.Node, "edge", event.Edge.Kind)
+	case interpreter.EventRolledBack:
+		c.log.Debug("turn rolled back", "node", event.Node)
+	case interpreter.EventProblem:
+		c.outcome.troubled = true
+		c.log.Warn("problem in a call", "node", event.Node, "problem", event.Text)
+	case interpreter.EventToolError:
+		if event.Text != behaviour.Withdrawn {
+			c.log.Warn("tool failed", "node", event.Node, "tool", event.Name, "error", event.Text[:min(len(event.Text), 300)])
+		}
+		fallthrough
+	case interpreter.EventToolCall, interpreter.EventToolResult:
+		c.outcome.usedTool = true
+		if c.turn != nil {
+			c.last.reply.write(&piece{event: &event}, nil)
+		} else {
+			c.early = append(c.early, &piece{event: &event})
+		}
+	default:
+	}
+}
