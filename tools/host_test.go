@@ -192,7 +192,7 @@ nodes: [`+node+`, {id: bye, type: end}]`))
 		testkit.Must(t, err)
 		before, err := session.Save()
 		testkit.Must(t, err)
-		for _, effect := range out.Effects {
+		for _, effect := range append(out.Effects, session.Pending()...) {
 			call := effect.Call
 			clear(call.Arguments)
 			if call.Script != nil {
