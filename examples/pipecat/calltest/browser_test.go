@@ -16,7 +16,17 @@ import (
 	"github.com/callflow/callflow/internal/testkit"
 )
 
-// browser calls from the page in Chromium, whose microphone says one phrase.
+// keepMicrophone lets the test mute the microphone once the agent has understood it.
+const keepMicrophone = `{
+	const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+	navigator.mediaDevices.getUserMedia = async (wanted) => {
+		const stream = await open(wanted);
+		window.microphone = stream.getAudioTracks()[0];
+		return stream;
+	};
+} ""`
+
+// browser calls from the page in Chromium, whose microphone repeats one phrase.
 func (s *stack) browser(t *testing.T) {
 	chromium, err := exec.LookPath("chromium")
 	if err != nil {
@@ -29,7 +39,7 @@ func (s *stack) browser(t *testing.T) {
 
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(chromium), chromedp.WindowSize(1000, 760), chromedp.WSURLReadTimeout(patience),
-		chromedp.Flag("use-file-for-fake-audio-capture", microphone+"%noloop"))
+		chromedp.Flag("use-file-for-fake-audio-capture", microphone))
 	for _, flag := range []string{
 		"use-fake-device-for-media-stream", "use-fake-ui-for-media-stream", "disable-gpu", "disable-quic",
 		"no-first-run", "disable-background-networking", "disable-component-update", "disable-sync",
@@ -63,7 +73,10 @@ func (s *stack) browser(t *testing.T) {
 
 	testkit.Must(t, chromedp.Do(ctx, chromedp.Navigate("http://"+s.page)))
 	evaluate(`agent.value = "front-desk"`)
+	evaluate(keepMicrophone)
 	click("#call")
+	see("to a person")
+	evaluate(`String(microphone.enabled = false)`)
 	see("Ringing +14155550123")
 	click("#decline")
 	see("Press 1 to try again")
