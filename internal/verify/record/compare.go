@@ -105,7 +105,7 @@ func (p *player) translate(i, start int) (in interpreter.Input, wanted bool) {
 		in.ID = p.ids[in.ID]
 		return in, drive.Find(p.waiting, in.ID).Call != nil
 	case in.Kind != interpreter.InputModel:
-		return in, true
+		return p.renumber(in), true
 	}
 	asked := p.question()
 	if asked.Request == nil || len(p.Events) > start {

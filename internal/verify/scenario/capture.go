@@ -114,12 +114,12 @@ func (c *capture) take(input interpreter.Input) error {
 // startTurn is for an input from outside. unanswered is the model request that it came upon, if any.
 func (c *capture) startTurn(input interpreter.Input, output interpreter.Output, unanswered *nodes.ModelRequest) {
 	at := input.At
-	input = interpreter.Input{Kind: input.Kind, Text: input.Text, Replace: input.Replace, Duration: input.Duration, Variables: input.Variables}
+	input = scripted(input, output)
 	// Keys count when they make a turn, whichever input completes them.
 	keys := slices.IndexFunc(output.Events, func(event interpreter.Event) bool { return event.Kind == interpreter.EventKeypad })
 	switch {
 	case keys >= 0:
-		input = interpreter.Input{Kind: interpreter.InputKeypad, Text: output.Events[keys].Text, Complete: true}
+		input = interpreter.Input{Kind: interpreter.InputKeypad, Text: output.Events[keys].Text, Complete: true, Unstarted: input.Unstarted}
 	case input.Kind == interpreter.InputKeypad && len(output.Events) == 0:
 		return
 	case input.Kind == interpreter.InputKeypad:

@@ -145,6 +145,7 @@ func (p *player) give(ctx context.Context, inputs []interpreter.Input) error {
 		if p.Failures != nil {
 			return errFailed
 		}
+		input = p.withUnstarted(input)
 		if i == len(inputs)-1 {
 			return p.driver.Play(ctx, input)
 		}

@@ -24,7 +24,7 @@ var (
 	stepKeys     = []string{"go", "call", "args", "extract", "reply", "fail", "pending"}
 	startKeys    = slices.Concat(stepKeys, []string{"steps"})
 	callerKeys   = []string{"user", "dtmf", "silence", "speaking", "hang_up"}
-	turnKeys     = slices.Concat(callerKeys, []string{"replace", "interrupted", "set", "after"}, startKeys)
+	turnKeys     = slices.Concat(callerKeys, []string{"replace", "interrupted", "unstarted", "set", "after"}, startKeys)
 	expectKeys   = []string{"node", "variables", "ended"}
 )
 
@@ -226,6 +226,11 @@ func (r *reader) turn(in *document.Node) Turn {
 		add(true, interpreter.Input{Kind: interpreter.InputHangUp, Text: reason})
 	} else {
 		add(r.Bool(in, "hang_up", false), interpreter.Input{Kind: interpreter.InputHangUp})
+	}
+	if r.Bool(in, "unstarted", false) {
+		for i := range turn.Inputs {
+			turn.Inputs[i].Unstarted = everyCall
+		}
 	}
 	if len(turn.Inputs) == 0 {
 		r.Errorf(in.Pos, "missing-field", "a turn needs user, dtmf, silence, speaking, interrupted, hang_up or set")

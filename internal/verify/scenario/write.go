@@ -99,6 +99,7 @@ func (w *writer) turn(t *Turn) *document.Node {
 			out.flag("replace", input.Replace)
 		}
 	}
+	out.flag("unstarted", len(t.Inputs) > 0 && t.Inputs[0].Unstarted != nil)
 	if t.fitsOwnKeys() {
 		for i := range t.Steps {
 			out.Fields = append(out.Fields, w.step(&t.Steps[i]).Fields...)
