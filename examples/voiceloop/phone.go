@@ -20,8 +20,8 @@ type phone struct {
 	speaker io.Writer
 	// queue holds single words, and what must wait until they have been said.
 	queue []interpreter.Update
-	// heard is all that was played since the caller last spoke or was reminded.
-	heard string
+	// line is the ID of the last line that was played, and offset how many of its bytes.
+	line, offset int
 }
 
 func (p *phone) loop(ctx context.Context, turns <-chan string) (err error) {
@@ -47,13 +47,12 @@ func (p *phone) loop(ctx context.Context, turns <-chan string) (err error) {
 func (p *phone) enqueue(update interpreter.Update) {
 	switch update.Kind {
 	case interpreter.UpdateText: // a real runtime gives Text and Speech to its synthesiser
-		for word := range strings.FieldsSeq(update.Text) {
-			p.queue = append(p.queue, interpreter.Update{Kind: update.Kind, Text: word + " "})
+		for word := range strings.SplitAfterSeq(update.Text, " ") {
+			if word != "" {
+				p.queue = append(p.queue, interpreter.Update{Kind: update.Kind, ID: update.ID, Text: word})
+			}
 		}
-	case interpreter.UpdateEvent:
-		if update.Event.Kind == interpreter.EventSilence {
-			p.heard = ""
-		}
+	case interpreter.UpdateEvent: // nothing to play
 	default:
 		p.queue = append(p.queue, update)
 	}
@@ -67,8 +66,11 @@ func (p *phone) play(ctx context.Context) (over bool, err error) {
 	p.queue = p.queue[1:]
 	switch next.Kind {
 	case interpreter.UpdateText:
-		p.heard += next.Text
-		fmt.Fprint(p.speaker, next.Text)
+		if p.line != next.ID {
+			p.line, p.offset = next.ID, 0
+		}
+		p.offset += len(next.Text)
+		fmt.Fprint(p.speaker, strings.TrimSpace(next.Text), " ")
 	case interpreter.UpdateListen:
 		fmt.Fprintln(p.speaker, "[listening]")
 		p.call.Quiet()
@@ -79,15 +81,24 @@ func (p *phone) play(ctx context.Context) (over bool, err error) {
 	return next.Kind == interpreter.UpdateEnd, err
 }
 
-// hear stops the audio, and tells the call what was heard and what was said.
-// An action stays in the queue: it has started, so it is owed a result.
+// hear stops the audio, and tells the call how far it got and what was said.
+// An action stays in the queue, unless the call takes it back.
 func (p *phone) hear(ctx context.Context, words string) error {
 	var inputs []interpreter.Input
-	if len(p.queue) > 0 {
-		fmt.Fprintln(p.speaker, "[cut off]")
-		inputs = append(inputs, interpreter.Input{Kind: interpreter.InputInterrupted, Text: p.heard})
-	}
+	cutOff := len(p.queue) > 0
 	p.queue = slices.DeleteFunc(p.queue, func(u interpreter.Update) bool { return u.Kind != interpreter.UpdateAction })
-	p.heard = ""
-	return p.call.Send(ctx, append(inputs, interpreter.Input{Kind: interpreter.InputUser, Text: words})...)
+	if cutOff {
+		fmt.Fprintln(p.speaker, "[cut off]")
+		cut := interpreter.Input{Kind: interpreter.InputInterrupted, ID: p.line, Offset: p.offset}
+		for _, action := range p.queue {
+			cut.Unstarted = append(cut.Unstarted, action.ID)
+		}
+		inputs = append(inputs, cut)
+	}
+	err := p.call.Send(ctx, append(inputs, interpreter.Input{Kind: interpreter.InputUser, Text: words})...)
+	pending := p.call.Session().Pending()
+	p.queue = slices.DeleteFunc(p.queue, func(action interpreter.Update) bool {
+		return !slices.ContainsFunc(pending, func(effect interpreter.Effect) bool { return effect.ID == action.ID })
+	})
+	return err
 }
