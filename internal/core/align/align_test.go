@@ -48,6 +48,9 @@ func TestHeard(t *testing.T) {
 		{"Son 1250.|\n¿Lo cancelo?", "Son mil doscientos cincuenta"},
 		{"Son 1250.\n¿Lo cancelo?|", "Son mil doscientos cincuenta lo cancelo"},
 
+		{"Thanks. <break time=\"1s\"/> **Done.** [laughs]|", "Thanks. Done."},
+		{"$1,250.75 on 2026-01-06|", "one thousand two hundred fifty dollars and seventy five cents on January sixth twenty twenty six"},
+		{"Dr. Lee, code KXR|", "Doctor Leigh, code K X R"},
 		{"Dr. Lee is at Main St.|\nBook it?", "Doctor Leigh is at Main Street"},
 		{"I found your order.\nCancel it?|", "I fond you order council it"},
 		{"Write to us by e-mail etc.|\nAll right?", "write to us by email et cetera and so on"},

@@ -18,10 +18,12 @@ const (
 	bookLater   = `book{"day":"` + correction + `"}`
 )
 
-func (r *rig) liveKit(extra object) *caller {
+func (r *rig) liveKitCaller(extra object) *caller {
 	c := &caller{rig: r, platform: &chat{rig: r, extra: extra, userAgent: "LiveKit Agents/1.8.9 (python 3.11.7)"}}
-	return c.resend().want(greeting)
+	return c.resend()
 }
+
+func (r *rig) liveKit(extra object) *caller { return r.liveKitCaller(extra).want(greeting) }
 
 func TestLiveKitsEarlyRequestRunsNoTool(t *testing.T) {
 	background := strings.Replace(booking, "next: done", "next: done\n    wait_for_result: false", 1)

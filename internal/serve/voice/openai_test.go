@@ -63,7 +63,9 @@ func TestChatsWithIDsMaySayTheSame(t *testing.T) {
 		for _, key := range []string{apiKey, apiKey, otherKey} {
 			r.wantIn(r.fetch("POST /v1/chat/completions", key, body, "X-Call-Id", "c"), `"content":"`+booked+`"`, `"callflow":{"ended":null,"node":"done"}`)
 		}
-		r.wantRuns(bookMonday, bookMonday, bookMonday, bookMonday)
+		r.fetch("POST /v1/chat/completions", apiKey, body, "X-LiveKit-Job-ID", "AJ_1")
+		r.wantLogged(`"call":"AJ_1"`)
+		r.wantRuns(bookMonday, bookMonday, bookMonday, bookMonday, bookMonday)
 	})
 }
 

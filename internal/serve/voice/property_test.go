@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/callflow/callflow/internal/serve/voice"
 	"github.com/callflow/callflow/nodes"
 )
 
@@ -86,6 +87,57 @@ func TestExampleFlowsSurviveAnyDisturbance(t *testing.T) {
 	for goal, ok := range reached {
 		if !ok {
 			t.Errorf("no seed reaches %s", goal)
+		}
+	}
+}
+
+// A platform that asks early, with words that the caller then changes, must get the same call as one that waits.
+func TestGuessesAtATurnLeaveNoTrace(t *testing.T) {
+	for name, seeds := range exampleSeeds {
+		source, err := os.ReadFile("../../../examples/" + name + "/" + name + ".yaml")
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, seed := range seeds {
+			serve(t, string(source), voice.Options{TurnWait: 10 * time.Second}, func(r *rig) {
+				r.think = seededModel(seed)
+				r.work = seededTools(seed)
+				calm := r.converse(protocols[1], -1, disturbance{})
+				for ticks := range 6 {
+					id := fmt.Sprint("c", ticks)
+					for _, c := range []*caller{r.call(protocols[0], id), r.liveKitCaller(object{"metadata": object{"call_id": id}})} {
+						if got := c.converseGuessing(ticks); !slices.Equal(got.replies, calm.replies) || !slices.Equal(got.runs, calm.runs) {
+							r.Fatalf("%s, seed %d: guesses of %d ticks changed the call to\n%v\nfrom\n%v", name, seed, ticks, got, calm)
+						}
+					}
+				}
+			})
+		}
+	}
+}
+
+// converseGuessing holds a call in which each turn comes first in two other wordings, for some ticks each.
+func (c *caller) converseGuessing(ticks int) (got course) {
+	c.pass(stuckAfter * tick)
+	c.locked(func() { c.runs = nil })
+	for turn := 0; ; turn++ {
+		c.pass(stuckAfter * tick)
+		before := ""
+		if c.sofar().action == "confirm" {
+			before = c.sofar().text
+			c.toolGave("ok").pass(stuckAfter * tick)
+		}
+		got.replies = append(got.replies, strings.TrimSpace(before+" "+c.sofar().String()))
+		if c.sofar().action != "" || turn == turnsOfACall {
+			c.drop()
+			got.runs = c.toolRuns()
+			return got
+		}
+		c.say("tern").pass(time.Duration(ticks) * tick)
+		c.reword("turn").pass(time.Duration(ticks) * tick)
+		c.reword(fmt.Sprint("turn ", turn))
+		if socket, is := c.platform.(*retell); is {
+			socket.send(object{"interaction_type": "update_only", "turntaking": "agent_turn"})
 		}
 	}
 }
