@@ -74,6 +74,8 @@ func (c *compiler) settings() {
 	if g.ModelErrorLine == nil {
 		g.ModelErrorLine = template.New(defaultModelErrorLine)
 	}
+	g.HoldingLine = c.Sentence(source, "model_slow_message")
+	g.HoldAfter = c.Duration(source, "model_slow_after_ms", 2*time.Second, time.Millisecond, time.Minute)
 	if greeting := source.Get("begin_message"); greeting != nil {
 		g.Greeting = c.Sentence(source, "begin_message")
 		g.UserStarts = g.UserStarts || g.Greeting == nil

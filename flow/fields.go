@@ -12,7 +12,7 @@ import (
 var (
 	engineFields = slices.Concat(graph.AgentFields, []string{
 		"$schema", "name", "description", "start_speaker", "begin_after_user_silence_ms", "begin_message", "model_temperature",
-		"model_error_message", "tool_call_strict_mode", "mcps", "default_dynamic_variables", "knowledge_base_ids", "kb_config",
+		"model_error_message", "model_slow_message", "model_slow_after_ms", "tool_call_strict_mode", "mcps", "default_dynamic_variables", "knowledge_base_ids", "kb_config",
 		"rules", "inputs", "ignore", "agent", "model_config", "backup_model", "version", "is_published", "is_transfer_llm", "last_modification_timestamp",
 	})
 	flowFields = slices.Concat(engineFields, []string{

@@ -22,6 +22,7 @@ var layers = [][]string{
 	{"nodes"},
 	{"internal/core"},
 	{"flow", "globals", "internal/drive/nomodel"},
+	{"internal/drive/ahead"},
 	{"interpreter"},
 	{"internal/drive", "internal/adapter"},
 	{"mcpnode", "llm"},

@@ -102,6 +102,8 @@ func (s *Session) fillIn(own offer, reply nodes.ModelReply) {
 		s.state.Place.Phase = phaseDecide
 	case err != nil:
 		s.refuse(own.tool, arguments, "invalid arguments: "+err.Error())
+	case s.state.Place.Visit.Announced:
+		s.begin(own.tool, arguments, nil)
 	default:
 		s.begin(own.tool, arguments, own.tool.Announce)
 	}

@@ -17,6 +17,8 @@ type Host struct {
 	// says its sentence again, a prompt node says a placeholder, and no prompt
 	// edge is taken.
 	Model nodes.Model
+	// Lookahead lets the call start requests to the model on a guess.
+	Lookahead *Lookahead
 	// Tools runs the tools. Those that act on the line come out as [UpdateAction]
 	// instead, unless it is a [nodes.Accepter] that asks for them. Without it,
 	// each of the others gives an Error: result.
@@ -71,6 +73,8 @@ type Update struct {
 	Speech *Speech
 	Action *nodes.ToolCall
 	Event  Event
+	// Wait comes with the first text of each turn.
+	Wait *Wait
 }
 
 // A Call is a live conversation: a [Session] with a model, tools and a clock
@@ -93,6 +97,8 @@ type Call struct {
 	turn  context.Context
 	queue []Update
 	reply *stream
+	asker *Asker
+	watch stopwatch
 	// owed: the host is yet to be told that the agent has finished.
 	owed   bool
 	hungUp bool
@@ -159,7 +165,7 @@ func newCall(ctx context.Context, session *Session, host Host) *Call {
 	}
 	return &Call{
 		host: host, ctx: ctx, turn: ctx, session: session, tools: openTools(host.Tools, session.Servers()), owed: true,
-		inbox: make(chan func()), updates: make(chan Update), done: make(chan struct{}),
+		asker: NewAsker(host.Lookahead), inbox: make(chan func()), updates: make(chan Update), done: make(chan struct{}),
 	}
 }
 

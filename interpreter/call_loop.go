@@ -33,6 +33,7 @@ func (c *Call) run() {
 	c.stopTimer()
 	close(c.done)
 	c.workers.Wait()
+	c.asker.Close()
 	c.tools.Close()
 	close(c.updates)
 }
@@ -49,11 +50,14 @@ func (c *Call) step(in Input) error {
 		in.Unstarted = c.unstarted(in)
 	}
 	cutsOff := in.Kind == InputInterrupted || c.session.dropsUnsaid(in)
+	c.watch.lap(in.At, c.session)
 	out, err := c.session.Step(in)
 	if err != nil {
 		return err
 	}
-	_ = c.recorder.Record(c.session, in, out) // the host has seen its own writer fail
+	c.watch.noteStep(in, out)
+	_ = c.recorder.record(c.session, in, out, c.watch.unrecorded) // the host has seen its own writer fail
+	c.watch.unrecorded = nil
 	c.noteSound(in.Kind)
 	if cutsOff {
 		c.withdraw(UpdateText, UpdateListen, UpdateEnd)

@@ -30,8 +30,9 @@ func (c *Call) ask(effect Effect) {
 		onText = func(text string) { c.post(func() { c.passOn(reply, text) }) }
 	}
 	c.reply = reply
+	asked := c.session.Clone()
 	reply.cancel = c.work(func(ctx context.Context) {
-		answer, err := c.host.Model.Complete(ctx, effect.Request, onText)
+		answer, err := c.asker.Ask(ctx, c.host.Model, asked, effect.Request, onText)
 		c.post(func() { c.finishReply(reply, answer, err) })
 	})
 }
@@ -52,9 +53,18 @@ func (c *Call) passOn(reply *stream, text string) {
 	text, reply.held = c.session.state.Vars.RedactStart(text)
 	reply.held += doubtful
 	if text != "" {
-		reply.begun = true
-		c.say(Update{ID: reply.id, Text: text, Speech: reply.speech})
+		c.sayPiece(reply, Update{Text: text})
 	}
+}
+
+func (c *Call) sayPiece(reply *stream, piece Update) {
+	if !reply.begun {
+		c.watch.lap(c.host.Clock.Now(), c.session)
+		c.watch.stop()
+	}
+	reply.begun = true
+	piece.ID, piece.Speech = reply.id, reply.speech
+	c.say(piece)
 }
 
 func (c *Call) finishReply(reply *stream, answer nodes.ModelReply, err error) {
@@ -67,7 +77,7 @@ func (c *Call) finishReply(reply *stream, answer nodes.ModelReply, err error) {
 		rest, _ = template.BeforeStop(strings.TrimSpace(validText(answer.Text)))
 	}
 	if reply.begun || rest != "" {
-		c.say(Update{ID: reply.id, Text: c.session.Redact(rest), Speech: reply.speech, Last: true})
+		c.sayPiece(reply, Update{Text: c.session.Redact(rest), Last: true})
 	}
 	in := Input{Kind: InputModel, ID: reply.id, Reply: answer}
 	if err != nil {

@@ -13,6 +13,7 @@ type playback struct {
 
 func (c *Call) say(piece Update) {
 	piece.Kind = UpdateText
+	piece.Wait, c.watch.unsaid = c.watch.unsaid, nil
 	c.queue = append(c.queue, piece)
 	c.owed = true
 	c.quiet = false

@@ -41,19 +41,21 @@ func NewRecorder(w io.Writer, f *flow.Flow, options Options) *Recorder {
 // gave no error, from the first, and before the next. After an error it writes
 // no more, and returns that error again; what was written can still be replayed.
 // A nil Recorder records nothing.
-func (r *Recorder) Record(s *Session, in Input, out Output) error {
+func (r *Recorder) Record(s *Session, in Input, out Output) error { return r.record(s, in, out, nil) }
+
+func (r *Recorder) record(s *Session, in Input, out Output, wait *Wait) error {
 	if r == nil {
 		return nil
 	}
 	if r.err == nil {
-		if err := r.write(&s.state.Vars, in, out); err != nil {
+		if err := r.write(&s.state.Vars, in, out, wait); err != nil {
 			r.err = fmt.Errorf("recording the call: %w", err)
 		}
 	}
 	return r.err
 }
 
-func (r *Recorder) write(vars *variables.Vars, in Input, out Output) error {
+func (r *Recorder) write(vars *variables.Vars, in Input, out Output, wait *Wait) error {
 	// The step comes first, since only the session can say what in it was secret.
 	r.learn(vars)
 	var lines bytes.Buffer
@@ -66,6 +68,7 @@ func (r *Recorder) write(vars *variables.Vars, in Input, out Output) error {
 	}
 	step := recordfile.Step[Input, Event]{Input: r.input(vars, in), Events: r.events(out.Events)}
 	step.Structured = r.hide(string(in.Result.Structured))
+	step.Wait = wait.milliseconds()
 	step.Placeholders = r.secrets.Fresh()
 	if err := encoder.Encode(step); err != nil {
 		return err

@@ -32,6 +32,9 @@ var tasks = map[nodes.Purpose]string{
 const announceAsWritten = "An action is now being taken. Say what the current step tells you to, word for word where it gives the words, and nothing more."
 
 func (s *Session) ask(q question) {
+	if s.flow.HoldingLine != nil {
+		q.HoldingID = s.nextID()
+	}
 	q.ID = s.nextID()
 	s.state.Asking = &q
 	s.require(s.askEffect())
@@ -160,11 +163,13 @@ func (s *Session) chat(offers []offer) []nodes.Message {
 			break
 		}
 	}
+	history = s.withoutAnnouncedCall(history)
 	var messages []nodes.Message
 	names := namesOf(offers)
 	redact := s.state.Vars.Redact // again, for a value that has become a secret since
 	for _, m := range history {
 		switch {
+		case m.Holding:
 		case m.Agent != "":
 			messages = append(messages, nodes.Message{Role: "assistant", Content: redact(m.Agent)})
 		case m.Keypad:
@@ -188,6 +193,16 @@ func (s *Session) chat(offers []offer) []nodes.Message {
 		messages = append(messages, nodes.Message{Role: "user", Content: "(The caller has said nothing more.)"})
 	}
 	return messages
+}
+
+// withoutAnnouncedCall leaves out the call whose line the model is to write. That
+// request is then the same when it is made ahead of time, before the arguments are known.
+func (s *Session) withoutAnnouncedCall(history []message) []message {
+	last := len(history) - 1
+	if s.state.Asking.Purpose == nodes.PurposeAnnounce && last >= 0 && history[last].Tool != nil && !history[last].Tool.Done {
+		return history[:last]
+	}
+	return history
 }
 
 func callID(id int) string { return "call_" + strconv.Itoa(id) }

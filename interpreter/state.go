@@ -87,7 +87,7 @@ type visit struct {
 	Deferred  bool `json:"deferred,omitempty"` // the start node waits for the caller to speak first
 	Heard     bool `json:"heard,omitempty"`    // the caller has had a turn
 	Spoke     bool `json:"spoke,omitempty"`
-	Announced bool `json:"announced,omitempty"` // an extract node has said its line
+	Announced bool `json:"announced,omitempty"` // an action node has said its line, before it asks the model
 	Used      bool `json:"used,omitempty"`      // a tool has given its result
 	Failed    bool `json:"failed,omitempty"`    // and that was an error
 	Mute      bool `json:"mute,omitempty"`      // and it wants no reply
@@ -114,6 +114,8 @@ type message struct {
 	Tool   *exchange `json:"tool,omitempty"`
 	User   string    `json:"user,omitempty"`
 	Keypad bool      `json:"keypad,omitempty"`
+	// Holding marks the line that covers a slow model, which is not shown it.
+	Holding bool `json:"holding,omitempty"`
 }
 
 // An exchange is a call and its result, so that nothing can come between them.
@@ -128,6 +130,8 @@ type exchange struct {
 type question struct {
 	ID      int           `json:"id"`
 	Purpose nodes.Purpose `json:"purpose"`
+	// HoldingID is kept for the holding line, which must come before the reply.
+	HoldingID int `json:"holding_id,omitempty"`
 	// Tool is the tool being announced. If it ends the call it has not started,
 	// and Arguments are what it will start with.
 	Tool      string          `json:"tool,omitempty"`

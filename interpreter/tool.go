@@ -54,6 +54,9 @@ func (s *Session) act() {
 		}
 	case tool.Kind() == nodes.ToolExtract:
 		s.ask(question{Purpose: nodes.PurposeExtract})
+	case s.schemaOf(tool) != nil && s.fillerIsDue(tool):
+		s.state.Place.Visit.Announced = true
+		s.say(tool.Announce.Text.Render(s.state.Vars.Shown))
 	case s.schemaOf(tool) != nil:
 		s.ask(question{Purpose: nodes.PurposeArguments})
 	default:
@@ -61,8 +64,13 @@ func (s *Session) act() {
 	}
 }
 
+// fillerIsDue reports whether a fixed line is yet to be said, which need not wait for the arguments.
+func (s *Session) fillerIsDue(tool *graph.Tool) bool {
+	return tool.Announce != nil && tool.Announce.Static && !tool.EndsCall() && !s.state.Place.Visit.Announced
+}
+
 // begin starts a tool with its line. A line that ends the call is finished
-// first; any other goes out together with the tool, and never before it.
+// first; any other goes out together with the tool.
 func (s *Session) begin(tool *graph.Tool, arguments *document.Node, line *graph.Line) {
 	switch {
 	case line == nil || tool.Missing != "":

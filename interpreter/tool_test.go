@@ -205,8 +205,8 @@ func TestSpeechGoesOutWithItsTool(t *testing.T) {
 	start := func(node string) *rig { return startRig(t, fmt.Sprintf(source, node)) }
 	const mcp = "type: mcp, mcp_id: orders, mcp_tool_name: get, "
 
-	start(mcp+"say: Moment., parameters: {properties: {id: {}}}").want("-> a (start)", "? arguments get").
-		model("", "get", `{"id":1}`).want("agent Moment.", `tool_call get {"id":1}`)
+	start(mcp+"say: Moment., parameters: {properties: {id: {}}}").want("-> a (start)", "agent Moment.", "? arguments get").
+		model("", "get", `{"id":1}`).want(`tool_call get {"id":1}`)
 	start(mcp+"prompt: Ask for patience., arguments: {}").want("-> a (start)", "tool_call get {}", "? announce").
 		result("ok").want("tool_result get ok").
 		model("Bear with me.").want("agent Bear with me.", "-> b (next)", "agent Done.")

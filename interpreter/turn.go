@@ -117,8 +117,12 @@ func (s *Session) enterKeys() {
 
 // Patience returns how long a silence may last before the session has something
 // to do about it: the time to wait before sending [InputSilence]. It is zero
-// while the session waits for the model or a tool, or has ended.
+// once the session has ended, and while it waits for a tool, or for the model
+// with no holding line to say.
 func (s *Session) Patience() time.Duration {
+	if s.mayHold() {
+		return max(s.flow.HoldAfter-s.state.Quiet.SinceSound, time.Millisecond)
+	}
 	if s.state.Ended != "" || s.state.Place.Phase == phaseNew || s.busy() {
 		return 0
 	}
@@ -164,6 +168,7 @@ func (s *Session) wait(silence time.Duration) {
 	}
 	s.state.SpeechFrom = s.lastLine() // all of it has been heard
 	if s.busy() {                     // the silence is the agent's, not the caller's
+		s.hold(silence)
 		s.state.Held = false
 		return
 	}

@@ -44,7 +44,7 @@ type adaptationSet uint
 
 // negotiate makes one attempt, adapting the request for as long as that answers
 // the server's complaint. What made it succeed is kept for the model.
-func (c *Client) negotiate(ctx context.Context, model string, request *nodes.ModelRequest, onText func(string)) (nodes.ModelReply, *failure) {
+func (c *Client) negotiate(ctx context.Context, model string, request *nodes.ModelRequest, to listener) (nodes.ModelReply, *failure) {
 	build := func(set adaptationSet) *completion {
 		out := newCompletion(model, request, c.extra)
 		for i, a := range adaptations {
@@ -60,7 +60,7 @@ func (c *Client) negotiate(ctx context.Context, model string, request *nodes.Mod
 	var lasting adaptationSet
 	for {
 		sent := build(set)
-		reply, failed := c.attempt(ctx, sent, onText)
+		reply, failed := c.attempt(ctx, sent, to)
 		if failed == nil && lasting != 0 && (!sent.forced || len(reply.Calls) > 0) {
 			c.mu.Lock()
 			c.learnt[model] |= lasting

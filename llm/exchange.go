@@ -104,6 +104,7 @@ func refusal(response *http.Response) *failure {
 		// llama.cpp and Ollama answer 500 when a chat template raises an error.
 		adaptable:  status == http.StatusBadRequest || status == http.StatusUnprocessableEntity || status == http.StatusInternalServerError,
 		passing:    limited || status == http.StatusRequestTimeout || status >= 500,
+		limited:    limited,
 		retryAfter: retryAfter(response.Header),
 	}
 }

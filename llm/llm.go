@@ -15,6 +15,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/callflow/callflow/nodes"
@@ -43,6 +44,9 @@ type Options struct {
 	Models map[string]string
 	// Fallback is the model, on the same server, to try when the first has failed.
 	Fallback string
+	// FallbackAfter is how long the first model may give nothing before the fallback
+	// is asked beside it. The default is 1.5 s; less than zero waits for a failure.
+	FallbackAfter time.Duration
 	// ExtraBody holds fields to add to every request, such as "max_tokens". Each
 	// replaces a field of that name, and nil removes it. The fields model,
 	// messages, stream, tools and tool_choice cannot be changed.
@@ -67,6 +71,8 @@ type Client struct {
 
 	mu     sync.Mutex
 	learnt map[string]adaptationSet // by model
+	// limitedUntil holds the time until which a model gets no speculative request.
+	limitedUntil sync.Map
 	// showsTools holds the models whose chat template has passed checkTemplate.
 	showsTools sync.Map
 }
@@ -88,6 +94,7 @@ func New(options Options) (*Client, error) {
 	options.BaseURL = strings.TrimRight(options.BaseURL, "/")
 	options.APIKey = strings.TrimSpace(options.APIKey)
 	options.Models = maps.Clone(options.Models)
+	options.FallbackAfter = cmp.Or(options.FallbackAfter, 1500*time.Millisecond)
 	options.RetryFor = cmp.Or(options.RetryFor, 5*time.Second)
 	options.StallTimeout = cmp.Or(options.StallTimeout, 30*time.Second)
 	options.Timeout = cmp.Or(options.Timeout, max(2*time.Minute, 4*options.StallTimeout))
@@ -118,13 +125,15 @@ func (c *Client) Complete(ctx context.Context, request *nodes.ModelRequest, onTe
 	if model == "" {
 		return nodes.ModelReply{}, errors.New("no model is named: neither the flow nor the host gives one")
 	}
-	reply, err := c.retry(ctx, model, request, onText)
-	if fallback := c.options.Fallback; err != nil && reply.Text == "" && ctx.Err() == nil && fallback != "" && fallback != model {
-		first := err
-		reply, err = c.retry(ctx, fallback, request, onText)
-		if err != nil {
-			err = fmt.Errorf("%w; then %w", first, err)
-		}
+	if request.Speculative && c.isLimited(model) {
+		return nodes.ModelReply{}, fmt.Errorf("model %s: its rate limit has been reached", model)
+	}
+	var reply nodes.ModelReply
+	var err error
+	if fallback := c.options.Fallback; fallback == "" || fallback == model {
+		reply, err = c.retry(ctx, model, request, listener{onText, new(atomic.Bool)})
+	} else {
+		reply, err = c.withFallback(ctx, model, request, onText)
 	}
 	if err != nil && ctx.Err() != nil {
 		err = ctx.Err()
@@ -145,22 +154,26 @@ type failure struct {
 	reason     string
 	adaptable  bool // the request's form may be to blame
 	passing    bool // another attempt may succeed
+	limited    bool // by a rate limit
 	retryAfter time.Duration
 }
 
 func (f *failure) Error() string { return f.reason }
 
 // retry asks one model until it answers or its time is up.
-func (c *Client) retry(ctx context.Context, model string, request *nodes.ModelRequest, onText func(string)) (nodes.ModelReply, error) {
+func (c *Client) retry(ctx context.Context, model string, request *nodes.ModelRequest, to listener) (nodes.ModelReply, error) {
 	began := time.Now()
 	spare := time.Duration(math.MaxInt64)
 	if deadline, ok := ctx.Deadline(); ok {
 		spare = time.Until(deadline) / 2 // leave time for the fallback
 	}
 	for attempt := 1; ; attempt++ {
-		reply, failed := c.negotiate(ctx, model, request, onText)
+		reply, failed := c.negotiate(ctx, model, request, to)
 		if failed == nil {
 			return reply, nil
+		}
+		if failed.limited {
+			c.noteLimit(model, failed.retryAfter)
 		}
 		window := c.options.RetryFor
 		if request.Patient && failed.retryAfter > 0 && window > 0 {
@@ -168,7 +181,7 @@ func (c *Client) retry(ctx context.Context, model string, request *nodes.ModelRe
 		}
 		backoff := firstBackoff << (attempt - 1)
 		wait := max(failed.retryAfter, backoff/2+rand.N(backoff/2))
-		if !failed.passing || reply.Text != "" || attempt >= maxAttempts || time.Since(began)+wait > min(window, spare) {
+		if !failed.passing || request.Speculative || reply.Text != "" || attempt >= maxAttempts || time.Since(began)+wait > min(window, spare) {
 			return reply, fmt.Errorf("model %s: %s", model, c.presentable(failed.reason))
 		}
 		select {
@@ -177,6 +190,18 @@ func (c *Client) retry(ctx context.Context, model string, request *nodes.ModelRe
 			return reply, ctx.Err()
 		}
 	}
+}
+
+// noteLimit keeps what is left of a model's rate limit for the requests that are needed.
+func (c *Client) noteLimit(model string, retryAfter time.Duration) {
+	const shortest, longest = 5 * time.Second, 10 * time.Minute
+	c.limitedUntil.Store(model, time.Now().Add(min(max(retryAfter, shortest), longest)))
+}
+
+func (c *Client) isLimited(model string) bool {
+	until, _ := c.limitedUntil.Load(model)
+	end, _ := until.(time.Time)
+	return time.Now().Before(end)
 }
 
 // presentable makes a server's words one short line without the key.

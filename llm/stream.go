@@ -27,7 +27,7 @@ const (
 )
 
 // attempt makes one request. With a failure, it returns only the text passed on.
-func (c *Client) attempt(ctx context.Context, sent *completion, onText func(string)) (nodes.ModelReply, *failure) {
+func (c *Client) attempt(ctx context.Context, sent *completion, to listener) (nodes.ModelReply, *failure) {
 	ctx, stop := context.WithTimeoutCause(ctx, c.options.Timeout,
 		&failure{reason: fmt.Sprintf("the reply took more than %s", c.options.Timeout), passing: true})
 	defer stop()
@@ -53,7 +53,7 @@ func (c *Client) attempt(ctx context.Context, sent *completion, onText func(stri
 
 	reply := assembly{usage: nodes.Usage{Model: sent.Model}}
 	if !sent.forced {
-		reply.onText = onText
+		reply.onText = to.onText
 	}
 	for {
 		data, err := nextData(stream)
@@ -74,6 +74,7 @@ func (c *Client) attempt(ctx context.Context, sent *completion, onText func(stri
 		if reply.progress() == before {
 			continue
 		}
+		to.began.Store(true)
 		stall.Stop() // time spent in onText is not the server's
 		reply.passOn()
 		if reply.finish == "" {

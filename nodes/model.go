@@ -44,6 +44,9 @@ type ModelRequest struct {
 	Temperature *float64 `json:"temperature,omitempty"`
 	// Patient says that nobody is on the line, so a rate limit may be waited out.
 	Patient bool `json:"patient,omitempty"`
+	// Speculative says that the request was started on a guess, and may well be
+	// cancelled. If it fails it is made again when it is needed, so it wants no retries.
+	Speculative bool `json:"speculative,omitempty"`
 	// Messages starts with the one system message.
 	Messages  []Message  `json:"messages"`
 	Functions []Function `json:"functions,omitempty"`

@@ -69,13 +69,14 @@ func throughFlow(ctx context.Context, model nodes.Model, asked item, withElse bo
 		return "", err
 	}
 	var failure error
-	driver := drive.Driver{Session: session, Answer: func(ctx context.Context, effect interpreter.Effect) (interpreter.Input, error) {
-		answer := drive.Ask(ctx, model, effect.Request)
+	driver := drive.Driver{Session: session}
+	driver.Answer = func(ctx context.Context, effect interpreter.Effect) (interpreter.Input, error) {
+		answer := driver.Ask(ctx, model, effect.Request)
 		if answer.Failure != "" {
 			failure = errors.New(answer.Failure)
 		}
 		return answer, nil
-	}}
+	}
 	for _, in := range []interpreter.Input{{Kind: interpreter.InputStart}, {Kind: interpreter.InputUser, Text: asked.utterance}} {
 		if err := driver.Play(ctx, in); err != nil {
 			return "", err

@@ -24,17 +24,18 @@ func newChatCommand() *cobra.Command {
 		Args: cobra.ExactArgs(1),
 	}
 	variables := varFlag(cmd)
-	model := modelFlag(cmd)
+	model, lookahead := modelFlag(cmd), lookaheadFlag(cmd)
 	allowHosts := allowHostFlag(cmd)
 	save := cmd.Flags().String("save", "", "write the call as the scenario `FILE`, with its golden")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		out := cmd.OutOrStdout()
 		call := chat.Call{In: cmd.InOrStdin(), Prompts: cmd.ErrOrStderr(), Options: interpreter.Options{CallID: "call_test"}}
-		var varErr, modelErr error
+		var varErr, modelErr, lookaheadErr error
 		call.Options.Variables, varErr = variables()
 		call.Model, modelErr = model()
+		call.Lookahead, lookaheadErr = lookahead()
 		box, boxErr := newToolbox(*allowHosts)
-		if err := errors.Join(varErr, modelErr, boxErr); err != nil {
+		if err := errors.Join(varErr, modelErr, lookaheadErr, boxErr); err != nil {
 			return err
 		}
 		defer box.Close()

@@ -17,6 +17,7 @@ import (
 	"github.com/callflow/callflow/internal/adapter/guard"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/verify/analysis"
+	"github.com/callflow/callflow/internal/verify/latency"
 	"github.com/callflow/callflow/internal/verify/livecheck"
 	"github.com/callflow/callflow/internal/verify/scenario"
 	"github.com/callflow/callflow/internal/verify/search"
@@ -28,6 +29,7 @@ type checked struct {
 	Problems flow.Problems      `json:"problems"`
 	Inputs   []flowInputs       `json:"inputs,omitempty"`
 	Rules    []analysis.Verdict `json:"rules,omitempty"`
+	Latency  []latency.Report   `json:"latency,omitempty"`
 }
 
 type flowInputs struct {
@@ -46,6 +48,7 @@ show the shortest call that breaks it. It needs no model and no network.`,
 	}
 	asJSON, searchOptions := jsonFlag(cmd), searchFlags(cmd)
 	strict := cmd.Flags().Bool("strict", false, "fail on warnings too")
+	withLatency := cmd.Flags().Bool("latency", false, "list the turns that wait for the most requests to the model")
 	ignore := cmd.Flags().StringSlice("ignore", nil, "leave out the warnings with this `CODE` (repeatable)")
 	save := cmd.Flags().String("save", "", "write the calls that break rules as scenarios, to a .yaml file or a folder at `PATH`")
 	compare, chosenTargets := liveToolsFlags(cmd), targetFlag(cmd)
@@ -84,6 +87,9 @@ show the shortest call that breaks it. It needs no model and no network.`,
 				all.Inputs = append(all.Inputs, flowInputs{path, report.Inputs})
 			}
 			saver.save(cmd.Context(), f, report.Rules)
+			if *withLatency {
+				all.addLatency(cmd.Context(), f, path, options)
+			}
 		}
 		if !*asJSON {
 			all.print(cmd.OutOrStdout())
@@ -221,6 +227,9 @@ func (all checked) print(w io.Writer) {
 		if verdict.Result == analysis.Holds {
 			fmt.Fprintf(w, "%s: holds: %s\n", verdict.File, verdict.Rule)
 		}
+	}
+	for _, report := range all.Latency {
+		printLatency(w, report)
 	}
 	if isTerminal(w) && len(all.Problems) == 0 {
 		fmt.Fprintln(w, "no problems")

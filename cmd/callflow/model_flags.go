@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/callflow/callflow/internal/drive/ahead"
+	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/llm"
 	"github.com/callflow/callflow/nodes"
 )
@@ -25,7 +27,8 @@ func modelFlag(cmd *cobra.Command) func() (nodes.Model, error) {
 	var m modelFlags
 	flags := cmd.Flags()
 	flags.StringVar(&m.options.Model, "model", "", "use the model `NAME` at OPENAI_BASE_URL, with OPENAI_API_KEY")
-	flags.StringVar(&m.options.Fallback, "fallback-model", "", "try the model `NAME` when the first has failed")
+	flags.StringVar(&m.options.Fallback, "fallback-model", "", "try the model `NAME` when the first has failed or is slow")
+	flags.DurationVar(&m.options.FallbackAfter, "fallback-after", 1500*time.Millisecond, "race the fallback against a request that has given nothing for this `DURATION`; 0 for never")
 	flags.StringArrayVar(&m.renames, "model-map", nil, "where a flow names one model, use another, as `FLOW=SERVER` (repeatable)")
 	flags.StringVar(&m.extra, "model-extra", "", "add the fields of this `JSON` object to each request to the model; null removes one")
 	flags.DurationVar(&m.options.StallTimeout, "model-timeout", 30*time.Second, "wait this `DURATION` for the first or next piece of the model's reply")
@@ -34,7 +37,7 @@ func modelFlag(cmd *cobra.Command) func() (nodes.Model, error) {
 		if m.options.Model != "" {
 			return m.client()
 		}
-		for _, name := range []string{"fallback-model", "model-map", "model-extra", "model-timeout", "model-retry-for"} {
+		for _, name := range []string{"fallback-model", "fallback-after", "model-map", "model-extra", "model-timeout", "model-retry-for"} {
 			if flag := flags.Lookup(name); flag.Value.String() != flag.DefValue {
 				return nil, usagef("--%s needs --model", name)
 			}
@@ -54,8 +57,12 @@ func (m *modelFlags) client() (nodes.Model, error) {
 		return nil, usagef("--model-timeout must be more than 0")
 	case options.RetryFor < 0:
 		return nil, usagef("--model-retry-for cannot be negative")
+	case options.FallbackAfter < 0:
+		return nil, usagef("--fallback-after cannot be negative")
 	}
-	options.RetryFor = cmp.Or(options.RetryFor, -1) // to package llm, 0 is the default
+	// To package llm, 0 is the default.
+	options.RetryFor = cmp.Or(options.RetryFor, -1)
+	options.FallbackAfter = cmp.Or(options.FallbackAfter, -1)
 	var err error
 	options.Models, err = parseModelMap(m.renames)
 	if err != nil {
@@ -95,4 +102,20 @@ func parseModelExtra(text string) (map[string]any, error) {
 		fields[name] = value
 	}
 	return fields, nil
+}
+
+// lookaheadFlag adds --lookahead. The function that it returns gives nil without the flag.
+func lookaheadFlag(cmd *cobra.Command) func() (*interpreter.Lookahead, error) {
+	ways := cmd.Flags().Int("lookahead", 0, "while the model chooses, start the next request for the `N` likeliest ways; it costs tokens")
+	return func() (*interpreter.Lookahead, error) {
+		switch {
+		case *ways == 0:
+			return nil, nil
+		case *ways < 0 || *ways > ahead.MaxWays:
+			return nil, usagef("--lookahead must be from 0 to %d", ahead.MaxWays)
+		case cmd.Flag("model").Value.String() == "":
+			return nil, usagef("--lookahead needs --model")
+		}
+		return interpreter.NewLookahead(*ways), nil
+	}
 }

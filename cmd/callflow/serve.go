@@ -19,6 +19,7 @@ import (
 	"github.com/callflow/callflow/internal/serve/telemetry"
 	"github.com/callflow/callflow/internal/serve/threads"
 	"github.com/callflow/callflow/internal/serve/voice"
+	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
 )
 
@@ -29,6 +30,7 @@ type serveOptions struct {
 	drain               time.Duration
 	variables           func() (map[string]string, error)
 	model               func() (nodes.Model, error)
+	lookahead           func() (*interpreter.Lookahead, error)
 	parts               []server.Part
 }
 
@@ -56,6 +58,7 @@ are sent there over HTTP.`,
 	flags.StringVar(&o.logLevel, "log-level", "info", "log from this `LEVEL` up: debug, info, warn or error")
 	o.variables = varFlag(cmd)
 	o.model = modelFlag(cmd)
+	o.lookahead = lookaheadFlag(cmd)
 	o.allowHosts = allowHostFlag(cmd)
 	// Threads come first, since they add the stored keys. The studio comes last, so
 	// that only a server that has started prints its link.
@@ -71,8 +74,9 @@ func (o *serveOptions) run(cmd *cobra.Command) error {
 	log, logErr := o.logger(cmd.ErrOrStderr())
 	variables, varErr := o.variables()
 	model, modelErr := o.model()
+	lookahead, lookaheadErr := o.lookahead()
 	box, boxErr := newLoggedToolbox(*o.allowHosts, log)
-	if err := errors.Join(logErr, varErr, modelErr, boxErr); err != nil {
+	if err := errors.Join(logErr, varErr, modelErr, lookaheadErr, boxErr); err != nil {
 		return usageError{err}
 	}
 	defer box.Close()
@@ -88,7 +92,7 @@ func (o *serveOptions) run(cmd *cobra.Command) error {
 	measures := telemetry.New(spans)
 	env := &server.Env{
 		Agents: catalog, Keys: &auth.Ring{}, Model: measures.Model(model), Tools: measures.Toolbox(box), AllowHosts: *o.allowHosts,
-		Variables: variables, Log: log, Telemetry: measures, DB: o.db, Out: cmd.OutOrStdout(),
+		Lookahead: lookahead, Variables: variables, Log: log, Telemetry: measures, DB: o.db, Out: cmd.OutOrStdout(),
 	}
 	if secret := strings.TrimSpace(os.Getenv("CALLFLOW_API_KEY")); secret != "" {
 		env.Keys.Add(auth.Fixed(secret))

@@ -26,7 +26,10 @@ type Driver struct {
 	Observe func(in interpreter.Input, out interpreter.Output)
 	// Clock tells the time of the inputs that have none. Without it no time passes.
 	Clock func() time.Time
+	// Lookahead, if set, lets Ask start requests on a guess. The driver must then be closed.
+	Lookahead *interpreter.Lookahead
 
+	asker   *interpreter.Asker
 	skipped time.Duration
 	// asked is the latest model request, as it was made.
 	asked interpreter.Effect
@@ -145,13 +148,24 @@ func To(effect interpreter.Effect, answer interpreter.Input) interpreter.Input {
 	return answer
 }
 
-// Ask returns a model's reply or its failure, for [To].
-func Ask(ctx context.Context, model nodes.Model, request *nodes.ModelRequest) interpreter.Input {
-	reply, err := model.Complete(ctx, request, nil)
+// Ask returns a model's reply to the request that the session waits for, or its failure, for [To].
+// It asks as a live call does.
+func (d *Driver) Ask(ctx context.Context, model nodes.Model, request *nodes.ModelRequest) interpreter.Input {
+	if d.asker == nil {
+		d.asker = interpreter.NewAsker(d.Lookahead)
+	}
+	reply, err := d.asker.Ask(ctx, model, d.Session, request, nil)
 	if err != nil {
 		return interpreter.Input{Reply: reply, Failure: cmp.Or(err.Error(), "no reason given")}
 	}
 	return interpreter.Input{Reply: reply}
+}
+
+// Close cancels the requests that were started on a guess.
+func (d *Driver) Close() {
+	if d.asker != nil {
+		d.asker.Close()
+	}
 }
 
 // Find returns the effect with this ID, or a zero one.

@@ -26,7 +26,7 @@ func start(t *testing.T, source string) (driver *drive.Driver, inputs *[]string)
 		Clock:   func() time.Time { return time.Unix(1, 0) },
 		Answer: func(ctx context.Context, effect interpreter.Effect) (interpreter.Input, error) {
 			if effect.Request != nil {
-				return drive.Ask(ctx, nomodel.Model{}, effect.Request), nil
+				return driver.Ask(ctx, nomodel.Model{}, effect.Request), nil
 			}
 			return interpreter.Input{Result: nodes.ToolResult{Text: effect.Call.Name}}, nil
 		},

@@ -37,9 +37,10 @@ type Call struct {
 	Flow    *flow.Flow
 	Options interpreter.Options
 	// Model is nil where the person plays it.
-	Model nodes.Model
-	Tools nodes.Toolbox
-	In    io.Reader
+	Model     nodes.Model
+	Lookahead *interpreter.Lookahead
+	Tools     nodes.Toolbox
+	In        io.Reader
 	// Prompts gets the questions to the person, and Show what happens in the call.
 	Prompts io.Writer
 	Show    func(interpreter.Event)
@@ -57,7 +58,8 @@ func (c *Call) Run(ctx context.Context) (inputs []interpreter.Input, err error) 
 	if err != nil {
 		return nil, err
 	}
-	c.driver = drive.Driver{Session: session, Answer: c.answer, Observe: c.observe, Clock: time.Now}
+	c.driver = drive.Driver{Session: session, Answer: c.answer, Observe: c.observe, Clock: time.Now, Lookahead: c.Lookahead}
+	defer c.driver.Close()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	c.lines = make(chan string)
@@ -150,7 +152,7 @@ func (c *Call) observe(in interpreter.Input, out interpreter.Output) {
 func (c *Call) answer(ctx context.Context, effect interpreter.Effect) (interpreter.Input, error) {
 	switch {
 	case effect.Request != nil && c.Model != nil:
-		answer := drive.Ask(ctx, c.Model, effect.Request)
+		answer := c.driver.Ask(ctx, c.Model, effect.Request)
 		return answer, ctx.Err()
 	case effect.Request != nil:
 		reply, err := c.askPerson(ctx, effect.Request)

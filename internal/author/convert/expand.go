@@ -47,6 +47,7 @@ func (e *expander) ourVariables(in *document.Node, fallback document.Pos) {
 func (e *expander) engine(engine *document.Node) *document.Node {
 	const checks = "only callflow check reads it"
 	e.ours(engine, "rules", checks, "inputs", checks, "ignore", checks, "model_error_message", "it has its own way with a model that fails")
+	e.ours(engine, "model_slow_message", "it has no holding line", "model_slow_after_ms", "it has no holding line")
 	e.local = map[string]bool{}
 	for _, component := range items(engine, "components") {
 		for _, field := range component.Only("conversation_flow_component_id", "id", "name").Fields {

@@ -60,8 +60,11 @@ type Graph struct {
 	Greeting *template.Template
 	// ModelErrorLine is said when the model gives no usable answer.
 	ModelErrorLine *template.Template
-	Zone           string
-	UserStarts     bool
+	// HoldingLine, if not nil, is said when the model has been silent for HoldAfter.
+	HoldingLine *template.Template
+	HoldAfter   time.Duration
+	Zone        string
+	UserStarts  bool
 	// BeginAfter is the silence after which the agent opens although the user
 	// should; zero waits for ever.
 	BeginAfter  time.Duration

@@ -33,6 +33,8 @@ type Step[Input, Event any] struct {
 	// Structured is a tool result's structured content. As text, it keeps its spacing.
 	Structured string  `json:"structured,omitempty"`
 	Events     []Event `json:"events,omitempty"`
+	// Wait is how long the caller waited for the first word of the turn, by cause. A replay does not read it.
+	Wait map[string]int64 `json:"wait_ms,omitempty"`
 	// Placeholders are those that no earlier line has named.
 	Placeholders []string `json:"placeholders,omitempty"`
 }

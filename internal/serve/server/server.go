@@ -21,6 +21,7 @@ import (
 	"github.com/callflow/callflow/internal/serve/auth"
 	"github.com/callflow/callflow/internal/serve/operator"
 	"github.com/callflow/callflow/internal/serve/telemetry"
+	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
 )
 
@@ -33,6 +34,8 @@ type Env struct {
 	Mux    *Mux
 	Agents *agents.Catalog
 	Keys   *auth.Ring
+	// Lookahead is nil unless requests may be started on a guess.
+	Lookahead *interpreter.Lookahead
 	// Model is nil if the server has none. It and Tools report to Telemetry.
 	Model      nodes.Model
 	Tools      nodes.Toolbox

@@ -28,8 +28,9 @@ type testCall struct {
 	agent   *agents.Agent
 	options interpreter.Options
 	// The person stands in for whichever of these is nil.
-	model nodes.Model
-	tools nodes.Tools
+	model     nodes.Model
+	tools     nodes.Tools
+	lookahead *interpreter.Lookahead
 
 	mutex  sync.Mutex
 	moves  []move
@@ -53,7 +54,8 @@ func (c *testCall) replay(moves []move) error {
 	if err != nil {
 		return err
 	}
-	c.driver = drive.Driver{Session: session}
+	c.driver.Close()
+	c.driver = drive.Driver{Session: session, Lookahead: c.lookahead}
 	c.moves = nil
 	c.trace = newTrace(c.agent.Flow, c.options)
 	c.fetched = 0
@@ -128,7 +130,7 @@ func (c *testCall) advance(ctx context.Context) error {
 	var input interpreter.Input
 	switch {
 	case effect.Request != nil && c.model != nil:
-		input = drive.Ask(ctx, c.model, effect.Request)
+		input = c.driver.Ask(ctx, c.model, effect.Request)
 	case effect.Request != nil:
 		input.Reply = nomodel.Reply(effect.Request)
 	case c.tools != nil:

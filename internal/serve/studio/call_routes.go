@@ -86,6 +86,7 @@ func (s *studio) startCall(w http.ResponseWriter, r *http.Request) (any, error) 
 	}
 	if request.Model {
 		c.model = s.Model
+		c.lookahead = s.Lookahead
 	}
 	if request.Live {
 		c.tools = s.Variables.Confine(s.Tools, agent.Flow).Open(nil)

@@ -27,7 +27,8 @@ type model struct {
 func (m model) Complete(ctx context.Context, request *nodes.ModelRequest, onText func(string)) (nodes.ModelReply, error) {
 	start, purpose := time.Now(), string(request.Purpose)
 	ctx, span := m.tracer.Start(ctx, "model", trace.WithSpanKind(trace.SpanKindClient), trace.WithAttributes(
-		attribute.String("gen_ai.operation.name", "chat"), attribute.String("callflow.purpose", purpose), attribute.String("callflow.node", request.Node)))
+		attribute.String("gen_ai.operation.name", "chat"), attribute.String("callflow.purpose", purpose), attribute.String("callflow.node", request.Node),
+		attribute.Bool("callflow.speculative", request.Speculative)))
 	if pass := onText; pass != nil {
 		first := sync.OnceFunc(func() { m.firstToken.WithLabelValues(purpose).Observe(time.Since(start).Seconds()) })
 		onText = func(text string) { first(); pass(text) }
@@ -41,6 +42,10 @@ func (m model) Complete(ctx context.Context, request *nodes.ModelRequest, onText
 	m.models.WithLabelValues(purpose, outcome).Observe(time.Since(start).Seconds())
 	m.tokens.WithLabelValues("input").Add(float64(max(usage.InputTokens, 0)))
 	m.tokens.WithLabelValues("output").Add(float64(max(usage.OutputTokens, 0)))
+	m.tokens.WithLabelValues("cached").Add(float64(max(usage.CachedTokens, 0)))
+	if request.Speculative {
+		m.guesses.WithLabelValues(outcome).Inc()
+	}
 	return reply, err
 }
 

@@ -34,6 +34,7 @@ type Telemetry struct {
 	tracer                                       trace.Tracer
 	active                                       *prometheus.GaugeVec
 	ended, tokens                                *prometheus.CounterVec
+	waits, guesses                               *prometheus.CounterVec
 	turns, firstWords, models, firstToken, tools *prometheus.HistogramVec
 }
 
@@ -53,6 +54,8 @@ func New(provider trace.TracerProvider) *Telemetry {
 		Registry: registry, tracer: provider.Tracer("github.com/callflow/callflow"),
 		active:     with.NewGaugeVec(prometheus.GaugeOpts{Name: "callflow_calls_active", Help: "Calls held, with those that wait for a reconnect or a resend."}, []string{"channel", "agent"}),
 		ended:      with.NewCounterVec(prometheus.CounterOpts{Name: "callflow_calls_ended_total", Help: "Calls that have ended."}, []string{"channel", "agent", "reason"}),
+		waits:      with.NewCounterVec(prometheus.CounterOpts{Name: "callflow_wait_seconds_total", Help: "Time that callers waited for a first word."}, []string{"agent", "cause"}),
+		guesses:    with.NewCounterVec(prometheus.CounterOpts{Name: "callflow_model_guesses_total", Help: "Model requests started by --lookahead."}, []string{"outcome"}),
 		tokens:     with.NewCounterVec(prometheus.CounterOpts{Name: "callflow_model_tokens_total", Help: "Tokens that the model reported."}, []string{"type"}),
 		turns:      seconds("callflow_turn_seconds", "Time from a turn to the end of its reply.", "channel", "agent", "outcome"),
 		firstWords: seconds("callflow_turn_first_words_seconds", "Time from a turn to the first words of its reply.", "channel", "agent"),
@@ -100,6 +103,14 @@ func (t *Turn) Spoke() {
 		t.span.AddEvent("first words")
 		t.telemetry.firstWords.WithLabelValues(t.channel, t.agent).Observe(time.Since(t.start).Seconds())
 	})
+}
+
+// Waited notes what the time to the turn's first word went on.
+func (t *Turn) Waited(byCause map[string]time.Duration) {
+	for cause, duration := range byCause {
+		t.span.SetAttributes(attribute.Int64("callflow.wait."+cause+"_ms", duration.Milliseconds()))
+		t.telemetry.waits.WithLabelValues(t.agent, cause).Add(duration.Seconds())
+	}
 }
 
 // End closes the turn at a node, with OK, Failed or Cancelled.

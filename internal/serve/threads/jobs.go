@@ -103,7 +103,7 @@ func (s *service) ask(ctx context.Context, row *store.Thread, id, attempt int) e
 	if err != nil || t.Asking != id {
 		return err
 	}
-	request, err := s.request(ctx, t)
+	session, request, err := s.question(ctx, t)
 	if err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func (s *service) ask(ctx context.Context, row *store.Thread, id, attempt int) e
 	case attempt > maxAsks:
 		err = fmt.Errorf("the request was cut short %d times", maxAsks)
 	case s.Model != nil:
-		reply, err = s.complete(ctx, t, request)
+		reply, err = s.complete(ctx, t, session, request)
 	case row.Agent == "":
 		err = errors.New("the server has no model; start it with --model")
 	default:
@@ -137,35 +137,43 @@ func (s *service) ask(ctx context.Context, row *store.Thread, id, attempt int) e
 	})
 }
 
-// request returns what the session wants to ask, with the run's settings.
-func (s *service) request(ctx context.Context, t *snapshot) (*nodes.ModelRequest, error) {
-	config := t.Run.Config
+// question returns the thread's session, and what it wants to ask.
+func (s *service) question(ctx context.Context, t *snapshot) (*interpreter.Session, *nodes.ModelRequest, error) {
 	f, err := s.flows.load(ctx, t.row.FlowVersion)
-	if t.row.Agent == "" && config.SystemPrompt != nil {
-		f, err = assistant(*config.SystemPrompt)
+	if prompt := t.Run.Config.SystemPrompt; t.row.Agent == "" && prompt != nil {
+		f, err = assistant(*prompt)
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	session, err := interpreter.Restore(s.Variables.Fix(f), t.row.Session)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	effect, err := pending(session, t.Asking)
-	if err != nil {
-		return nil, err
+	return session, effect.Request, err
+}
+
+// A runModel is the server's model with one run's settings.
+type runModel struct {
+	inner       nodes.Model
+	name        *string
+	temperature *float64
+}
+
+func (m runModel) Complete(ctx context.Context, request *nodes.ModelRequest, _ func(string)) (nodes.ModelReply, error) {
+	own := *request
+	if m.name != nil && *m.name != "" {
+		own.Model = *m.name
+		own.Pinned = true
 	}
-	if config.Model != nil && *config.Model != "" {
-		effect.Request.Model = *config.Model
-		effect.Request.Pinned = true
-	}
-	effect.Request.Patient = true
-	effect.Request.Temperature = cmp.Or(config.Temperature, effect.Request.Temperature)
-	return effect.Request, nil
+	own.Patient = true
+	own.Temperature = cmp.Or(m.temperature, own.Temperature)
+	return m.inner.Complete(ctx, &own, nil)
 }
 
 // complete asks the model, and gives up as soon as the thread wants no answer.
-func (s *service) complete(ctx context.Context, t *snapshot, request *nodes.ModelRequest) (nodes.ModelReply, error) {
+func (s *service) complete(ctx context.Context, t *snapshot, session *interpreter.Session, request *nodes.ModelRequest) (nodes.ModelReply, error) {
 	ctx, cancel := context.WithTimeout(ctx, modelTimeout)
 	defer cancel()
 	watch := s.store.Watch(t.row.ID)
@@ -176,7 +184,9 @@ func (s *service) complete(ctx context.Context, t *snapshot, request *nodes.Mode
 			cancel()
 		}
 	}()
-	return s.Model.Complete(ctx, request, nil)
+	kept, release := s.sessions.use(t.row.ID)
+	defer release()
+	return kept.asker.Ask(ctx, runModel{s.Model, t.Run.Config.Model, t.Run.Config.Temperature}, session, request, nil)
 }
 
 func (s *service) call(ctx context.Context, row *store.Thread, id int) error {
@@ -224,8 +234,9 @@ func (s *service) carryOut(ctx context.Context, row *store.Thread, f *flow.Flow,
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
-	tools, release := s.sessions.use(row.ID)
+	kept, release := s.sessions.use(row.ID)
 	defer release()
+	tools := s.sessions.toolsOf(kept)
 	if c.Remote != "" {
 		return s.platform.Call(ctx, tools, ownerOf(row), c.Shown.ServerID, c.Remote, request.Arguments)
 	}

@@ -81,7 +81,7 @@ func (o *Options) start(ctx context.Context, env *server.Env) (server.Stop, erro
 		return server.Stop{}, err
 	}
 	s := &service{
-		Env: env, Options: *o, store: db, platform: servers, flows: flows{store: db}, sessions: toolSessions{box: env.Tools},
+		Env: env, Options: *o, store: db, platform: servers, flows: flows{store: db}, sessions: toolSessions{box: env.Tools, lookahead: env.Lookahead},
 		runs: prometheus.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "callflow_thread_run_seconds", Help: "Runs of threads from start to end, waits for the client included.",
 			Buckets: prometheus.ExponentialBuckets(0.01, 3, 12),

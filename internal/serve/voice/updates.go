@@ -33,6 +33,9 @@ func (c *conversation) say(update interpreter.Update) {
 	if c.turn == nil {
 		return
 	}
+	if update.Wait != nil {
+		c.turn.Waited(update.Wait.ByCause)
+	}
 	if update.Text != "" {
 		p := &piece{text: update.Text, speech: update.Speech, opensLine: c.line != 0 && c.line != update.ID}
 		if p.opensLine {

@@ -143,7 +143,7 @@ func (h *hub) start(where scope, agent *agents.Agent, options interpreter.Option
 	}
 	c.log = h.env.Log.With("channel", c.channel, "agent", agent.ID, "call", c.id)
 	record := &recordFile{directory: h.options.RecordDir, call: c}
-	host := interpreter.Host{Model: h.env.Model, Tools: h.env.Variables.Confine(h.env.Tools, agent.Flow), Clock: noTimers{}}
+	host := interpreter.Host{Model: h.env.Model, Lookahead: h.env.Lookahead, Tools: h.env.Variables.Confine(h.env.Tools, agent.Flow), Clock: noTimers{}}
 	if record.directory != "" {
 		host.Record = record
 	}

@@ -18,7 +18,7 @@ type choice struct {
 
 func (p *player) answerRequest(ctx context.Context, request *nodes.ModelRequest) (interpreter.Input, error) {
 	if !p.scripted() {
-		input := drive.Ask(ctx, p.options.Model, request)
+		input := p.driver.Ask(ctx, p.options.Model, request)
 		if input.Failure != "" {
 			p.warn(p.script.turn.Pos, "model-failed", "the model failed: %s", input.Failure)
 		}

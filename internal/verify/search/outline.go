@@ -35,6 +35,7 @@ func newOutline(g *graph.Graph, vs *variableSet) *outline {
 	o.graph = graph.Rewriter{Node: stripWords, Edge: o.edge, Tool: o.tool}.Rewrite(g)
 	o.graph.Declared = variables.Declared{}
 	o.graph.Prompt = nil
+	o.graph.HoldingLine = nil
 	o.graph.ModelErrorLine = words
 	if g.Greeting != nil {
 		o.graph.Greeting = words

@@ -38,6 +38,7 @@ func Reads(g *graph.Graph) []Read {
 	r := &reader{}
 	r.template(g.Prompt, Mentioned, g.Source)
 	r.template(g.ModelErrorLine, Mentioned, g.Source)
+	r.template(g.HoldingLine, Mentioned, g.Source)
 	r.template(g.Greeting, Mentioned, g.Source)
 	for _, node := range g.Nodes {
 		r.node = node
