@@ -119,6 +119,13 @@ user: Right.
 <transferred to +14155550123>
 `, nil},
 		{"second_thoughts", "desk", menu + "<answered early: Agent.>\nuser: Agent. No wait, don't transfer me.\nassistant: I am still here.\n", nil},
+		{"barge_in", "desk", menu + `user: Hello.
+assistant: I am still
+<answered early: Agent.>
+user: Agent.
+assistant: Transferring you to 24/7 support.
+<transferred to +14155550123>
+`, nil},
 		{"dial", "desk", menu + "user: DTMF: 2\n<sent 4 2 #>\n", nil},
 	} {
 		t.Run(test.call, func(t *testing.T) {
@@ -128,7 +135,7 @@ user: Right.
 			flows := testkit.NewFolder(t, "../../examples/booking/booking.yaml", "testdata/livekit/desk.yaml")
 			records := t.TempDir()
 			url, stop := startVoiceServer(t, []string{"CALLFLOW_API_KEY=" + key, "OPENAI_BASE_URL=" + llmtest.Func(t, receptionist).URL, "OPENAI_API_KEY=test"},
-				"--flows", flows.Path, "--model", "test", "--record", records, "--drain", "0s",
+				"--flows", flows.Path, "--model", "test", "--record", records, "--drain", "0s", "--log-level", "debug",
 				"--var", "mcp_url="+calendar.URL, "--var", "mcp_token=demo", "--allow-host", "127.0.0.1")
 
 			var said, complaints bytes.Buffer
@@ -141,6 +148,9 @@ user: Right.
 				t.Errorf("the call (%v) went\n%s\nwant\n%s\nLiveKit's log:\n%s\nthe server's:\n%s", err, &said, test.want, &complaints, log)
 			}
 			testkit.Equal(t, toolCalls(), test.tools)
+			if test.call == "barge_in" && strings.Contains(log, "turn rolled back") {
+				t.Errorf("a reply that was partly heard was rolled back:\n%s", log)
+			}
 			if replayed, err := exec.Command("callflow", "replay", records).CombinedOutput(); err != nil {
 				t.Errorf("the record does not replay (%v):\n%s", err, replayed)
 			}

@@ -143,6 +143,8 @@ func (c *conversation) respond(r request) (*reply, error) {
 			r.reply = c.last.reply
 		case c.outcome.held && n.words == "":
 			c.goOnConfirmed(r, n)
+		case c.mayLackWhatWasHeard(r, n):
+			r.reply.write(nil, &outcome{node: c.outcome.node, held: true, callID: rand.Text()})
 		case c.transferIsUnderWay(r, n):
 			c.skip(r)
 		case c.wasOnlyNoise(r, n):
@@ -266,7 +268,7 @@ func (c *conversation) answer(r request, inputs ...interpreter.Input) bool {
 	ctx := c.begin(r)
 	c.earlier = ""
 	spoke := slices.ContainsFunc(inputs, func(in interpreter.Input) bool { return in.Kind == interpreter.InputUser })
-	if spoke && (r.confirms || r.wait > 0) {
+	if spoke && (r.isUnconfirmed() || r.wait > 0) {
 		c.holdTools(r.wait)
 	} else {
 		defer c.releaseTools()

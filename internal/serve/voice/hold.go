@@ -3,6 +3,8 @@ package voice
 import (
 	"strings"
 	"time"
+
+	"github.com/callflow/callflow/internal/core/align"
 )
 
 // LiveKit and Retell ask for a reply while the caller may still go on. Words can
@@ -65,6 +67,16 @@ func (c *conversation) turnTaken(byAgent bool) {
 		}
 		return nil
 	})
+}
+
+// isUnconfirmed reports whether the client may yet change the request's turn, and will say when it cannot.
+func (r request) isUnconfirmed() bool { return r.confirms && !r.results.confirmsTurn() }
+
+// mayLackWhatWasHeard reports whether a request must be confirmed before it is
+// read at all. When the caller cuts in, LiveKit asks early with a history that
+// does not have the interrupted reply yet, which looks as if none of it was heard.
+func (c *conversation) mayLackWhatWasHeard(r request, n news) bool {
+	return r.isUnconfirmed() && !c.anonymous && n.words != "" && !n.grown && !align.HasWords(n.heard) && c.last.reply.text() != ""
 }
 
 // askForConfirmation ends the reply before a held tool's filler line, which is

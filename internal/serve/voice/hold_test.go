@@ -55,6 +55,26 @@ func TestLiveKitsEarlyRequestRunsNoTool(t *testing.T) {
 	}
 }
 
+func TestAnEarlyRequestThatLacksTheInterruptedReply(t *testing.T) {
+	const source = `
+nodes:
+  - {id: ask, say: "` + greeting + `", edges: [{when: last_user_message == "Monday", to: offer}], else: other}
+  - {id: offer, say: "Monday is free. Book it?", always: booked}
+  - {id: other, say: "Monday is full. Cancel your account?", always: cancelled}
+  - {id: booked, say: Booked.}
+  - {id: cancelled, say: Cancelled.}`
+	serve(t, source, voice.Options{}, func(r *rig) {
+		askEarly := func(id string) *caller {
+			return r.liveKit(object{"metadata": object{"call_id": id}}).say("Monday").want("Monday is free. Book it?").cutIn("", "yes").want(confirm)
+		}
+		partlyHeard := askEarly("c1")
+		partlyHeard.transcript = partlyHeard.transcript[:2]
+		partlyHeard.cutIn("Monday is free. Book", "yes").want("Booked.")
+
+		askEarly("c2").toolGave("ok").want("Monday is full. Cancel your account?") // it really was unheard
+	})
+}
+
 func TestATurnThatIsNeverConfirmedRunsNoTool(t *testing.T) {
 	serve(t, booking, voice.Options{}, func(r *rig) {
 		c := r.liveKit(object{"metadata": object{"call_id": "c1"}}).say("Tuesday.").want(confirm)

@@ -54,6 +54,11 @@ func unwrapAsync(m message) message {
 // which Pipecat changes in place.
 func (r results) fingerprint() uint64 { return maphash.Comparable(seed, r.latest) }
 
+// confirmsTurn reports whether the request ends with the answer to confirm_turn.
+func (r results) confirmsTurn() bool {
+	return r.last != nil && strings.HasPrefix(r.last.ToolCallID, toolCallID(forConfirmation, ""))
+}
+
 // ofTransfer returns the result of a reply's transfer. A client that makes its
 // own ids must send it last.
 func (r results) ofTransfer(reply string) (text string, found bool) {

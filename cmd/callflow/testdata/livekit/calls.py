@@ -182,6 +182,17 @@ async def second_thoughts(call: Call) -> None:
     await call.until("still here")
 
 
+async def barge_in(call: Call) -> None:
+    await call.start(FlowAgent, call)
+    await call.until("Press 1")
+    call.stall_after = "I am still"
+    call.finish("Hello.")
+    await call.until_stalled()
+    await call.pause_after("Agent.")  # asked before the history has the words that were cut off
+    call.finish("Agent.")
+    await call.until("<transferred")
+
+
 async def dial(call: Call) -> None:
     agent = await call.start(FlowAgent, call)
     await call.until("Press 1")

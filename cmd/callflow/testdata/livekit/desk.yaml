@@ -8,5 +8,5 @@ nodes:
     else: stay
   - {id: transfer, type: transfer_call, say: Transferring you to 24/7 support., transfer_destination: "+14155550123", on_error: nobody}
   - {id: nobody, say: Nobody is free., always: transfer}
-  - {id: stay, say: I am still here.}
+  - {id: stay, say: I am still here., edges: [{when: last_user_message == "Agent.", to: transfer}]}
   - {id: dial, type: press_digit, prompt: Dial the other line.}
