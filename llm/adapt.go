@@ -47,6 +47,9 @@ type adaptationSet uint
 func (c *Client) negotiate(ctx context.Context, model string, request *nodes.ModelRequest, to listener) (nodes.ModelReply, *failure) {
 	build := func(set adaptationSet) *completion {
 		out := newCompletion(model, request, c.extra)
+		if c.options.ChooseFirst {
+			askForCallAsText(out)
+		}
 		for i, a := range adaptations {
 			if set&(1<<i) != 0 {
 				a.apply(out)

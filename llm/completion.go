@@ -28,6 +28,7 @@ type completion struct {
 	forced      bool   // the reply must be a call
 	refuseProse bool   // text in place of the call is a failure
 	callAsText  bool   // the call comes as JSON in the text
+	none        string // the name of the function that declines a choice, if any
 	folded      string // the name of the function that stands for several, if any
 }
 
@@ -59,7 +60,7 @@ const noParameters = `{"type":"object","properties":{}}`
 func newCompletion(model string, request *nodes.ModelRequest, extra map[string]json.RawMessage) *completion {
 	out := &completion{
 		Model: model, Stream: true, StreamOptions: []byte(`{"include_usage":true}`), Temperature: request.Temperature,
-		overrides: maps.Clone(extra),
+		overrides: maps.Clone(extra), none: nameOfNone(request),
 	}
 	for _, m := range request.Messages {
 		out.Messages = append(out.Messages, newMessage(m))

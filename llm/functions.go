@@ -83,8 +83,14 @@ func askForCallAsText(c *completion) {
 	calls := document.ListOf()
 	for i, offered := range c.Tools {
 		f := offered.Function
+		name := document.Object().With("enum", document.ListOf(document.Text(f.Name)))
+		if f.Name == c.none {
+			// A small model names what was asked for, on offer or not. Held to the
+			// names on offer, it would take the nearest edge instead of staying.
+			name = document.Texts("type", "string").With("maxLength", document.Scalar("64"))
+		}
 		properties := document.Object().
-			With("name", document.Object().With("enum", document.ListOf(document.Text(f.Name)))).
+			With("name", name).
 			With("arguments", schemaAt("/anyOf/"+strconv.Itoa(i)+"/properties/arguments", f))
 		required := document.ListOf(document.Text("name"), document.Text("arguments"))
 		calls.Items = append(calls.Items, document.Texts("type", "object").With("properties", properties).With("required", required))
@@ -96,13 +102,16 @@ func askForCallAsText(c *completion) {
 }
 
 // readCallFromText moves the call that askForCallAsText asked for to its place, if it is there.
-func readCallFromText(reply *nodes.ModelReply) {
+func readCallFromText(reply *nodes.ModelReply, sent *completion) {
 	var call struct {
 		Name      string
 		Arguments json.RawMessage
 	}
 	if len(reply.Calls) > 0 || json.Unmarshal([]byte(reply.Text), &call) != nil || call.Name == "" || call.Arguments == nil {
 		return
+	}
+	if sent.none != "" && !slices.ContainsFunc(sent.Tools, func(offered tool) bool { return offered.Function.Name == call.Name }) {
+		call.Name = sent.none
 	}
 	reply.Text = ""
 	reply.Calls = []nodes.FunctionCall{{Name: call.Name, Arguments: string(call.Arguments)}}

@@ -47,6 +47,9 @@ type Options struct {
 	// FallbackAfter is how long the first model may give nothing before the fallback
 	// is asked beside it. The default is 1.5 s; less than zero waits for a failure.
 	FallbackAfter time.Duration
+	// ChooseFirst suits small models. Where the model may take an edge or speak, it is
+	// made to choose, and asked for words only if it stays. Calls are asked for as JSON.
+	ChooseFirst bool
 	// ExtraBody holds fields to add to every request, such as "max_tokens". Each
 	// replaces a field of that name, and nil removes it. The fields model,
 	// messages, stream, tools and tool_choice cannot be changed.
@@ -121,6 +124,13 @@ func (c *Client) Close() { c.options.HTTPClient.CloseIdleConnections() }
 // Complete implements [nodes.Model]. Once text has gone to onText, a failure
 // is final: neither a retry nor the fallback follows.
 func (c *Client) Complete(ctx context.Context, request *nodes.ModelRequest, onText func(string)) (nodes.ModelReply, error) {
+	if c.options.ChooseFirst && mayLeaveOrSpeak(request) {
+		return c.chooseThenSpeak(ctx, request, onText)
+	}
+	return c.complete(ctx, request, onText)
+}
+
+func (c *Client) complete(ctx context.Context, request *nodes.ModelRequest, onText func(string)) (nodes.ModelReply, error) {
 	model := c.modelFor(request)
 	if model == "" {
 		return nodes.ModelReply{}, errors.New("no model is named: neither the flow nor the host gives one")

@@ -303,7 +303,7 @@ func (a *assembly) result(sent *completion) (nodes.ModelReply, *failure) {
 		return nodes.ModelReply{}, wroteProse
 	}
 	if sent.callAsText {
-		readCallFromText(&reply)
+		readCallFromText(&reply, sent)
 	}
 	if sent.folded != "" {
 		reply.Calls = unfold(reply.Calls, sent.folded)

@@ -34,7 +34,7 @@ func run(ctx context.Context, arguments []string, out, progress io.Writer) error
 	size := flags.Int("n", 300, "how many requests to ask; a sixth of them fit no edge")
 	seed := flags.Uint64("seed", 1, "picks the sample")
 	tuning := flags.Bool("tuning", false, "sample the half of the data that is for tuning prompts, and not the half for results")
-	only := flags.String("only", "", "ask only in this `WAY`: reply, choose or plain")
+	only := flags.String("only", "", "ask only in this `WAY`: default, choose-first or plain")
 	extra := flags.String("body", "{}", "more fields for each request, as `JSON`")
 	if err := flags.Parse(arguments); err != nil {
 		return err
@@ -49,11 +49,6 @@ func run(ctx context.Context, arguments []string, out, progress io.Writer) error
 	if err := json.Unmarshal([]byte(*extra), &options.ExtraBody); err != nil {
 		return fmt.Errorf("-body: %w", err)
 	}
-	client, err := llm.New(options)
-	if err != nil {
-		return err
-	}
-	defer client.Close()
 	set, err := readDataset(*data)
 	if err != nil {
 		return err
@@ -67,14 +62,20 @@ func run(ctx context.Context, arguments []string, out, progress io.Writer) error
 		if w.name != cmp.Or(*only, w.name) {
 			continue
 		}
+		options.ChooseFirst = w.chooseFirst
+		client, err := llm.New(options)
+		if err != nil {
+			return err
+		}
 		measured, err := measure(ctx, client, w, items, progress)
+		client.Close()
 		if err != nil {
 			return err
 		}
 		results = append(results, measured)
 	}
 	if results == nil {
-		return errors.New("-only takes reply, choose or plain")
+		return errors.New("-only takes default, choose-first or plain")
 	}
 	return report(out, results)
 }

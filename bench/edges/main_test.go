@@ -25,9 +25,9 @@ func TestEachWayIsScored(t *testing.T) {
 		reply llmtest.Reply
 		want  string
 	}{
-		"reply":  {llmtest.Say("Pardon?"), "reply 0/5 0% (0-43) 1/1 100% (21-100) 1/6"},
-		"choose": {llmtest.Call("transition_to_pay_bill", "{}"), "choose 3/5 60% (23-88) 0/1 0% (0-79) 3/6"},
-		"plain":  {llmtest.Say("Label: Balance."), "plain 2/5 40% (12-77) 0/1 0% (0-79) 2/6"},
+		"default":      {llmtest.Say("Pardon?"), "default 0/5 0% (0-43) 1/1 100% (21-100) 1/6"},
+		"choose-first": {llmtest.Call("transition_to_pay_bill", "{}"), "choose-first 3/5 60% (23-88) 0/1 0% (0-79) 3/6"},
+		"plain":        {llmtest.Say("Label: Balance."), "plain 2/5 40% (12-77) 0/1 0% (0-79) 2/6"},
 	} {
 		t.Setenv("OPENAI_BASE_URL", llmtest.Script(t, slices.Repeat([]llmtest.Reply{c.reply}, 6)...).URL)
 		var out strings.Builder

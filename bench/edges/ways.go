@@ -15,19 +15,12 @@ import (
 
 // A way puts one item to a model. It returns the intent that was chosen, or "" for none.
 type way struct {
-	name   string
-	choose func(ctx context.Context, model nodes.Model, asked item) (string, error)
+	name        string
+	chooseFirst bool
+	choose      func(ctx context.Context, model nodes.Model, asked item) (string, error)
 }
 
-var ways = []way{
-	{"reply", func(ctx context.Context, model nodes.Model, asked item) (string, error) {
-		return throughFlow(ctx, model, asked, false)
-	}},
-	{"choose", func(ctx context.Context, model nodes.Model, asked item) (string, error) {
-		return throughFlow(ctx, model, asked, true)
-	}},
-	{"plain", byLabel},
-}
+var ways = []way{{"default", false, throughFlow}, {"choose-first", true, throughFlow}, {"plain", false, byLabel}}
 
 const (
 	menuNode = "(menu)"
@@ -37,7 +30,7 @@ const (
 func inWords(name string) string { return strings.ReplaceAll(name, "_", " ") }
 
 // flowOf tells the model no more of an intent than its name, as the plain prompt does.
-func flowOf(d *domain, withElse bool) (*flow.Flow, error) {
+func flowOf(d *domain) (*flow.Flow, error) {
 	type object = map[string]any
 	menu := object{"id": menuNode, "say": "How can I help?"}
 	all := []object{menu}
@@ -47,10 +40,6 @@ func flowOf(d *domain, withElse bool) (*flow.Flow, error) {
 		all = append(all, object{"id": intent, "say": "Right."})
 	}
 	menu["edges"] = edges
-	if withElse {
-		menu["else"] = elseNode
-		all = append(all, object{"id": elseNode, "say": "Right."})
-	}
 	source, err := json.Marshal(object{"start_node_id": menuNode, "model_temperature": 0, "nodes": all})
 	if err != nil {
 		return nil, err
@@ -59,8 +48,8 @@ func flowOf(d *domain, withElse bool) (*flow.Flow, error) {
 }
 
 // throughFlow plays the turn on a real session, corrections included, and sees where it ends.
-func throughFlow(ctx context.Context, model nodes.Model, asked item, withElse bool) (string, error) {
-	f, err := flowOf(asked.node, withElse)
+func throughFlow(ctx context.Context, model nodes.Model, asked item) (string, error) {
+	f, err := flowOf(asked.node)
 	if err != nil {
 		return "", err
 	}
@@ -82,7 +71,7 @@ func throughFlow(ctx context.Context, model nodes.Model, asked item, withElse bo
 			return "", err
 		}
 	}
-	if at := session.Node(); at != menuNode && at != elseNode {
+	if at := session.Node(); at != menuNode {
 		return at, nil
 	}
 	return "", failure

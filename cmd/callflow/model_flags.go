@@ -30,6 +30,7 @@ func modelFlag(cmd *cobra.Command) func() (nodes.Model, error) {
 	flags.StringVar(&m.options.Fallback, "fallback-model", "", "try the model `NAME` when the first has failed or is slow")
 	flags.DurationVar(&m.options.FallbackAfter, "fallback-after", 1500*time.Millisecond, "race the fallback against a request that has given nothing for this `DURATION`; 0 for never")
 	flags.StringArrayVar(&m.renames, "model-map", nil, "where a flow names one model, use another, as `FLOW=SERVER` (repeatable)")
+	flags.BoolVar(&m.options.ChooseFirst, "model-choose-first", false, "make the model choose an edge or stay before it may speak; for small models")
 	flags.StringVar(&m.extra, "model-extra", "", "add the fields of this `JSON` object to each request to the model; null removes one")
 	flags.DurationVar(&m.options.StallTimeout, "model-timeout", 30*time.Second, "wait this `DURATION` for the first or next piece of the model's reply")
 	flags.DurationVar(&m.options.RetryFor, "model-retry-for", 5*time.Second, "retry a failed request to the model within this `DURATION`; 0 for never")
@@ -37,7 +38,7 @@ func modelFlag(cmd *cobra.Command) func() (nodes.Model, error) {
 		if m.options.Model != "" {
 			return m.client()
 		}
-		for _, name := range []string{"fallback-model", "fallback-after", "model-map", "model-extra", "model-timeout", "model-retry-for"} {
+		for _, name := range []string{"fallback-model", "fallback-after", "model-map", "model-choose-first", "model-extra", "model-timeout", "model-retry-for"} {
 			if flag := flags.Lookup(name); flag.Value.String() != flag.DefValue {
 				return nil, usagef("--%s needs --model", name)
 			}
