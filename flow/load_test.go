@@ -90,6 +90,7 @@ func TestWrappers(t *testing.T) {
 		`{` + zone + `, "response_engine": {"type": "retell-llm"}, "conversationFlow": {"nodes": []}, "retellLlmData": ` + llm + `}`,
 		`{"agent": {` + zone + `}, "llm": ` + llm + `}`,
 		`{"ok": true, "data": {"results": [{` + zone + `, "conversationFlow": ` + bare + `}]}}`,
+		`{"meta": {"states": ["TX"]}, "layout": {"nodes": [{"id": "main"}]}, "export": {` + zone + `, "conversationFlow": ` + bare + `}}`,
 		`{"backup": {"agent": {` + zone + `}, "flow": ` + bare + `}}`,
 		`{"agents": [{` + zone + `, "response_engine": {"type": "retell-llm", "llm_id": "1"}}], "llms": [` + llm + `]}`,
 		`[{` + zone + `, "response_engine": {"type": "conversation-flow"}}, ` + bare + `, 7, null]`,

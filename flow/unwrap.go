@@ -24,6 +24,9 @@ func (c *compiler) unwrap(root *document.Node) bool {
 	var found contents
 	found.search(root, nil)
 	c.Graph.Siblings = found.components
+	if len(found.flows) > 1 {
+		found.flows = slices.DeleteFunc(found.flows, func(w wrapped) bool { return !hasSteps(w.engine) })
+	}
 	if len(found.flows) != 1 {
 		c.explainContents(root, found)
 		return false
@@ -91,6 +94,15 @@ func isEngine(source *document.Node) bool {
 	// A wrapper may name the LLM that it holds.
 	holdsOne := slices.ContainsFunc(source.Fields, func(field document.Field) bool { return isEngine(field.Value) })
 	return source.Get("llm_id") != nil && source.Get("type").String() != "retell-llm" && !holdsOne
+}
+
+// hasSteps tells a flow from other data that has a key such as nodes or states.
+func hasSteps(engine *document.Node) bool {
+	isStep := func(item *document.Node) bool {
+		return item.HasAny("type", "instruction", "say", "prompt", "state_prompt")
+	}
+	steps := cmp.Or(engine.Get("nodes"), engine.Get("states"), document.ListOf())
+	return engine.HasAny("start_node_id", "general_prompt", "general_tools", "llm_id") || slices.ContainsFunc(steps.Items, isStep)
 }
 
 func isAgent(source *document.Node) bool {

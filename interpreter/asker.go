@@ -3,6 +3,7 @@ package interpreter
 import (
 	"cmp"
 	"context"
+	"reflect"
 
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/drive/ahead"
@@ -59,6 +60,16 @@ func (p point) Instruction() string {
 		text = line.Text.Render(s.state.Vars.Shown) + text
 	}
 	return s.Redact(text)
+}
+
+func (p point) DependsOnStepsSince(earlier ahead.Point) bool {
+	now, then := p.session, earlier.(point).session
+	if now.flow.Prompt.Render(now.state.Vars.Shown) != then.flow.Prompt.Render(then.state.Vars.Shown) {
+		return true
+	}
+	unchanged := now.Clone()
+	unchanged.state.Vars.Collected = then.state.Vars.Collected
+	return !reflect.DeepEqual(unchanged.askEffect().Request, p.request)
 }
 
 func (p point) After(reply nodes.ModelReply) (outcome ahead.Outcome) {

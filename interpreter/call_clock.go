@@ -43,7 +43,8 @@ func (t *timers) stopTimer() {
 func (c *Call) setTimer() {
 	s, now := c.session, c.host.Clock.Now()
 	var due time.Time
-	if patience := s.Patience(); patience > 0 && c.quiet {
+	midLine := c.reply != nil && c.reply.begun
+	if patience := s.Patience(); patience > 0 && c.quiet && !midLine {
 		if c.since.IsZero() {
 			c.since = now
 		}

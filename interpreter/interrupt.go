@@ -59,7 +59,7 @@ func (s *Session) takeBack(in Input) {
 
 // mayWithdraw reports whether a call that the host has not started is the last thing that happened.
 func (s *Session) mayWithdraw(unstarted []int) bool {
-	return len(unstarted) > 0 && s.lastLaunch(nil) > max(s.lastLine(), s.lastLaunch(unstarted))
+	return len(unstarted) > 0 && s.lastLaunch(nil) > max(s.lastCommitment(), s.lastLaunch(unstarted))
 }
 
 // lastLaunch returns the ID of the turn's last call but for those that were never started, or 0.
@@ -113,12 +113,13 @@ func (s *Session) afterCutOff(asked *question) {
 // after the agent's last line, which counts as heard, and its last started call.
 func (s *Session) supersede(unstarted ...int) {
 	s.cancelQuestion()
-	final := max(s.lastLine(), s.lastLaunch(unstarted))
+	final := max(s.lastCommitment(), s.lastLaunch(unstarted))
 	index := slices.IndexFunc(s.state.Marks, func(m mark) bool { return m.ID > final })
 	if index < 0 {
 		return
 	}
 	back := s.state.Marks[index]
+	asides := s.asidesFrom(back.ID)
 	s.withdraw(back.ID)
 	s.state.Marks = s.state.Marks[:index]
 	s.state.Place = back.Place
@@ -141,6 +142,7 @@ func (s *Session) supersede(unstarted ...int) {
 	}
 	slices.Sort(restored)
 	s.report(slices.Compact(restored))
+	s.restoreAsides(asides)
 }
 
 // dropMarks puts all that has happened beyond a rollback.

@@ -169,7 +169,7 @@ func (s *Session) chat(offers []offer) []nodes.Message {
 	redact := s.state.Vars.Redact // again, for a value that has become a secret since
 	for _, m := range history {
 		switch {
-		case m.Holding:
+		case m.Aside == asideHolding:
 		case m.Agent != "":
 			messages = append(messages, nodes.Message{Role: "assistant", Content: redact(m.Agent)})
 		case m.Keypad:

@@ -114,9 +114,16 @@ type message struct {
 	Tool   *exchange `json:"tool,omitempty"`
 	User   string    `json:"user,omitempty"`
 	Keypad bool      `json:"keypad,omitempty"`
-	// Holding marks the line that covers a slow model, which is not shown it.
-	Holding bool `json:"holding,omitempty"`
+	Aside  aside     `json:"aside,omitempty"`
 }
+
+// An aside is a line that only covers a wait. To have heard it commits the caller to nothing.
+type aside string
+
+const (
+	asideFiller  aside = "filler"
+	asideHolding aside = "holding" // which the model is not shown
+)
 
 // An exchange is a call and its result, so that nothing can come between them.
 type exchange struct {

@@ -56,7 +56,7 @@ func (s *Session) act() {
 		s.ask(question{Purpose: nodes.PurposeExtract})
 	case s.schemaOf(tool) != nil && s.fillerIsDue(tool):
 		s.state.Place.Visit.Announced = true
-		s.say(tool.Announce.Text.Render(s.state.Vars.Shown))
+		s.sayAside(s.nextID(), tool.Announce.Text, asideFiller)
 	case s.schemaOf(tool) != nil:
 		s.ask(question{Purpose: nodes.PurposeArguments})
 	default:
@@ -66,7 +66,8 @@ func (s *Session) act() {
 
 // fillerIsDue reports whether a fixed line is yet to be said, which need not wait for the arguments.
 func (s *Session) fillerIsDue(tool *graph.Tool) bool {
-	return tool.Announce != nil && tool.Announce.Static && !tool.EndsCall() && !s.state.Place.Visit.Announced
+	fixed := tool.Announce != nil && tool.Announce.Static && !tool.EndsCall()
+	return fixed && !s.state.Place.Visit.Announced && !s.flow.LateFillers
 }
 
 // begin starts a tool with its line. A line that ends the call is finished

@@ -252,3 +252,26 @@ func TestGeminisErrorsComeInAList(t *testing.T) {
 	_, err := newClient(t, llm.Options{BaseURL: server.URL}).Complete(t.Context(), hello(), nil)
 	testkit.Equal(t, message(err), "model main: HTTP 400: No.")
 }
+
+func TestASmallModelChoosesBeforeItSpeaks(t *testing.T) {
+	for chosen, want := range map[string]nodes.ModelReply{
+		"transition_to_hours":   {Calls: []nodes.FunctionCall{{Name: "transition_to_hours", Arguments: "{}"}}},
+		"none":                  {Text: "Pardon?"},
+		"transition_to_weather": {Text: "Pardon?"},
+	} {
+		server := llmtest.Func(t, func(r llmtest.Request) llmtest.Reply {
+			if r.Forced {
+				return llmtest.Say(`{"name": "` + chosen + `", "arguments": {}}`)
+			}
+			return llmtest.Say("Pardon?")
+		})
+		request := hello()
+		request.Functions = []nodes.Function{{Name: "transition_to_hours", Kind: nodes.FunctionEdge, To: "hours"}}
+		said := ""
+		reply, err := newClient(t, llm.Options{BaseURL: server.URL, ChooseFirst: true}).Complete(t.Context(), request, func(text string) { said += text })
+		testkit.Must(t, err)
+		testkit.Equal(t, []any{said, reply.Text, len(reply.Calls)}, []any{want.Text, want.Text, len(want.Calls)})
+		testkit.Equal(t, server.Count(), 2-len(want.Calls))
+		testkit.Contains(t, string(server.Requests()[0].Body), `"response_format"`, `"name":{"type":"string","maxLength":64}`)
+	}
+}

@@ -47,6 +47,6 @@ opens() {
 }
 opens ./interpreter TestFormat1StillRestores
 opens ./sim TestAsAUser
-opens ./internal/verify/record TestTheFormatIsAsCommitted
+opens ./internal/verify/record TestRecordsOfEveryFormatReplay
 opens ./internal/serve/threads TestTheDatabaseOfEveryReleaseGoesOn
 opens ./cmd/callflow TestNoCommandFlagOrRouteIsLost

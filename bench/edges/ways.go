@@ -22,10 +22,7 @@ type way struct {
 
 var ways = []way{{"default", false, throughFlow}, {"choose-first", true, throughFlow}, {"plain", false, byLabel}}
 
-const (
-	menuNode = "(menu)"
-	elseNode = "(other)"
-)
+const menuNode = "(menu)"
 
 func inWords(name string) string { return strings.ReplaceAll(name, "_", " ") }
 

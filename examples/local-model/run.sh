@@ -36,6 +36,7 @@ if [ ! -f "$weights" ]; then
 fi
 
 export LLAMA_ARG_PORT=${LLAMA_ARG_PORT:-8081}
-# A small model can repeat itself without end, so replies are kept short.
+# A small model can repeat itself without end, so replies are kept short. The similarity
+# has the server fetch a long prompt from its cache after a short one has come between.
 exec llama-server --model "$weights" --alias "${model##*/}" --jinja --chat-template-file "$here/smollm2.jinja" \
-	--ctx-size 8192 --parallel 1 --n-predict 256 "$@"
+	--ctx-size 8192 --parallel 1 --slot-prompt-similarity 0.5 --n-predict 256 "$@"

@@ -63,6 +63,8 @@ type Graph struct {
 	// HoldingLine, if not nil, is said when the model has been silent for HoldAfter.
 	HoldingLine *template.Template
 	HoldAfter   time.Duration
+	// LateFillers has a fixed filler wait for its tool's arguments, as in records of format 1.
+	LateFillers bool
 	Zone        string
 	UserStarts  bool
 	// BeginAfter is the silence after which the agent opens although the user

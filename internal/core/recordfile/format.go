@@ -6,7 +6,7 @@ import "encoding/json"
 
 // Version is the format that is written. A change to the types in this file, or
 // to the JSON of an input or an event, needs a new one and a fixture.
-const Version = 1
+const Version = 2
 
 // MaxBytes bounds a record, for the writer and the reader alike.
 const MaxBytes = 256 << 20

@@ -77,7 +77,7 @@ func (q inquiry) knownAnswer() (reply nodes.ModelReply, known bool) {
 	if !asksForValues(q.point.Request()) {
 		return foregone(q.point)
 	}
-	question := valuesKey(q.point)
+	question := questionOf(q.point)
 	q.whileLatest(func() {
 		reply, known = q.ready[question]
 		delete(q.ready, question)
@@ -134,7 +134,7 @@ func (q inquiry) requestWithGuesses(ctx context.Context, onText func(string)) (f
 }
 
 func (q inquiry) takeGuess() (taken *flight) {
-	question := keyOf(q.point.Request())
+	question := questionOf(q.point)
 	q.whileLatest(func() {
 		taken = q.guesses[question]
 		delete(q.guesses, question)

@@ -48,7 +48,7 @@ type rider struct {
 type renaming struct{ own, carried string }
 
 type folder struct {
-	base         *nodes.ModelRequest
+	base         Point
 	steps, bytes int
 }
 
@@ -59,7 +59,7 @@ func fold(p Point) folding {
 	if request.Purpose == nodes.PurposeArguments {
 		return result // its tool comes next
 	}
-	f := &folder{base: request}
+	f := &folder{base: p}
 	for _, g := range guesses(p) {
 		target := p.Flow().ByID[g.function.To]
 		listens := target != nil && target.Talks() && target.Next == nil
@@ -127,16 +127,20 @@ func (f *folder) board(p Point, c *carrier) bool {
 	request := p.Request()
 	function := request.Functions[0]
 	parameters, _ := document.ParseJSON(function.Parameters) // nil has no properties
-	r := rider{key: valuesKey(p), function: function}
-	sameModel := request.Model == f.base.Model && keyOf(request.Temperature) == keyOf(f.base.Temperature)
+	r := rider{key: questionOf(p), function: function}
+	base := f.base.Request()
+	sameModel := request.Model == base.Model && keyOf(request.Temperature) == keyOf(base.Temperature)
 	aboard := slices.ContainsFunc(c.riders, func(other rider) bool { return other.key == r.key })
 	size := len(function.Parameters) + len(function.Description) + len(p.Instruction())
-	if !sameModel || aboard || !isFlat(parameters) || f.bytes+size > maxFoldedBytes || showsUnknown(function, p.Instruction(), request.Messages[1:]) {
+	if !sameModel || aboard || !isFlat(parameters) || f.bytes+size > maxFoldedBytes {
+		return false
+	}
+	if p.DependsOnStepsSince(f.base) || showsUnknown(request) {
 		return false
 	}
 	f.bytes += size
 	for _, field := range propertiesOf(parameters) {
-		name, added := c.place(field)
+		name, added := c.place(field, function.Description+" "+p.Instruction())
 		r.names = append(r.names, renaming{field.Key, name})
 		if added {
 			r.added = append(r.added, name)
@@ -161,12 +165,14 @@ func isFlat(parameters *document.Node) bool {
 	return len(parameters.Without("type", "properties", "required", "additionalProperties", "title", "description", "$schema").Fields) == 0
 }
 
-// place gives a field a name among the carrier's. It shares one only with a field that asks the same.
-func (c *carrier) place(field document.Field) (name string, added bool) {
+// place gives a field a name among the carrier's. It shares one only with a field that
+// asks the same, and not if its question's own text has more to say of it.
+func (c *carrier) place(field document.Field, text string) (name string, added bool) {
+	explained := strings.Contains(strings.ToLower(text), strings.ToLower(field.Key))
 	properties := c.parameters.Get("properties")
 	name = field.Key
 	for count := 2; properties.Field(name) != nil; count++ {
-		if asksTheSame(properties.Get(name), field.Value) {
+		if !explained && asksTheSame(properties.Get(name), field.Value) {
 			return name, false
 		}
 		name = field.Key + "_" + strconv.Itoa(count)
@@ -242,8 +248,8 @@ func (r rider) read(given *document.Node) (*document.Node, bool) {
 	mentioned := func(name string) bool { return given.Field(name) != nil }
 	answered := slices.ContainsFunc(r.added, mentioned) || len(r.added) == 0 && len(values.Fields) > 0
 	complete := !slices.ContainsFunc(r.required, func(name string) bool { return given.Get(name) == nil })
-	if !answered || !complete || r.function.Kind == nodes.FunctionExtract {
-		return values, answered && complete
+	if !answered || !complete {
+		return nil, false
 	}
 	return values, schema.Validate(r.function.Parameters, schema.Fit(r.function.Parameters, values), false) == nil
 }

@@ -143,7 +143,7 @@ func withWanted(values *document.Node, test *condition.Condition) *document.Node
 }
 
 // showsUnknown reports whether a question holds a guessed value, so that the real one will differ.
-func showsUnknown(parts ...any) bool {
-	text, _ := json.Marshal(parts) // requests hold only valid JSON
+func showsUnknown(request *nodes.ModelRequest) bool {
+	text, _ := json.Marshal(request) // requests hold only valid JSON
 	return strings.Contains(string(text), unknown)
 }

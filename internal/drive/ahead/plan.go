@@ -79,14 +79,14 @@ func (pl *planner) reach(outcome Outcome, sent folding, chance float64) {
 		pl.reach(next.After(answer), sent, chance)
 		return
 	}
-	if asksForValues(next.Request()) && sent.carries(valuesKey(next)) {
+	if asksForValues(next.Request()) && sent.carries(questionOf(next)) {
 		pl.expand(next, sent, chance)
 		return
 	}
 	if showsUnknown(next.Request()) {
 		return
 	}
-	question := keyOf(next.Request())
+	question := questionOf(next)
 	if index := slices.IndexFunc(pl.open, func(other prospect) bool { return other.question == question }); index >= 0 {
 		pl.open[index].chance += chance
 		return

@@ -23,6 +23,9 @@ type Point interface {
 	Request() *nodes.ModelRequest
 	// Instruction is the part of the question's prompt that is its node's own.
 	Instruction() string
+	// DependsOnStepsSince reports whether the question would read otherwise had it been put
+	// at an earlier point, as when it shows a value that has been extracted since.
+	DependsOnStepsSince(earlier Point) bool
 	// After steps a clone with a reply.
 	After(reply nodes.ModelReply) Outcome
 }
@@ -47,13 +50,7 @@ func keyOf(parts ...any) (sum key) {
 	return sum
 }
 
-// valuesKey identifies a question about values. It leaves out the flow's global prompt,
-// which may tell the time, or show a value that the model has only just given.
-func valuesKey(p Point) key {
-	request := *p.Request()
-	request.Messages = request.Messages[1:]
-	return keyOf(request, p.Instruction())
-}
+func questionOf(p Point) key { return keyOf(p.Request()) }
 
 func asksForValues(request *nodes.ModelRequest) bool {
 	return request.Purpose == nodes.PurposeExtract || request.Purpose == nodes.PurposeArguments

@@ -1,6 +1,7 @@
 package voice_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -8,6 +9,8 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/callflow/callflow/internal/serve/voice"
+	"github.com/callflow/callflow/internal/testkit"
+	"github.com/callflow/callflow/nodes"
 )
 
 func (r *rig) dialRetell(path string, details object) (*caller, *retell) {
@@ -111,5 +114,23 @@ func TestACallFromBeforeARestartRepeatsNoTool(t *testing.T) {
 		c.add("agent", greeting).add("user", "Monday").cutIn(booked, "yes").want(greeting)
 		r.wantRuns()
 		r.wantLogged("has a history")
+	})
+}
+
+func TestAHoldingLineIsSaidInAnOpenReplyAndTheWaitIsInTheSpan(t *testing.T) {
+	const source = "model_slow_message: Let me see.\nreminder_trigger_ms: 1000\nnodes: [{id: ask, say: Hello.}]"
+	serve(t, source, voice.Options{}, func(r *rig) {
+		r.think = func(*nodes.ModelRequest) nodes.ModelReply {
+			time.Sleep(5 * time.Second)
+			return nodes.ModelReply{Text: "Nine."}
+		}
+		c, _ := r.dialRetell(apiKey+"/agent/c1", object{})
+		c.want("Hello.")
+		for _, words := range []string{"When?", "And tomorrow?"} {
+			c.say(words).want("…").want("Let me see.…").pass(time.Minute) // and no reminder comes unasked
+			c.now("Let me see. Nine.")
+		}
+		spans := r.spans.Ended()
+		testkit.Contains(t, fmt.Sprint(spans[len(spans)-1].Attributes()), "callflow.wait.reply_ms")
 	})
 }

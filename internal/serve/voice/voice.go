@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/serve/agents"
 	"github.com/callflow/callflow/internal/serve/server"
 	"github.com/callflow/callflow/interpreter"
@@ -143,7 +144,7 @@ func (h *hub) start(where scope, agent *agents.Agent, options interpreter.Option
 	}
 	c.log = h.env.Log.With("channel", c.channel, "agent", agent.ID, "call", c.id)
 	record := &recordFile{directory: h.options.RecordDir, call: c}
-	host := interpreter.Host{Model: h.env.Model, Lookahead: h.env.Lookahead, Tools: h.env.Variables.Confine(h.env.Tools, agent.Flow), Clock: noTimers{}}
+	host := interpreter.Host{Model: h.env.Model, Lookahead: h.env.Lookahead, Tools: h.env.Variables.Confine(h.env.Tools, agent.Flow), Clock: turnClock{c}}
 	if record.directory != "" {
 		host.Record = record
 	}
@@ -171,12 +172,27 @@ func (h *hub) start(where scope, agent *agents.Agent, options interpreter.Option
 	return c, nil
 }
 
-// noTimers leaves time-keeping to the client. Nothing can be said between two
-// requests, and a reminder that the call gave by itself would count as heard.
-type noTimers struct{}
+// A turnClock runs a call's timers only while a reply is open, which is when a holding line is due.
+// Nothing can be said between two requests, and a reminder that the call gave by itself would count as heard.
+type turnClock struct{ conversation *conversation }
 
-func (noTimers) Now() time.Time                                { return time.Now() }
-func (noTimers) AfterFunc(time.Duration, func()) (stop func()) { return func() {} }
+func (turnClock) Now() time.Time { return time.Now() }
+
+func (k turnClock) AfterFunc(d time.Duration, f func()) (stop func()) {
+	c := k.conversation
+	if graph.Of(c.agent.Flow).HoldingLine == nil {
+		return func() {}
+	}
+	timer := time.AfterFunc(d, func() {
+		_ = c.do(func() error { // a call that is gone needs no timer
+			if c.turn != nil {
+				f()
+			}
+			return nil
+		})
+	})
+	return func() { timer.Stop() }
+}
 
 func (h *hub) watch(c *conversation) {
 	began, count := time.Now(), h.env.Telemetry.StartCall(c.channel, c.agent.ID)

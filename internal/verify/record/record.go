@@ -37,6 +37,7 @@ type Record struct {
 	Cut bool
 
 	placeholders []string
+	version      int
 }
 
 // A Step is an input, and the events that it gave in the call.
@@ -129,7 +130,7 @@ func (r reader) header() (*Record, error) {
 	case begun && err != nil:
 		return nil, r.damaged(0, err)
 	case err != nil || header.Version < 1:
-		return nil, fmt.Errorf("%w: one starts with %s%d", ErrNotRecord, opening, recordfile.Version)
+		return nil, fmt.Errorf("%w: one starts with %s", ErrNotRecord, opening)
 	}
 	files := map[string][]byte{}
 	for name, content := range header.Files {
@@ -140,7 +141,7 @@ func (r reader) header() (*Record, error) {
 		// Not wrapped: its places are in no file that the user could open.
 		return nil, fmt.Errorf("the flow in the record does not load: %s", err.Error())
 	}
-	return &Record{Flow: f, placeholders: header.Placeholders, Options: interpreter.Options{
+	return &Record{Flow: f, version: header.Version, placeholders: header.Placeholders, Options: interpreter.Options{
 		Variables: header.Variables, Secrets: header.Secrets, CallID: header.CallID, StartNode: header.StartNode, Chat: header.Chat,
 	}}, nil
 }

@@ -15,13 +15,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/testkit"
 	"github.com/callflow/callflow/internal/verify/record"
 	"github.com/callflow/callflow/interpreter"
 )
 
 var update = flag.Bool("update", false, "rewrite the fixture of the current format")
 
-const fixture = "testdata/v1.record.jsonl"
+const fixture = "testdata/v2.record.jsonl"
 
 func TestTheFormatIsAsCommitted(t *testing.T) {
 	c := orderCall(t)
@@ -39,6 +40,24 @@ func TestTheFormatIsAsCommitted(t *testing.T) {
 	}
 	c.file = *bytes.NewBuffer(committed)
 	c.wantSameReplay()
+}
+
+func TestRecordsOfEveryFormatReplay(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/v*.record.jsonl")
+	if len(paths) < 4 {
+		t.Fatalf("only %v are left", paths)
+	}
+	for _, path := range paths {
+		kept, err := record.Load(path)
+		testkit.Must(t, err)
+		for _, changed := range []*flow.Flow{nil, kept.Flow} {
+			result, err := kept.Replay(changed)
+			testkit.Must(t, err)
+			if result.Divergence != nil || len(result.Inputs) != len(kept.Steps) {
+				t.Errorf("%s: %d of %d steps, and %v", path, len(result.Inputs), len(kept.Steps), result.Divergence)
+			}
+		}
+	}
 }
 
 func TestARecordReplaysUpToACutAtAnyByte(t *testing.T) {
@@ -87,8 +106,8 @@ func TestBadRecordsAreRefusedWithTheCause(t *testing.T) {
 	whole := orderCall(t).file.String()
 	for want, text := range map[string]string{
 		"not the record of a call":                    orders,
-		`one starts with {"callflow_record":1`:        `{"nodes": []}`,
-		"format 2, from a newer callflow":             `{"callflow_record":2,"files":7}`,
+		`one starts with {"callflow_record":`:         `{"nodes": []}`,
+		"format 3, from a newer callflow":             `{"callflow_record":3,"files":7}`,
 		"line 1 is damaged":                           strings.Replace(whole, `"files":`, `"files"`, 1),
 		"line 4 is damaged: invalid character":        strings.Replace(whole, `"Hello?"`, `Hello?`, 1),
 		"line 2 is damaged: it has no input":          strings.Replace(whole, `"input"`, `"inpt"`, 1),

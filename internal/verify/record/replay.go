@@ -114,6 +114,9 @@ func (r *Record) playOwnFlow() (*player, error) {
 }
 
 func (r *Record) play(f *flow.Flow, original *player, secrets standIns) (*player, error) {
+	if r.version == 1 {
+		f = asInFormat1(f)
+	}
 	p := &player{record: r, flow: graph.Of(f), original: original, secrets: secrets, verdicts: map[*graph.Edge]bool{}, ids: map[int]int{}}
 	p.places = []string{""}
 	for _, step := range r.Steps {
