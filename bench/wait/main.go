@@ -1,5 +1,5 @@
 // Command wait measures how long a caller waits for the agent's first word, over each
-// different turn of the scenarios that gen writes for some flows. docs/speed.md has the method.
+// different turn of the scenarios that gen writes for some flows. docs/latency.md has the method.
 package main
 
 import (

@@ -46,6 +46,7 @@ var agentSettings = slices.Concat(speechSettings, []setting{
 })
 
 var flowSettings = []setting{
+	{path: "model_slow_message", on: []Target{Threads}, outcome: "is not said, since a thread is written"},
 	{path: "begin_after_user_silence_ms", on: voice, outcome: atNextRequest},
 	{path: "begin_after_user_silence_ms", on: []Target{Threads}, outcome: noClock},
 }
