@@ -77,9 +77,9 @@ func (p point) After(reply nodes.ModelReply) (outcome ahead.Outcome) {
 	out, _ := clone.Step(Input{Kind: InputModel, ID: clone.state.Asking.ID, Reply: reply}) // a refused input leads nowhere
 	for _, event := range out.Events {
 		if event.Edge != nil {
-			outcome.Way = cmp.Or(outcome.Way, event.Edge.Key)
+			outcome.Move = cmp.Or(outcome.Move, event.Edge.Key)
 		} else if event.Kind == EventToolCall {
-			outcome.Way = cmp.Or(outcome.Way, event.Name)
+			outcome.Move = cmp.Or(outcome.Move, event.Name)
 		}
 	}
 	for _, effect := range out.Effects {

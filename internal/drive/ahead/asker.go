@@ -39,6 +39,9 @@ type inquiry struct {
 
 // Ask is [nodes.Model.Complete] for the question that a session waits at.
 func (a *Asker) Ask(ctx context.Context, model nodes.Model, p Point, onText func(string)) (nodes.ModelReply, error) {
+	if err := ctx.Err(); err != nil { // it must not pass for the latest
+		return nodes.ModelReply{}, err
+	}
 	a.mu.Lock()
 	a.asked++
 	q := inquiry{a, a.asked, model, p}
@@ -50,7 +53,7 @@ func (a *Asker) Ask(ctx context.Context, model nodes.Model, p Point, onText func
 		reply, err = q.request(ctx, onText)
 	}
 	if a.budget != nil {
-		q.settle(reply, err)
+		q.learn(reply, err)
 	}
 	return reply, err
 }
@@ -186,21 +189,21 @@ func (q inquiry) startGuess(ctx context.Context, sent folding) *flight {
 }
 
 // keepGuesses cancels all but the wanted ones. The caller holds the lock.
-func (a *Asker) keepGuesses(wanted []prospect) {
+func (a *Asker) keepGuesses(wanted []candidate) {
 	for question, f := range a.guesses {
-		if !slices.ContainsFunc(wanted, func(p prospect) bool { return p.question == question }) {
+		if !slices.ContainsFunc(wanted, func(p candidate) bool { return p.question == question }) {
 			f.cancel()
 			delete(a.guesses, question)
 		}
 	}
 }
 
-// settle learns which way the call went, and drops the guesses if no question follows.
-func (q inquiry) settle(reply nodes.ModelReply, err error) {
+// learn counts which way the call went, and drops the guesses if no question follows.
+func (q inquiry) learn(reply nodes.ModelReply, err error) {
 	var outcome Outcome
 	if err == nil {
 		outcome = q.point.After(reply)
-		q.budget.odds.add(q.point, outcome.Way)
+		q.budget.odds.add(q.point, outcome.Move)
 	}
 	if outcome.Next == nil || outcome.Spoke {
 		q.whileLatest(func() { q.keepGuesses(nil) })

@@ -21,25 +21,25 @@ const (
 // A folding is a request that also asks the questions which may follow its answer.
 type folding struct {
 	request *nodes.ModelRequest
-	// carriers are the functions that carry other questions' fields, by name.
-	carriers map[string]*carrier
+	// functions are those that have gained other questions' fields, by name.
+	functions map[string]*foldedFunction
 }
 
-// A carrier is one function's parameters: its own, and those folded into it.
-type carrier struct {
+// A foldedFunction is one function's parameters: its own, and those folded into it.
+type foldedFunction struct {
 	parameters *document.Node
 	own        []string
-	riders     []rider
+	questions  []foldedQuestion
 	// mayRequire: the function must be called anyway. A required field on an edge
 	// would keep the model from taking it.
 	mayRequire bool
 }
 
-// A rider is a later question whose fields ride on a carrier.
-type rider struct {
+// A foldedQuestion is a later question whose fields have been added to a function.
+type foldedQuestion struct {
 	key      key
 	function nodes.Function
-	// names gives each field's name on the carrier; added are those that no earlier question has.
+	// names gives each field's name in that function; added are those that no earlier question has.
 	names    []renaming
 	added    []string
 	required []string
@@ -55,7 +55,7 @@ type folder struct {
 // fold returns the request to send for a question.
 func fold(p Point) folding {
 	request := p.Request()
-	result := folding{request: request, carriers: map[string]*carrier{}}
+	result := folding{request: request, functions: map[string]*foldedFunction{}}
 	if request.Purpose == nodes.PurposeArguments {
 		return result // its tool comes next
 	}
@@ -67,28 +67,28 @@ func fold(p Point) folding {
 		if isTool || listens {
 			continue
 		}
-		c := cmp.Or(result.carriers[g.function.Name], newCarrier(g.function))
+		c := cmp.Or(result.functions[g.function.Name], newFoldedFunction(g.function))
 		f.follow(p, g.reply, c)
-		if len(c.riders) > 0 {
-			result.carriers[g.function.Name] = c
+		if len(c.questions) > 0 {
+			result.functions[g.function.Name] = c
 		}
 	}
-	if len(result.carriers) == 0 {
+	if len(result.functions) == 0 {
 		return result
 	}
 	result.request = new(*request)
 	result.request.Functions = slices.Clone(request.Functions)
 	for i, function := range request.Functions {
-		if c := result.carriers[function.Name]; c != nil {
+		if c := result.functions[function.Name]; c != nil {
 			result.request.Functions[i].Parameters = c.parameters.JSON()
 		}
 	}
 	return result
 }
 
-func newCarrier(function nodes.Function) *carrier {
+func newFoldedFunction(function nodes.Function) *foldedFunction {
 	parameters, _ := document.ParseJSON(function.Parameters) // the session wrote them
-	c := &carrier{parameters: parameters, mayRequire: function.Kind == nodes.FunctionExtract}
+	c := &foldedFunction{parameters: parameters, mayRequire: function.Kind == nodes.FunctionExtract}
 	for _, field := range propertiesOf(parameters) {
 		c.own = append(c.own, field.Key)
 	}
@@ -100,8 +100,8 @@ func propertiesOf(parameters *document.Node) []document.Field {
 }
 
 // follow adds the questions about values that come after a reply, up to the first tool or real choice.
-func (f *folder) follow(from Point, reply nodes.ModelReply, c *carrier) {
-	if f.steps == maxFoldSteps || len(c.riders) == maxFoldedQuestions {
+func (f *folder) follow(from Point, reply nodes.ModelReply, c *foldedFunction) {
+	if f.steps == maxFoldSteps || len(c.questions) == maxFoldedQuestions {
 		return
 	}
 	f.steps++
@@ -114,7 +114,7 @@ func (f *folder) follow(from Point, reply nodes.ModelReply, c *carrier) {
 		f.follow(next, answer, c)
 		return
 	}
-	if !asksForValues(next.Request()) || !f.board(next, c) || next.Request().Purpose == nodes.PurposeArguments {
+	if !asksForValues(next.Request()) || !f.add(next, c) || next.Request().Purpose == nodes.PurposeArguments {
 		return
 	}
 	for _, g := range guesses(next) {
@@ -122,17 +122,17 @@ func (f *folder) follow(from Point, reply nodes.ModelReply, c *carrier) {
 	}
 }
 
-// board puts a question on a carrier, and reports false if it cannot ride there or does already.
-func (f *folder) board(p Point, c *carrier) bool {
+// add folds a question into a function, and reports false if it cannot be, or is already.
+func (f *folder) add(p Point, c *foldedFunction) bool {
 	request := p.Request()
 	function := request.Functions[0]
 	parameters, _ := document.ParseJSON(function.Parameters) // nil has no properties
-	r := rider{key: questionOf(p), function: function}
+	r := foldedQuestion{key: questionOf(p), function: function}
 	base := f.base.Request()
 	sameModel := request.Model == base.Model && keyOf(request.Temperature) == keyOf(base.Temperature)
-	aboard := slices.ContainsFunc(c.riders, func(other rider) bool { return other.key == r.key })
+	present := slices.ContainsFunc(c.questions, func(other foldedQuestion) bool { return other.key == r.key })
 	size := len(function.Parameters) + len(function.Description) + len(p.Instruction())
-	if !sameModel || aboard || !isFlat(parameters) || f.bytes+size > maxFoldedBytes {
+	if !sameModel || present || !isFlat(parameters) || f.bytes+size > maxFoldedBytes {
 		return false
 	}
 	if p.DependsOnStepsSince(f.base) || showsUnknown(request) {
@@ -150,7 +150,7 @@ func (f *folder) board(p Point, c *carrier) bool {
 		}
 	}
 	c.describe(r, p.Instruction())
-	c.riders = append(c.riders, r)
+	c.questions = append(c.questions, r)
 	return true
 }
 
@@ -165,9 +165,9 @@ func isFlat(parameters *document.Node) bool {
 	return len(parameters.Without("type", "properties", "required", "additionalProperties", "title", "description", "$schema").Fields) == 0
 }
 
-// place gives a field a name among the carrier's. It shares one only with a field that
+// place gives a field a name among the function's. It shares one only with a field that
 // asks the same, and not if its question's own text has more to say of it.
-func (c *carrier) place(field document.Field, text string) (name string, added bool) {
+func (c *foldedFunction) place(field document.Field, text string) (name string, added bool) {
 	explained := strings.Contains(strings.ToLower(text), strings.ToLower(field.Key))
 	properties := c.parameters.Get("properties")
 	name = field.Key
@@ -190,8 +190,8 @@ func asksTheSame(present, wanted *document.Node) bool {
 
 const takeFromConversation = "Take these values from the conversation. Leave out any that it does not give, unless you are told what to give then."
 
-// describe tells the model what a rider's own prompt would have.
-func (c *carrier) describe(r rider, instruction string) {
+// describe tells the model what a question's own prompt would have.
+func (c *foldedFunction) describe(r foldedQuestion, instruction string) {
 	notes := cmp.Or(c.parameters.Get("description").String(), takeFromConversation)
 	var names []string
 	for _, name := range r.names {
@@ -216,18 +216,18 @@ func (c *carrier) describe(r rider, instruction string) {
 	}
 }
 
-// unfold splits a reply into the answer to the question itself, and those to its riders.
+// unfold splits a reply into the answer to the question itself, and those to the questions folded into it.
 func (f folding) unfold(reply nodes.ModelReply) (nodes.ModelReply, map[key]nodes.ModelReply) {
 	answers := map[key]nodes.ModelReply{}
 	reply.Calls = slices.Clone(reply.Calls)
 	for i, call := range slices.Backward(reply.Calls) { // the session follows the first
-		c := f.carriers[call.Name]
+		c := f.functions[call.Name]
 		given, err := document.ParseJSON([]byte(call.Arguments))
 		if c == nil || err != nil || given.Kind != document.Map {
 			continue
 		}
 		reply.Calls[i].Arguments = given.Only(c.own...).String()
-		for _, r := range c.riders {
+		for _, r := range c.questions {
 			delete(answers, r.key)
 			if values, ok := r.read(given); ok {
 				answers[r.key] = calling(r.function.Name, values.String())
@@ -237,8 +237,8 @@ func (f folding) unfold(reply nodes.ModelReply) (nodes.ModelReply, map[key]nodes
 	return reply, answers
 }
 
-// read returns a rider's values, and false if the model passed the question over or got it wrong.
-func (r rider) read(given *document.Node) (*document.Node, bool) {
+// read returns the question's values, and false if the model passed the question over or got it wrong.
+func (r foldedQuestion) read(given *document.Node) (*document.Node, bool) {
 	values := document.Object()
 	for _, name := range r.names {
 		if value := given.Get(name.carried); value != nil {
@@ -254,10 +254,10 @@ func (r rider) read(given *document.Node) (*document.Node, bool) {
 	return values, schema.Validate(r.function.Parameters, schema.Fit(r.function.Parameters, values), false) == nil
 }
 
-// carries reports whether a question rides on this request.
+// carries reports whether a question is folded into this request.
 func (f folding) carries(question key) bool {
-	for _, c := range f.carriers {
-		if slices.ContainsFunc(c.riders, func(r rider) bool { return r.key == question }) {
+	for _, c := range f.functions {
+		if slices.ContainsFunc(c.questions, func(r foldedQuestion) bool { return r.key == question }) {
 			return true
 		}
 	}

@@ -17,7 +17,7 @@ const (
 // Odds count which way calls have gone from each node. They hold nothing that anybody said.
 type Odds struct {
 	mu     sync.Mutex
-	counts map[origin]map[string]float64 // by [Outcome.Way]
+	counts map[origin]map[string]float64 // by [Outcome.Move]
 	ways   int
 }
 

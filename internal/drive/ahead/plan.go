@@ -9,8 +9,8 @@ import (
 // maxPlanSteps bounds the clones that one plan steps.
 const maxPlanSteps = 150
 
-// A prospect is a request that may be needed before the agent can speak.
-type prospect struct {
+// A candidate is a request that may be needed before the agent can speak.
+type candidate struct {
 	point Point
 	// question identifies it before folding.
 	question key
@@ -21,24 +21,24 @@ type prospect struct {
 type planner struct {
 	odds  *Odds
 	steps int
-	open  []prospect
+	open  []candidate
 }
 
 // plan returns the likeliest requests after this one, at most count of them. One that
 // follows another is of use only if that is started too, and is never the likelier.
-func plan(p Point, sent folding, odds *Odds, count int) (chosen []prospect) {
+func plan(p Point, sent folding, odds *Odds, count int) (chosen []candidate) {
 	pl := &planner{odds: odds}
 	pl.expand(p, sent, 1)
 	for len(chosen) < count && len(pl.open) > 0 {
 		index := 0
-		for i, candidate := range pl.open {
-			if candidate.chance > pl.open[index].chance {
+		for i, other := range pl.open {
+			if other.chance > pl.open[index].chance {
 				index = i
 			}
 		}
 		best := pl.open[index]
 		pl.open = slices.Delete(pl.open, index, index+1)
-		if slices.ContainsFunc(chosen, func(other prospect) bool { return other.question == best.question }) {
+		if slices.ContainsFunc(chosen, func(other candidate) bool { return other.question == best.question }) {
 			continue
 		}
 		best.folding = fold(best.point)
@@ -61,7 +61,7 @@ func (pl *planner) expand(p Point, sent folding, chance float64) {
 	}
 	for i, g := range all {
 		outcomes[i] = p.After(g.reply)
-		weights[i] = g.weight + pl.odds.seen(p, outcomes[i].Way)
+		weights[i] = g.weight + pl.odds.seen(p, outcomes[i].Move)
 		total += weights[i]
 	}
 	for i, outcome := range outcomes {
@@ -87,9 +87,9 @@ func (pl *planner) reach(outcome Outcome, sent folding, chance float64) {
 		return
 	}
 	question := questionOf(next)
-	if index := slices.IndexFunc(pl.open, func(other prospect) bool { return other.question == question }); index >= 0 {
+	if index := slices.IndexFunc(pl.open, func(other candidate) bool { return other.question == question }); index >= 0 {
 		pl.open[index].chance += chance
 		return
 	}
-	pl.open = append(pl.open, prospect{point: next, question: question, chance: chance})
+	pl.open = append(pl.open, candidate{point: next, question: question, chance: chance})
 }

@@ -34,9 +34,9 @@ type Point interface {
 type Outcome struct {
 	// Next is the question that follows, or nil.
 	Next Point
-	// Way is the key of the first edge that the call takes, or the name of the first
+	// Move is the key of the first edge that the call takes, or the name of the first
 	// tool that it calls, or "".
-	Way string
+	Move string
 	// Spoke and StartedTool tell what happens before Next is asked.
 	Spoke, StartedTool bool
 }
