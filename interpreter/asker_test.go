@@ -22,8 +22,8 @@ import (
 type slowModel struct {
 	// replies are words, or "function arguments", by "node purpose".
 	replies map[string]string
-	// refusesGuesses fails each speculative request.
-	refusesGuesses bool
+	// refusesGuesses fails each speculative request, and quickGuesses answers each in half the time.
+	refusesGuesses, quickGuesses bool
 
 	mu       sync.Mutex
 	requests []*nodes.ModelRequest
@@ -45,6 +45,9 @@ func (m *slowModel) Complete(ctx context.Context, request *nodes.ModelRequest, o
 	delay := time.Second
 	if request.Speculative {
 		delay += time.Millisecond // so that it is still open when the choice comes
+		if m.quickGuesses {
+			delay /= 2
+		}
 		if m.refusesGuesses {
 			m.note(&m.log, "refused "+name)
 			return nodes.ModelReply{}, errors.New("HTTP 429")

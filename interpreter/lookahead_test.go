@@ -53,6 +53,41 @@ func TestGuessesFollowWhatEarlierCallsChose(t *testing.T) {
 	})
 }
 
+func TestOneGuessServesNodesThatShareALine(t *testing.T) {
+	const source = `
+start_node_id: ask
+nodes:
+  - {id: ask, say: "Well?", edges: [{prompt: Happy, to: happy}, {prompt: Unhappy, to: unhappy}]}
+  - {id: happy, type: end, prompt: Say goodbye.}
+  - {id: unhappy, type: end, prompt: Say goodbye.}
+`
+	synctest.Test(t, func(t *testing.T) {
+		model := &slowModel{replies: map[string]string{"ask reply": "transition_to_unhappy {}", "happy announce": "Bye."}}
+		turn := takeTurn(t, source, interpreter.Host{Model: model, Tools: model, Lookahead: interpreter.NewLookahead(4)})
+		testkit.Equal(t, turn.said, "Bye.")
+		testkit.Equal(t, turn.wait, time.Second)
+		testkit.Equal(t, len(model.requests), 2)
+	})
+}
+
+func TestAChoiceThatIsAlreadyMadeStartsNoGuess(t *testing.T) {
+	const source = `
+start_node_id: ask
+nodes:
+  - {id: ask, say: "Well?", edges: [{prompt: Has a question, to: which}]}
+  - {id: which, type: branch, edges: [{prompt: Hours, to: hours}], else: place}
+  - {id: hours, prompt: Give the hours.}
+  - {id: place, prompt: Give the address.}
+`
+	synctest.Test(t, func(t *testing.T) {
+		model := &slowModel{quickGuesses: true, replies: map[string]string{
+			"ask reply": "transition_to_which {}", "which choose": "none {}", "place reply": "High Street.",
+		}}
+		takeTurn(t, source, interpreter.Host{Model: model, Tools: model, Lookahead: interpreter.NewLookahead(1)})
+		testkit.Equal(t, model.log, []string{"which choose", "ask reply", "place reply"})
+	})
+}
+
 func TestGuessingPausesAfterARefusal(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		lookahead := interpreter.NewLookahead(1)

@@ -31,7 +31,7 @@ func TestTheWaitOnRealFlows(t *testing.T) {
 		if plain.mean() < 2.5 || usual.mean() > 2.2 || ahead.mean() > 1.45 {
 			t.Errorf("the means are %.2f, %.2f and %.2f", plain.mean(), usual.mean(), ahead.mean())
 		}
-		if usual.p95() > 4 || ahead.p95() > 3 || usual.tokens.all >= plain.tokens.all {
+		if usual.p95() > 4 || ahead.p95() > 2 || usual.tokens.all >= plain.tokens.all {
 			t.Errorf("p95 is %d and %d, and the default takes %d tokens against %d", usual.p95(), ahead.p95(), usual.tokens.all, plain.tokens.all)
 		}
 	})

@@ -124,7 +124,9 @@ func (q inquiry) requestWithGuesses(ctx context.Context, onText func(string)) (f
 	if !guessed {
 		current = q.start(ctx, fold(q.point), streams)
 	}
-	q.guessAhead(ctx, current.folding)
+	if !guessed || !current.hasEnded() { // or there is nothing left to guess at
+		q.guessAhead(ctx, current.folding)
+	}
 	reply, err := current.follow(ctx, passOn)
 	heard := spoke && streams
 	if err != nil && guessed && !heard && ctx.Err() == nil { // a guess gets no retries

@@ -70,11 +70,13 @@ func (f *flight) follow(ctx context.Context, onText func(string)) (nodes.ModelRe
 	return f.reply, f.err
 }
 
-func (f *flight) hasFailed() bool {
+func (f *flight) hasEnded() bool {
 	select {
 	case <-f.done:
-		return f.err != nil
+		return true
 	default:
 		return false
 	}
 }
+
+func (f *flight) hasFailed() bool { return f.hasEnded() && f.err != nil }

@@ -50,7 +50,15 @@ func keyOf(parts ...any) (sum key) {
 	return sum
 }
 
-func questionOf(p Point) key { return keyOf(p.Request()) }
+// questionOf identifies a request. Several nodes often share a line, such as a goodbye,
+// and then one guess serves them all.
+func questionOf(p Point) key {
+	request := *p.Request()
+	if request.Purpose == nodes.PurposeAnnounce {
+		request.Node, request.StandIn = "", ""
+	}
+	return keyOf(request)
+}
 
 func asksForValues(request *nodes.ModelRequest) bool {
 	return request.Purpose == nodes.PurposeExtract || request.Purpose == nodes.PurposeArguments
