@@ -17,6 +17,8 @@ var (
 	// A template that YAML takes for a map: one that starts a longer value, or
 	// one inside an unquoted value between braces or brackets.
 	unquotedTemplate = regexp.MustCompile(`^[^"'#]*?(?::|^\s*-)\s+(\{\{)[^{}]*\}\}\s*(?:[^\s,}\]#]|,[^:]*$)|^[^"'#]*?[:-]\s+[{\[][^"'#]*?[^\s:,{\[]\s*(\{\{)`)
+	// A no-break space where YAML needs a plain one: in the indentation, or after a dash or a key.
+	structuralNoBreakSpace = regexp.MustCompile(`^[ -]*(?:[\w-]+:)?\x{a0}`)
 )
 
 // yamlFault places a parser's error, and says how to mend the common ones.
@@ -51,6 +53,12 @@ func yamlFault(text []byte, err error) error {
 			return &SyntaxError{pos, "syntax", `YAML reads {{ as the start of a map; quote this value, as in "{{name}}, hello"`}
 		}
 		message += "; check the indentation and the closing brackets, and quote any value that holds quotes or brackets"
+	}
+	// The parser may complain of the line before or after one.
+	for i := max(pos.Line-2, 0); i < min(pos.Line+1, len(lines)); i++ {
+		if upTo := structuralNoBreakSpace.FindString(lines[i]); upTo != "" {
+			return &SyntaxError{Pos{i + 1, utf8.RuneCountInString(upTo)}, "syntax", "invalid YAML: this is a no-break space; replace it with a plain one"}
+		}
 	}
 	line := lines[pos.Line-1]
 	pos.Column = max(pos.Column, len(line)-len(strings.TrimLeft(line, " "))+1)
