@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/adapter/disk"
 	"github.com/callflow/callflow/internal/author/convert"
 )
 
@@ -50,7 +51,7 @@ JSON, and is listed on standard error.`,
 		case *strict && len(problems) > 0:
 			return errReported
 		case *out != "":
-			return os.WriteFile(*out, data, 0o644)
+			return disk.Write(*out, data, 0o644)
 		}
 		_, err = cmd.OutOrStdout().Write(data)
 		return err

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/callflow/callflow/internal/adapter/disk"
 )
 
 // A junitCase is one test. Err is nil if it passed.
@@ -68,5 +70,5 @@ func writeJUnit(file string, cases []junitCase) error {
 	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
 		return err
 	}
-	return os.WriteFile(file, []byte(xml.Header+string(text)+"\n"), 0o666)
+	return disk.Write(file, []byte(xml.Header+string(text)+"\n"), 0o666)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/callflow/callflow/internal/adapter/disk"
 	"github.com/callflow/callflow/internal/verify/record"
 	"github.com/callflow/callflow/internal/verify/scenario"
 )
@@ -63,7 +64,7 @@ func newSimCommand() *cobra.Command {
 			if err := record.Write(&recorded, f, result.Options, result.Inputs); err != nil {
 				return err
 			}
-			if err := os.WriteFile(*recordFile, recorded.Bytes(), 0o600); err != nil {
+			if err := disk.Write(*recordFile, recorded.Bytes(), 0o600); err != nil {
 				return err
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callflow/callflow/internal/adapter/disk"
 	"github.com/callflow/callflow/internal/verify/golden"
 	"github.com/callflow/callflow/internal/verify/scenario"
 )
@@ -65,7 +66,7 @@ func (s *Suite) Write(path, flowPath string) (Changes, error) {
 			changes.Unchanged = append(changes.Unchanged, file)
 			continue
 		}
-		if err := errors.Join(os.WriteFile(file, text, 0o666), os.WriteFile(golden.PathOf(file), test.Golden, 0o666)); err != nil {
+		if err := errors.Join(disk.Write(file, text, 0o666), disk.Write(golden.PathOf(file), test.Golden, 0o666)); err != nil {
 			return changes, err
 		}
 		changes.Written = append(changes.Written, file)

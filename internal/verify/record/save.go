@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/adapter/disk"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/verify/golden"
 	"github.com/callflow/callflow/internal/verify/scenario"
@@ -98,7 +99,7 @@ func (r *Record) writeFlow(path string) error {
 	}
 	err := os.MkdirAll(filepath.Dir(path), 0o777)
 	for file, content := range absent {
-		err = errors.Join(err, os.WriteFile(file, content, 0o666))
+		err = errors.Join(err, disk.Write(file, content, 0o666))
 	}
 	return err
 }

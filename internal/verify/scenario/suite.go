@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/adapter/disk"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/verify/golden"
 )
@@ -121,7 +122,7 @@ func (suite *Suite) Verify(ctx context.Context, path string, options Options, up
 		outcome.Err = fmt.Errorf("%s: %w", file, err)
 	case !missing && diff == "":
 	case update:
-		outcome.Err = os.WriteFile(file, got, 0o666)
+		outcome.Err = disk.Write(file, got, 0o666)
 		outcome.Updated = outcome.Err == nil
 	case missing:
 		outcome.Err = fmt.Errorf("the golden %s is missing", file)
