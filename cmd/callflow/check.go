@@ -69,6 +69,8 @@ show the shortest call that breaks it. It needs no model and no network.`,
 		} else if err != nil {
 			all.Problems = problemsOf(cmd.Flag("rules").Value.String(), err)
 		}
+		waiting := newProgress(cmd.ErrOrStderr())
+		options.Progress = waiting.show
 		options.Ignore = *ignore
 		for _, path := range paths {
 			f, err := flow.Load(path)
@@ -80,7 +82,11 @@ show the shortest call that breaks it. It needs no model and no network.`,
 			for _, on := range targets {
 				options.More = append(options.More, target.Check(f, on)...)
 			}
-			report := analysis.Run(f, options)
+			report, err := analysis.Run(cmd.Context(), f, options)
+			waiting.clear()
+			if err != nil {
+				return err
+			}
 			all.Problems = append(all.Problems, report.Problems...)
 			all.Rules = append(all.Rules, report.Rules...)
 			if len(report.Inputs) > 0 {

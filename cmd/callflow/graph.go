@@ -9,6 +9,7 @@ import (
 
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/author/diagram"
+	"github.com/callflow/callflow/internal/verify/analysis"
 	"github.com/callflow/callflow/internal/verify/coverage"
 	"github.com/callflow/callflow/internal/verify/record"
 	"github.com/callflow/callflow/internal/verify/scenario"
@@ -115,7 +116,7 @@ func coverageOn(cmd *cobra.Command, f *flow.Flow, flowPath string, paths []strin
 	if calls == 0 {
 		return nil, fmt.Errorf("no scenario or record in %s runs on %s", strings.Join(paths, ", "), flowPath)
 	}
-	return set.Of(f), nil
+	return set.Of(cmd.Context(), f, analysis.Options{})
 }
 
 func isSameFile(a, b string) bool {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/callflow/callflow/internal/verify/analysis"
 	"github.com/callflow/callflow/internal/verify/coverage"
 	"github.com/callflow/callflow/internal/verify/scenario"
 )
@@ -136,7 +137,11 @@ func (r *testRun) all(cmd *cobra.Command, files []string, details io.Writer) (re
 		}
 	}
 	if r.cover || r.minCover > 0 {
-		report.Coverage = new(covered.Report())
+		reached, err := covered.Report(cmd.Context(), analysis.Options{})
+		if err != nil {
+			return report, err
+		}
+		report.Coverage = &reached
 		fmt.Fprint(details, report.Coverage)
 	}
 	fmt.Fprintf(details, "%d passed, %d failed\n", report.Passed, report.Failed)

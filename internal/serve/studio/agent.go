@@ -29,7 +29,7 @@ type agentSummary struct {
 }
 
 // listAgents is what an open page polls, so it reads no file that loaded.
-func (s *studio) listAgents(http.ResponseWriter, *http.Request) (any, error) {
+func (s *studio) listAgents(_ http.ResponseWriter, r *http.Request) (any, error) {
 	summaries := []agentSummary{}
 	for _, agent := range s.Agents.List() {
 		now := &snapshot{agent: agent, version: agent.Version, flow: agent.Flow}
@@ -48,7 +48,11 @@ func (s *studio) listAgents(http.ResponseWriter, *http.Request) (any, error) {
 				summary.Kind = "Prompt agent"
 			}
 		}
-		for _, problem := range s.findings.of(now).Problems {
+		report, err := s.findings.of(r.Context(), now)
+		if err != nil {
+			return nil, err
+		}
+		for _, problem := range report.Problems {
 			if problem.Severity == document.Error {
 				summary.Errors++
 			} else {
@@ -85,7 +89,10 @@ func (s *studio) showAgent(_ http.ResponseWriter, r *http.Request) (any, error) 
 	if err != nil {
 		return nil, err
 	}
-	report := s.findings.of(now)
+	report, err := s.findings.of(r.Context(), now)
+	if err != nil {
+		return nil, err
+	}
 	view := agentView{
 		ID: now.agent.ID, File: s.shownPath(now.agent.Path), Version: now.version, Broken: now.flow == nil,
 		Problems: append(flow.Problems{}, report.Problems...), Inputs: []string{},

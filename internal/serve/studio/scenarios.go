@@ -15,6 +15,7 @@ import (
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/serve/agents"
+	"github.com/callflow/callflow/internal/verify/analysis"
 	"github.com/callflow/callflow/internal/verify/coverage"
 	"github.com/callflow/callflow/internal/verify/scenario"
 	"github.com/callflow/callflow/interpreter"
@@ -71,7 +72,10 @@ func (s *studio) runScenarios(_ http.ResponseWriter, r *http.Request) (any, erro
 	}
 	keys := map[string][]string{"covered": {}, "missing": {}}
 	if !agent.Broken {
-		counts := set.Of(agent.Flow)
+		counts, err := set.Of(r.Context(), agent.Flow, analysis.Options{})
+		if err != nil {
+			return nil, err
+		}
 		for _, edge := range counts.Reach.Edges {
 			if counts.Edges[edge.Key] > 0 {
 				keys["covered"] = append(keys["covered"], edge.Key)

@@ -1,6 +1,7 @@
 package studio
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -67,14 +68,16 @@ type findings struct {
 	report  analysis.Report
 }
 
-func (c *findingCache) of(now *snapshot) analysis.Report {
+func (c *findingCache) of(ctx context.Context, now *snapshot) (analysis.Report, error) {
 	if now.flow == nil {
-		return analysis.Report{Problems: now.faults}
+		return analysis.Report{Problems: now.faults}, nil
 	}
 	if kept, ok := c.byAgent.Load(now.agent.ID); ok && kept.(findings).version == now.version {
-		return kept.(findings).report
+		return kept.(findings).report, nil
 	}
-	report := analysis.Run(now.flow, analysis.Options{})
-	c.byAgent.Store(now.agent.ID, findings{now.version, report})
-	return report
+	report, err := analysis.Run(ctx, now.flow, analysis.Options{})
+	if err == nil {
+		c.byAgent.Store(now.agent.ID, findings{now.version, report})
+	}
+	return report, err
 }

@@ -4,6 +4,7 @@ package analysis
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -46,6 +47,8 @@ type Options struct {
 	Ignore []string
 	// Budget bounds each search; zero is the default.
 	Budget int
+	// Progress, if set, hears now and then how far the search has come.
+	Progress func(status string)
 	// More are problems found elsewhere, to be sorted and silenced with the rest.
 	More flow.Problems
 }
@@ -72,7 +75,7 @@ type checker struct {
 	spent bool
 }
 
-func newChecker(f *flow.Flow, options Options) *checker {
+func newChecker(ctx context.Context, f *flow.Flow, options Options) *checker {
 	g := graph.Of(f)
 	c := &checker{settings: readSettings(g, options), flow: f, graph: g, reads: search.Reads(g), setters: map[string][]*graph.Node{}}
 	var conditions []*condition.Condition
@@ -81,7 +84,7 @@ func newChecker(f *flow.Flow, options Options) *checker {
 			conditions = append(conditions, r.condition)
 		}
 	}
-	c.space = search.New(f, search.Options{Inputs: c.inputs, Conditions: conditions, Budget: options.Budget})
+	c.space = search.New(ctx, f, search.Options{Inputs: c.inputs, Conditions: conditions, Budget: options.Budget, Progress: options.Progress})
 	for _, node := range g.Nodes {
 		for _, name := range search.Writes(node) {
 			if !slices.Contains(c.setters[name], node) {
@@ -94,8 +97,8 @@ func newChecker(f *flow.Flow, options Options) *checker {
 
 // Run checks a flow. Its problems are the loader's warnings, the findings and
 // the rules that do not hold, in the file's order.
-func Run(f *flow.Flow, options Options) Report {
-	c := newChecker(f, options)
+func Run(ctx context.Context, f *flow.Flow, options Options) (Report, error) {
+	c := newChecker(ctx, f, options)
 	report := Report{Inputs: c.checkInputs()}
 	c.checkCredentials()
 	never := c.space.Unreachable()
@@ -124,7 +127,7 @@ func Run(f *flow.Flow, options Options) Report {
 	slices.SortStableFunc(report.Problems, func(a, b flow.Problem) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 	})
-	return report
+	return report, context.Cause(ctx)
 }
 
 // warn reports a finding at a node, or with nil in the flow as a whole.

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,7 +13,12 @@ import (
 	"github.com/callflow/callflow/flow"
 )
 
-func check(f *flow.Flow) flow.Problems { return Run(f, Options{}).Problems }
+func run(f *flow.Flow, options Options) Report {
+	report, _ := Run(context.Background(), f, options) // it fails only when cancelled
+	return report
+}
+
+func check(f *flow.Flow) flow.Problems { return run(f, Options{}).Problems }
 
 var expectation = regexp.MustCompile("## ([a-z-]+)(?: `([^`]*)`)?")
 

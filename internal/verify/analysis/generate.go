@@ -43,7 +43,7 @@ type Miss struct {
 
 // Generate makes the scenarios that cover a flow. They name it as flowPath.
 func Generate(ctx context.Context, f *flow.Flow, flowPath string, options Options) (*Suite, error) {
-	c := newChecker(f, options)
+	c := newChecker(ctx, f, options)
 	if problems := export(c.problems); problems.Error() != "" {
 		return nil, problems
 	}

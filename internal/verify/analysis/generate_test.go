@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/testkit"
 	"github.com/callflow/callflow/internal/verify/golden"
 	"github.com/callflow/callflow/internal/verify/scenario"
 )
@@ -55,7 +56,8 @@ func playSuite(t *testing.T, f *flow.Flow, suite *Suite) map[string]bool {
 			reached[key] = true
 		}
 	}
-	reach := Reachable(f)
+	reach, err := Reachable(t.Context(), f, Options{})
+	testkit.Must(t, err)
 	for _, edge := range reach.Edges {
 		if !reached[edge.Key] {
 			t.Errorf("no scenario takes the reachable edge %s: %v", edge.Key, suite.Missed)

@@ -70,10 +70,10 @@ func hasCode(report Report, code string) bool {
 
 func TestLargeFlowFitsTheBudget(t *testing.T) {
 	f := largeFlow(t)
-	if c := newChecker(f, Options{}); len(c.graph.Nodes) != 500 || len(c.setters) != 50 {
+	if c := newChecker(t.Context(), f, Options{}); len(c.graph.Nodes) != 500 || len(c.setters) != 50 {
 		t.Fatalf("%d nodes and %d variables", len(c.graph.Nodes), len(c.setters))
 	}
-	report := Run(f, Options{})
+	report := run(f, Options{})
 	if results := resultsOf(report); !slices.Equal(results, []string{Holds, Holds, Broken}) || hasCode(report, codeOverBudget) {
 		t.Errorf("%+v\n%v", report.Rules, report.Problems)
 	}
@@ -84,7 +84,7 @@ func TestLargeFlowFitsTheBudget(t *testing.T) {
 
 func TestSearchStopsAtItsBudget(t *testing.T) {
 	f, options := largeFlow(t), Options{Budget: 2000}
-	report := Run(f, options)
+	report := run(f, options)
 	if slices.Contains(resultsOf(report)[1:], Holds) || !hasCode(report, codeOverBudget) || !strings.Contains(report.Problems.Error(), "budget of 2000") {
 		t.Errorf("%+v\n%v", report.Rules, report.Problems)
 	}
@@ -113,7 +113,7 @@ func parityFlow(t testing.TB, variables int) *flow.Flow {
 
 func TestAHardRuleIsProvedOrLeftOpen(t *testing.T) {
 	for variables, want := range map[int]string{6: Holds, 50: Undecided} {
-		if report := Run(parityFlow(t, variables), Options{Budget: 100_000}); report.Rules[0].Result != want {
+		if report := run(parityFlow(t, variables), Options{Budget: 100_000}); report.Rules[0].Result != want {
 			t.Errorf("%d variables: %+v", variables, report.Rules)
 		}
 	}
@@ -121,7 +121,7 @@ func TestAHardRuleIsProvedOrLeftOpen(t *testing.T) {
 
 func BenchmarkCheck500Nodes(b *testing.B) {
 	for f := largeFlow(b); b.Loop(); {
-		Run(f, Options{})
+		run(f, Options{})
 	}
 }
 
@@ -133,6 +133,6 @@ func BenchmarkGenerate500Nodes(b *testing.B) {
 
 func BenchmarkCheckPastTheBudget(b *testing.B) {
 	for f := parityFlow(b, 50); b.Loop(); {
-		Run(f, Options{})
+		run(f, Options{})
 	}
 }

@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"context"
+
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/verify/search"
@@ -18,8 +20,8 @@ type Reach struct {
 type Failure struct{ Node, Tool string }
 
 // Reachable returns what the scenarios of [Generate] reach.
-func Reachable(f *flow.Flow) Reach {
-	c := newChecker(f, Options{})
+func Reachable(ctx context.Context, f *flow.Flow, options Options) (Reach, error) {
+	c := newChecker(ctx, f, options)
 	calls, _ := c.space.Cover()
 	reached := map[search.Goal]bool{}
 	for _, call := range calls {
@@ -27,7 +29,7 @@ func Reachable(f *flow.Flow) Reach {
 			reached[goal] = true
 		}
 	}
-	return c.reach(reached)
+	return c.reach(reached), context.Cause(ctx)
 }
 
 func (c *checker) reach(reached map[search.Goal]bool) (reach Reach) {

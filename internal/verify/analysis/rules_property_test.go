@@ -40,7 +40,7 @@ func startCall(f *flow.Flow, c *checker, found *findings, h, x string) *call {
 func TestVerdictsAgreeWithBruteForce(t *testing.T) {
 	results := map[string]int{}
 	eachRandomFlow(t, func(t *testing.T, d dice, f *flow.Flow) {
-		c := newChecker(f, Options{})
+		c := newChecker(t.Context(), f, Options{})
 		newFindings := func() *findings { return &findings{c.rules, map[*rule]int{}, map[string]bool{}} }
 		orderly, unruly := newFindings(), newFindings()
 		walkAll([]*call{startCall(f, c, orderly, "", ""), startCall(f, c, orderly, "a", "7"), startCall(f, c, orderly, "4", "a")}, 600)
@@ -87,7 +87,7 @@ func TestVerdictsAgreeWithBruteForce(t *testing.T) {
 
 func TestScenariosReachWhatBruteForceReaches(t *testing.T) {
 	eachRandomFlow(t, func(t *testing.T, _ dice, f *flow.Flow) {
-		c, found := newChecker(f, Options{}), &findings{taken: map[string]bool{}}
+		c, found := newChecker(t.Context(), f, Options{}), &findings{taken: map[string]bool{}}
 		walkAll([]*call{startCall(f, c, found, "", ""), startCall(f, c, found, "a", "7")}, 400)
 		suite, err := Generate(context.Background(), f, "flow.yaml", Options{})
 		if err != nil {

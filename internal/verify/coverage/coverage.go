@@ -3,6 +3,8 @@
 package coverage
 
 import (
+	"context"
+
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/verify/analysis"
 	"github.com/callflow/callflow/interpreter"
@@ -25,13 +27,20 @@ type Counts struct {
 	Failures     map[analysis.Failure]int
 }
 
-// Of returns a flow's counts, and makes the flow part of the set.
-func (s *Set) Of(f *flow.Flow) *Counts {
+// Of returns a flow's counts, with what its calls can reach.
+func (s *Set) Of(ctx context.Context, f *flow.Flow, options analysis.Options) (*Counts, error) {
+	counts := s.join(f)
+	var err error
+	counts.Reach, err = analysis.Reachable(ctx, f, options)
+	return counts, err
+}
+
+func (s *Set) join(f *flow.Flow) *Counts {
 	if s.index[f] == nil {
 		if s.index == nil {
 			s.index = map[*flow.Flow]*Counts{}
 		}
-		s.index[f] = &Counts{f, analysis.Reachable(f), map[string]int{}, map[string]int{}, map[analysis.Failure]int{}}
+		s.index[f] = &Counts{Flow: f, Nodes: map[string]int{}, Edges: map[string]int{}, Failures: map[analysis.Failure]int{}}
 		s.flows = append(s.flows, s.index[f])
 	}
 	return s.index[f]
@@ -39,7 +48,7 @@ func (s *Set) Of(f *flow.Flow) *Counts {
 
 // Add counts one call. What an interruption rolled back counts too, since it ran.
 func (s *Set) Add(f *flow.Flow, events []interpreter.Event) {
-	counts := s.Of(f)
+	counts := s.join(f)
 	for _, event := range events {
 		switch event.Kind {
 		case interpreter.EventEntered:

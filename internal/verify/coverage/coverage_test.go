@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/verify/analysis"
 	"github.com/callflow/callflow/internal/verify/coverage"
 	"github.com/callflow/callflow/internal/verify/scenario"
 )
@@ -77,7 +78,7 @@ coverage: 4 of 5 edges (80%), 3 of 4 nodes, 1 of 1 tool failures
 		{"tools: {find: [{text: here}]}\nturns: [{user: a, go: look}]", "coverage: 5 of 5 edges (100%), 4 of 4 nodes, 1 of 1 tool failures\n"},
 	} {
 		add(t, &set, f, step.script)
-		if diff := cmp.Diff(step.want, set.Report().String()); diff != "" {
+		if diff := cmp.Diff(step.want, reportOf(t, &set).String()); diff != "" {
 			t.Errorf("after %s (-want +got):\n%s", step.script, diff)
 		}
 	}
@@ -88,7 +89,7 @@ func TestFlowsAreCountedApart(t *testing.T) {
 	const twin = "nodes:\n  - {id: a, say: Hi., edges: [{id: e, prompt: Done, to: b}]}\n  - {id: b, type: end}"
 	add(t, &set, parse(t, "one.yaml", twin), "turns: [{user: bye, go: b}]")
 	add(t, &set, parse(t, "two.yaml", twin), "turns: [{user: hm}]")
-	got, err := json.Marshal(set.Report())
+	got, err := json.Marshal(reportOf(t, &set))
 	want := `{"edges":2,"covered":1,"missing":[{"name":"edge a -\u003e b (Done)","file":"two.yaml","line":2,"node":"a","kind":"prompt","edge":"e","to":"b"}],` +
 		`"nodes":{"total":4,"covered":3,"missing":[{"name":"node b","file":"two.yaml","line":3,"node":"b"}]},"tool_failures":{"total":0,"covered":0,"missing":[]}}`
 	if diff := cmp.Diff(want, string(got)); err != nil || diff != "" {
@@ -105,4 +106,12 @@ func TestPercentIsRoundedDown(t *testing.T) {
 			t.Errorf("%d of %d is %g%%, want %g", test.covered, test.edges, got, test.want)
 		}
 	}
+}
+
+func reportOf(t *testing.T, set *coverage.Set) coverage.Report {
+	report, err := set.Report(t.Context(), analysis.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
 }

@@ -2,12 +2,14 @@ package coverage
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"strings"
 
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/verify/analysis"
 	"github.com/callflow/callflow/internal/verify/golden"
 	"github.com/callflow/callflow/internal/verify/label"
 )
@@ -45,19 +47,23 @@ type Gap struct {
 }
 
 // Report adds up the flows, in the order that they joined the set.
-func (s *Set) Report() Report {
+func (s *Set) Report(ctx context.Context, options analysis.Options) (Report, error) {
 	edges := Tally{Missing: []Gap{}}
 	nodes := Tally{Missing: []Gap{}}
 	failures := Tally{Missing: []Gap{}}
 	for _, counts := range s.flows {
+		reach, err := analysis.Reachable(ctx, counts.Flow, options)
+		if err != nil {
+			return Report{}, err
+		}
 		g, labels := graph.Of(counts.Flow), label.For(counts.Flow)
-		for _, node := range counts.Reach.Nodes {
+		for _, node := range reach.Nodes {
 			nodes.count(counts.Nodes[node.ID], func() Gap { return gapAt(node, nil, "node "+nodeName(labels, node)) })
 		}
-		for _, edge := range counts.Reach.Edges {
+		for _, edge := range reach.Edges {
 			edges.count(counts.Edges[edge.Key], func() Gap { return edgeGap(g, labels, edge) })
 		}
-		for _, failure := range counts.Reach.Failures {
+		for _, failure := range reach.Failures {
 			failures.count(counts.Failures[failure], func() Gap {
 				node := g.ByID[failure.Node]
 				gap := gapAt(node, nil, "failure of "+golden.Text(failure.Tool)+" at "+nodeName(labels, node))
@@ -66,7 +72,7 @@ func (s *Set) Report() Report {
 			})
 		}
 	}
-	return Report{edges.Total, edges.Covered, edges.Missing, nodes, failures}
+	return Report{edges.Total, edges.Covered, edges.Missing, nodes, failures}, nil
 }
 
 func (t *Tally) count(times int, gap func() Gap) {

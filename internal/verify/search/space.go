@@ -12,6 +12,9 @@
 package search
 
 import (
+	"context"
+	"fmt"
+
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/core/condition"
 	"github.com/callflow/callflow/internal/core/graph"
@@ -30,6 +33,7 @@ type Options struct {
 	// Conditions are those that questions will ask about.
 	Conditions []*condition.Condition
 	Budget     int
+	Progress   func(status string)
 }
 
 // An Input is a variable that the host supplies.
@@ -51,11 +55,15 @@ type Space struct {
 
 	budget, left int
 	stepped      int
+
+	ctx      context.Context
+	progress func(status string)
+	polls    int
 }
 
 // New prepares the search of a flow. States are found as questions need them.
-func New(f *flow.Flow, options Options) *Space {
-	s := &Space{flow: f, graph: graph.Of(f), budget: options.Budget}
+func New(ctx context.Context, f *flow.Flow, options Options) *Space {
+	s := &Space{flow: f, graph: graph.Of(f), budget: options.Budget, ctx: ctx, progress: options.Progress}
 	if s.budget <= 0 {
 		s.budget = DefaultBudget
 	}
@@ -72,7 +80,13 @@ func (s *Space) Renew() { s.left = s.budget }
 
 // Spent reports whether the budget has run out. States of the interpreter are
 // kept, so they count against every question.
-func (s *Space) Spent() bool { return s.left <= 0 || s.stepped*stepCost > s.budget }
+func (s *Space) Spent() bool {
+	s.polls++
+	if s.progress != nil && s.polls%1024 == 0 {
+		s.progress(fmt.Sprintf("%s: searched %d states", s.graph.File, s.polls))
+	}
+	return s.left <= 0 || s.stepped*stepCost > s.budget || s.ctx.Err() != nil
+}
 
 // Steps returns the steps of ordinary calls, whatever the variables hold, but
 // for those that skip refuses. complete is false if the budget ran out.
