@@ -174,6 +174,14 @@ func (n *Node) Exits() []*Edge {
 	return exits
 }
 
+// Drawn returns the node's exits, and the jump to it if it is global.
+func (n *Node) Drawn() []*Edge {
+	if n.Global != nil {
+		return append(n.Exits(), n.Global.Jump)
+	}
+	return n.Exits()
+}
+
 // Tool returns the node's action, or else its tool of this name. Any other name
 // is one that the host offered.
 func (n *Node) Tool(name string) *Tool {

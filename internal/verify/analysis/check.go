@@ -12,6 +12,7 @@ import (
 	"github.com/callflow/callflow/internal/core/condition"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/usage"
 	"github.com/callflow/callflow/internal/verify/search"
 )
 
@@ -67,7 +68,7 @@ type checker struct {
 	flow  *flow.Flow
 	graph *graph.Graph
 	space *search.Space
-	reads []search.Read
+	reads []usage.Read
 	// setters are the nodes that can set each variable.
 	setters map[string][]*graph.Node
 
@@ -77,7 +78,7 @@ type checker struct {
 
 func newChecker(ctx context.Context, f *flow.Flow, options Options) *checker {
 	g := graph.Of(f)
-	c := &checker{settings: readSettings(g, options), flow: f, graph: g, reads: search.Reads(g), setters: map[string][]*graph.Node{}}
+	c := &checker{settings: readSettings(g, options), flow: f, graph: g, reads: usage.Reads(g), setters: map[string][]*graph.Node{}}
 	var conditions []*condition.Condition
 	for _, r := range c.rules {
 		if r.condition != nil {
@@ -86,7 +87,7 @@ func newChecker(ctx context.Context, f *flow.Flow, options Options) *checker {
 	}
 	c.space = search.New(ctx, f, search.Options{Inputs: c.inputs, Conditions: conditions, Budget: options.Budget, Progress: options.Progress})
 	for _, node := range g.Nodes {
-		for _, name := range search.Writes(node) {
+		for _, name := range usage.Writes(node) {
 			if !slices.Contains(c.setters[name], node) {
 				c.setters[name] = append(c.setters[name], node)
 			}

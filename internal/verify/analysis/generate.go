@@ -180,7 +180,7 @@ func (c *checker) explain(missed map[search.Goal]search.Answer) (misses []Miss) 
 			misses = append(misses, Miss{node.ID, "the node", true, "no edge that a call can take leads to it"})
 			continue
 		}
-		for _, edge := range search.EdgesOf(node) {
+		for _, edge := range node.Drawn() {
 			add(search.Goal{Edge: edge}, fmt.Sprintf("%s on line %d", describe(edge), cmp.Or(edge.Source, &document.Node{}).Pos.Line), func() string {
 				_, why := c.whyNever(node, edge, never)
 				return why

@@ -43,7 +43,7 @@ func (c *checker) reach(reached map[search.Goal]bool) (reach Reach) {
 		if entered[node] {
 			reach.Nodes = append(reach.Nodes, node)
 		}
-		for _, edge := range search.EdgesOf(node) {
+		for _, edge := range node.Drawn() {
 			if reached[search.Goal{Edge: edge}] {
 				reach.Edges = append(reach.Edges, edge)
 			}

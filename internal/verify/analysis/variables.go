@@ -12,6 +12,7 @@ import (
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/core/spell"
+	"github.com/callflow/callflow/internal/core/usage"
 	"github.com/callflow/callflow/internal/verify/search"
 )
 
@@ -25,13 +26,8 @@ func (c *checker) checkInputs() (inputs []string) {
 	for _, input := range c.inputs {
 		known = append(known, input.Name)
 	}
-	seen := map[string]bool{}
-	for _, read := range c.reads {
+	for _, read := range usage.Inputs(c.graph) {
 		name := read.Name
-		if _, hasDefault := c.graph.Declared.Defaults[name]; seen[name] || hasDefault || c.setters[name] != nil || search.System(name) {
-			continue
-		}
-		seen[name] = true
 		inputs = append(inputs, name)
 		switch meant := spell.Nearest(name, known); {
 		case c.declared(name) || slices.Contains(phoneNames, name):
@@ -64,7 +60,7 @@ func slipOf(name, meant string) bool {
 }
 
 // placeOf finds the text that holds a variable's placeholder.
-func placeOf(read search.Read) document.Pos {
+func placeOf(read usage.Read) document.Pos {
 	if read.Source == nil {
 		return document.Pos{}
 	}
@@ -78,18 +74,18 @@ func placeOf(read search.Read) document.Pos {
 	return pos
 }
 
-var consequences = map[search.Use]string{
-	search.Spoken:   "is spoken",
-	search.Prompted: "is put in the prompt",
-	search.Tested:   "is tested",
-	search.Needed:   "is sent to the tool",
+var consequences = map[usage.Use]string{
+	usage.Spoken:   "is spoken",
+	usage.Prompted: "is put in the prompt",
+	usage.Tested:   "is tested",
+	usage.Needed:   "is sent to the tool",
 }
 
 // checkUnset looks for a call that reads a variable before anything has set it.
 // It trusts extractions and successful tools to give their values: otherwise
 // every use of every variable would be reported.
 func (c *checker) checkUnset() {
-	suspects := map[string][]search.Read{}
+	suspects := map[string][]usage.Read{}
 	for _, read := range c.reads {
 		if c.mayComeEarly(read) {
 			suspects[read.Name] = append(suspects[read.Name], read)
@@ -98,7 +94,7 @@ func (c *checker) checkUnset() {
 	for _, name := range slices.Sorted(maps.Keys(suspects)) {
 		reads := suspects[name]
 		walks := c.space.Examples(c.whileUnset(name, reads))
-		var first *search.Read
+		var first *usage.Read
 		var path []*search.Step
 		var others []string
 		for i, read := range reads {
@@ -135,18 +131,18 @@ func (c *checker) remedyForUnset(name string, path []*search.Step) string {
 	return fmt.Sprintf("go first through %q, which sets it", setters[0].ID)
 }
 
-func (c *checker) mayComeEarly(read search.Read) bool {
+func (c *checker) mayComeEarly(read usage.Read) bool {
 	_, hasDefault := c.graph.Declared.Defaults[read.Name]
 	optional := slices.ContainsFunc(c.inputs, func(input search.Input) bool { return input.Name == read.Name && input.Optional })
 	switch setters := c.setters[read.Name]; {
-	case read.Use == search.Mentioned || hasDefault || setters == nil && !optional || c.ignores(codeUnset, read.Node):
+	case read.Use == usage.Mentioned || hasDefault || setters == nil && !optional || c.ignores(codeUnset, read.Node):
 		return false
-	case read.Use == search.Tested:
+	case read.Use == usage.Tested:
 		// A node that collects a value tries its edges until it has one.
 		return !asksIfSet(read.Edge.Test.Term(), read.Name) && (!read.Node.Talks() || !slices.Contains(setters, read.Node))
 	default:
-		return read.Node.Action != nil && read.Use != search.Prompted || !slices.Contains(setters, read.Node) ||
-			read.Use == search.Spoken && read.Source == read.Node.Source
+		return read.Node.Action != nil && read.Use != usage.Prompted || !slices.Contains(setters, read.Node) ||
+			read.Use == usage.Spoken && read.Source == read.Node.Source
 	}
 }
 
@@ -160,7 +156,7 @@ func asksIfSet(test *condition.Term, name string) (asks bool) {
 	return asks
 }
 
-func (c *checker) whileUnset(name string, reads []search.Read) search.Question {
+func (c *checker) whileUnset(name string, reads []usage.Read) search.Question {
 	q, unset := search.Question{Trusting: true}, c.space.Unset(name)
 	atNode, atEdge := map[*graph.Node][]int{}, map[*graph.Edge][]int{}
 	for i, read := range reads {

@@ -9,6 +9,7 @@ import (
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/core/jsonpath"
 	"github.com/callflow/callflow/internal/core/schema"
+	"github.com/callflow/callflow/internal/core/usage"
 	"github.com/callflow/callflow/internal/core/variables"
 	"github.com/callflow/callflow/nodes"
 )
@@ -89,11 +90,11 @@ func (vs *variableSet) addSystemChanges() {
 		}
 	}
 	vs.drifts = withOutcomes(vs.drifts)
-	if v := vs.byName[toolError]; v != nil && !v.written {
+	if v := vs.byName[usage.ToolError]; v != nil && !v.written {
 		// No scenario can choose the message, so it gets one that no test looks for.
 		vs.refusal = []*change{{variable: v, owner: byModel, stores: []int{v.find(errorPrefix + sampleFailure)}, anyOf: v.where(isSet)}}
 	}
-	if v := vs.byName[lastUserMessage]; v != nil && !v.written {
+	if v := vs.byName[usage.LastUserMessage]; v != nil && !v.written {
 		said := v.where(func(sample value) bool { return sample.text != "" && sample.text == strings.TrimSpace(sample.text) })
 		vs.turn = []*change{{variable: v, owner: byModel, stores: said, anyOf: driftOf(v).anyOf}}
 	}
@@ -126,7 +127,7 @@ func (vs *variableSet) changesOf(tool *graph.Tool, failed bool) []*change {
 			status := []int{v.find(map[bool]string{false: "success", true: "failure"}[failed])}
 			changes = append(changes, &change{variable: v, owner: int32(slices.Index(v.owners, tool.Key)), stores: status, anyOf: status})
 		}
-		if v := vs.byName[toolError]; v != nil && !v.written {
+		if v := vs.byName[usage.ToolError]; v != nil && !v.written {
 			c := &change{variable: v, owner: byModel, drops: func(int32) bool { return true }}
 			if failed {
 				c.anyOf = v.where(isSet)
@@ -199,7 +200,7 @@ func (vs *variableSet) extraction(tool *graph.Tool) []*change {
 // parametersOf returns what the model stores as it takes an edge.
 func (vs *variableSet) parametersOf(edge *graph.Edge) []*change {
 	return vs.cached(changeKey{of: edge}, func() []*change {
-		return each(parametersIn(edge), func(field document.Field) *change {
+		return each(usage.ParametersIn(edge), func(field document.Field) *change {
 			v := vs.byName[field.Key]
 			return &change{
 				variable: v, owner: byModel, optional: true, argument: field.Value, anyOf: v.where(isSet),

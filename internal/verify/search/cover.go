@@ -48,7 +48,7 @@ func (s *Space) goalOf(event interpreter.Event) (Goal, bool) {
 func (s *Space) Goals() []Goal {
 	goals := []Goal{{Edge: s.graph.Start}}
 	for _, node := range s.graph.Nodes {
-		for _, edge := range append(EdgesOf(node), node.Inward) {
+		for _, edge := range append(node.Drawn(), node.Inward) {
 			if edge != nil {
 				goals = append(goals, Goal{Edge: edge})
 			}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/callflow/callflow/internal/core/condition"
 	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/usage"
 )
 
 // maxCases bounds the ways in which one condition is taken apart. Past it, a
@@ -73,14 +74,14 @@ func (vs *variableSet) compile(t *condition.Term) *formula {
 }
 
 func (vs *variableSet) newAtom(t *condition.Term) *atom {
-	names := namesIn(t)
+	names := usage.NamesIn(t)
 	a := &atom{test: condition.FromTerm(t), variables: each(names, vs.named)}
 	looked := &recorder{}
 	a.test.Holds(looked)
 	unsteady := slices.ContainsFunc(looked.names, func(name string) bool { return !slices.Contains(names, name) })
 	for _, v := range a.variables {
 		v.tested = true
-		unsteady = unsteady || slices.Contains(placeNames, v.name) || System(v.name) && (v.written || vs.defaults[v.name] != "")
+		unsteady = unsteady || usage.NamesPlace(v.name) || usage.System(v.name) && (v.written || vs.defaults[v.name] != "")
 	}
 	exact := len(names) == 0 || len(names) == 1 && a.variables[0].clues.compared(t)
 	if !exact {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/callflow/callflow/internal/core/condition"
 	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/usage"
 )
 
 const (
@@ -172,7 +173,7 @@ func (c *clues) values(name string) []value {
 		addClass(spelt(sum.Quo(sum, big.NewRat(2, 1))), "0")
 	}
 	prefix := ""
-	if name == toolError {
+	if name == usage.ToolError {
 		prefix = errorPrefix
 	}
 	if slices.Contains(c.pinned, "success") && slices.Contains(c.pinned, "failure") {
@@ -221,9 +222,9 @@ var notInSample = regexp.MustCompile(`[^\pL\pN]+`)
 
 func sampleFor(name string) string {
 	switch name {
-	case lastUserMessage:
+	case usage.LastUserMessage:
 		return "Okay."
-	case toolError:
+	case usage.ToolError:
 		return sampleFailure
 	}
 	return "sample-" + notInSample.ReplaceAllString(strings.ToLower(name), "-")

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/binary"
 	"slices"
+
+	"github.com/callflow/callflow/internal/core/usage"
 )
 
 // A mode says what a search takes to be possible.
@@ -115,7 +117,7 @@ func (op operation) after(h holding) []holding {
 // startsOf returns the holdings that a variable begins with, the most natural first.
 func startsOf(v *variable, m mode) []holding {
 	starts := v.starts
-	if System(v.name) && !m.proving && len(starts) > 1 {
+	if usage.System(v.name) && !m.proving && len(starts) > 1 {
 		// An example sets it, since it cannot know what the session would give.
 		starts = slices.DeleteFunc(slices.Clone(starts), func(start int) bool { return start == v.unset() })
 	}

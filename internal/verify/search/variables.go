@@ -10,6 +10,7 @@ import (
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/core/template"
+	"github.com/callflow/callflow/internal/core/usage"
 	"github.com/callflow/callflow/internal/core/variables"
 	"github.com/callflow/callflow/nodes"
 )
@@ -93,7 +94,7 @@ func newVariableSet(g *graph.Graph, options Options) *variableSet {
 		v.input, v.clues.sample = &input, input.Example
 		v.clues.pin(input.Values...)
 	}
-	for _, read := range Reads(g) {
+	for _, read := range usage.Reads(g) {
 		if read.Node == nil {
 			read.Node = g.Start.Target
 		}
@@ -131,14 +132,14 @@ func (vs *variableSet) add(name string) *variable {
 func (vs *variableSet) named(name string) *variable {
 	if vs.byName[name] == nil {
 		vs.byName[name] = vs.add(name)
-		vs.byName[name].drifts = name == lastUserMessage || tellsTime(name)
+		vs.byName[name].drifts = name == usage.LastUserMessage || usage.TellsTime(name)
 	}
 	return vs.byName[name]
 }
 
 // study notes who stores each variable, and what kind of value suits it.
 func (vs *variableSet) study(node *graph.Node) {
-	for _, name := range Writes(node) {
+	for _, name := range usage.Writes(node) {
 		vs.named(name).written = true
 	}
 	for _, tool := range node.AllTools() {
@@ -151,7 +152,7 @@ func (vs *variableSet) study(node *graph.Node) {
 			return v
 		}
 		if tool.Background {
-			vs.named(toolError).drifts = true
+			vs.named(usage.ToolError).drifts = true
 		}
 		for _, output := range tool.Outputs {
 			own(output.Name)
@@ -166,7 +167,7 @@ func (vs *variableSet) study(node *graph.Node) {
 		vs.studyCall(tool)
 	}
 	for _, edge := range node.Edges {
-		for _, field := range parametersIn(edge) {
+		for _, field := range usage.ParametersIn(edge) {
 			vs.named(field.Key).clues.schema(field.Value)
 		}
 	}
@@ -203,11 +204,9 @@ func (vs *variableSet) needsOf(tool *graph.Tool) *formula {
 	if vs.needs[tool] != nil {
 		return vs.needs[tool]
 	}
-	r := &reader{node: &graph.Node{}}
-	r.tool(tool)
 	needs := &condition.Term{Op: condition.All}
-	for _, read := range r.reads {
-		if read.Use == Needed && (!System(read.Name) || read.Name == lastUserMessage || read.Name == toolError) {
+	for _, read := range usage.ReadsOf(tool) {
+		if read.Use == usage.Needed && (!usage.System(read.Name) || read.Name == usage.LastUserMessage || read.Name == usage.ToolError) {
 			needs.Args = append(needs.Args, existence(read.Name))
 		}
 	}
@@ -255,7 +254,7 @@ func (vs *variableSet) fixSamples(v *variable) {
 	if hasDefault {
 		start = v.find(fallback)
 	}
-	if v.input == nil && (v.written || v.name == lastUserMessage || v.name == toolError) {
+	if v.input == nil && (v.written || v.name == usage.LastUserMessage || v.name == usage.ToolError) {
 		v.starts = []int{start}
 		return
 	}

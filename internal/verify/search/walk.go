@@ -7,6 +7,7 @@ import (
 
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/schema"
+	"github.com/callflow/callflow/internal/core/usage"
 	"github.com/callflow/callflow/internal/drive"
 	"github.com/callflow/callflow/internal/drive/nomodel"
 	"github.com/callflow/callflow/interpreter"
@@ -76,7 +77,7 @@ func (w *walker) hostVariables() map[string]string {
 	given := map[string]string{}
 	for v, start := range w.plan.starts {
 		fallback, hasDefault := w.defaults[v.name]
-		wanted := start.matters > notAtAll || read[v] && !System(v.name) || v.input != nil && !v.input.Optional
+		wanted := start.matters > notAtAll || read[v] && !usage.System(v.name) || v.input != nil && !v.input.Optional
 		if wanted && start.set && (!hasDefault || start.text != fallback) {
 			given[v.name] = start.text
 		}
@@ -154,7 +155,7 @@ func (w *walker) words(index int) string {
 			return "(" + string(caption) + ")"
 		}
 	}
-	return sampleFor(lastUserMessage)
+	return sampleFor(usage.LastUserMessage)
 }
 
 func (w *walker) choose(index int, asked interpreter.Effect) {
@@ -194,7 +195,7 @@ func (w *walker) giveResult(index int, call interpreter.Effect) {
 	in := interpreter.Input{Kind: interpreter.InputTool, ID: call.ID}
 	if w.Walk.Steps[index].Failed {
 		in.Result = nodes.ToolResult{IsError: true, Text: sampleFailure}
-		if _, message := w.picks(index, func(c *change) bool { return c.variable.name == toolError && !c.variable.written }); len(message) > 0 {
+		if _, message := w.picks(index, func(c *change) bool { return c.variable.name == usage.ToolError && !c.variable.written }); len(message) > 0 {
 			in.Result.Text = strings.TrimPrefix(message[0].text, errorPrefix)
 		}
 		w.send(in)

@@ -1,4 +1,5 @@
-package search
+// Package usage says where a flow reads and sets its variables.
+package usage
 
 import (
 	"slices"
@@ -46,19 +47,39 @@ func Reads(g *graph.Graph) []Read {
 		for _, tool := range node.AllTools() {
 			r.tool(tool)
 		}
-		for _, edge := range EdgesOf(node) {
+		for _, edge := range node.Drawn() {
 			r.edge(edge)
 		}
 	}
 	return r.reads
 }
 
-// EdgesOf returns the edges that the author drew from a node, and the jump to it if it is global.
-func EdgesOf(node *graph.Node) []*graph.Edge {
-	if node.Global != nil {
-		return append(node.Exits(), node.Global.Jump)
+// ReadsOf returns where one tool reads variables.
+func ReadsOf(tool *graph.Tool) []Read {
+	r := &reader{node: &graph.Node{}}
+	r.tool(tool)
+	return r.reads
+}
+
+// Inputs returns the first read of each variable that only the host can set:
+// no node does, and it has no default.
+func Inputs(g *graph.Graph) (inputs []Read) {
+	settled := map[string]bool{}
+	for name := range g.Declared.Defaults {
+		settled[name] = true
 	}
-	return node.Exits()
+	for _, node := range g.Nodes {
+		for _, name := range Writes(node) {
+			settled[name] = true
+		}
+	}
+	for _, read := range Reads(g) {
+		if !settled[read.Name] && !System(read.Name) {
+			inputs = append(inputs, read)
+		}
+		settled[read.Name] = true
+	}
+	return inputs
 }
 
 type reader struct {
@@ -117,13 +138,14 @@ func (r *reader) edge(edge *graph.Edge) {
 	r.template(edge.Prompt, Mentioned, edge.Source)
 	r.json(edge.Parameters, Mentioned)
 	if edge.Test != nil {
-		for _, name := range namesIn(edge.Test.Term()) {
+		for _, name := range NamesIn(edge.Test.Term()) {
 			r.reads = append(r.reads, Read{name, Tested, r.node, edge, edge.Source})
 		}
 	}
 }
 
-func namesIn(t *condition.Term) (names []string) {
+// NamesIn returns the variables of a condition, each once.
+func NamesIn(t *condition.Term) (names []string) {
 	t.Walk(func(part *condition.Term) {
 		if part.Op == condition.Variable && !slices.Contains(names, part.Text) {
 			names = append(names, part.Text)
@@ -146,23 +168,25 @@ func Writes(node *graph.Node) (names []string) {
 		}
 	}
 	for _, edge := range node.Edges {
-		for _, field := range parametersIn(edge) {
+		for _, field := range ParametersIn(edge) {
 			names = append(names, field.Key)
 		}
 	}
 	return names
 }
 
-func parametersIn(edge *graph.Edge) []document.Field {
+// ParametersIn returns what the model stores as it takes an edge.
+func ParametersIn(edge *graph.Edge) []document.Field {
 	if edge.Parameters == nil || edge.Parameters.Root.Get("properties") == nil {
 		return nil
 	}
 	return edge.Parameters.Root.Get("properties").Fields
 }
 
+// The session's variables that follow what happens in the call.
 const (
-	lastUserMessage = "last_user_message"
-	toolError       = "tool_error"
+	LastUserMessage = "last_user_message"
+	ToolError       = "tool_error"
 )
 
 var (
@@ -172,10 +196,14 @@ var (
 
 // System reports whether the session itself gives a variable its value.
 func System(name string) bool {
-	return name == lastUserMessage || name == toolError || tellsTime(name) || slices.Contains(placeNames, name) || slices.Contains(callNames, name)
+	return name == LastUserMessage || name == ToolError || TellsTime(name) || NamesPlace(name) || slices.Contains(callNames, name)
 }
 
-func tellsTime(name string) bool {
+// NamesPlace reports whether a variable holds the name of a node that the call is or was at.
+func NamesPlace(name string) bool { return slices.Contains(placeNames, name) }
+
+// TellsTime reports whether a variable follows the clock.
+func TellsTime(name string) bool {
 	_, clock := variables.Clock(name, time.Time{}, "UTC")
 	return clock || name == "session_duration" || name == "session_duration_ms"
 }
