@@ -120,12 +120,12 @@ func TestGeneratedScenariosCatchMutants(t *testing.T) {
 		fmt.Fprintf(&table, "| %s | %d | %d | %d |\n", kind, made[kind], caught[kind], byBehaviour[kind])
 	}
 	if !strings.Contains(manual(t), table.String()) {
-		t.Errorf("docs/checks.md should give:\n%s", &table)
+		t.Errorf("docs/coverage.md should give:\n%s", &table)
 	}
 }
 
 func manual(t *testing.T) string {
-	text, err := os.ReadFile("../../../docs/checks.md")
+	text, err := os.ReadFile("../../../docs/coverage.md")
 	if err != nil {
 		t.Fatal(err)
 	}
