@@ -51,7 +51,7 @@ func TestFindings(t *testing.T) {
 		}
 	}
 	for _, code := range append([]string{codeRuleBroken, codeRuleDoubtful}, findingCodes...) {
-		if !tested[code] || !strings.Contains(manual(t), "`"+code+"`") {
+		if !tested[code] || !strings.Contains(manual(t, "checks.md"), "`"+code+"`") {
 			t.Errorf("%s needs a test and a place in docs/checks.md", code)
 		}
 	}

@@ -119,13 +119,13 @@ func TestGeneratedScenariosCatchMutants(t *testing.T) {
 	for _, kind := range []string{"edge redirected", "edge removed", "operator flipped", "response path changed", "all"} {
 		fmt.Fprintf(&table, "| %s | %d | %d | %d |\n", kind, made[kind], caught[kind], byBehaviour[kind])
 	}
-	if !strings.Contains(manual(t), table.String()) {
+	if !strings.Contains(manual(t, "coverage.md"), table.String()) {
 		t.Errorf("docs/coverage.md should give:\n%s", &table)
 	}
 }
 
-func manual(t *testing.T) string {
-	text, err := os.ReadFile("../../../docs/coverage.md")
+func manual(t *testing.T, page string) string {
+	text, err := os.ReadFile("../../../docs/" + page)
 	if err != nil {
 		t.Fatal(err)
 	}
