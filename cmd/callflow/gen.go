@@ -9,6 +9,7 @@ import (
 
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/verify/analysis"
+	"github.com/callflow/callflow/internal/verify/coverage"
 )
 
 func newGenCommand() *cobra.Command {
@@ -48,8 +49,9 @@ that gen wrote and that nobody has edited.`,
 		if err != nil {
 			return err
 		}
+		covered := coverage.OfSuite(f, suite)
 		if !*asJSON {
-			printSuite(cmd.OutOrStdout(), suite, changes)
+			printSuite(cmd.OutOrStdout(), suite, changes, covered)
 			return nil
 		}
 		return printJSON(cmd.OutOrStdout(), struct {
@@ -57,7 +59,8 @@ that gen wrote and that nobody has edited.`,
 			Edges     int             `json:"edges"`
 			Failures  int             `json:"failures"`
 			Unreached []analysis.Miss `json:"unreached"`
-		}{changes, len(suite.Reach.Edges), len(suite.Reach.Failures), append([]analysis.Miss{}, suite.Missed...)})
+			Coverage  coverage.Report `json:"coverage"`
+		}{changes, covered.Covered, covered.ToolFailures.Covered, append([]analysis.Miss{}, suite.Missed...), covered})
 	}
 	return cmd
 }
@@ -78,7 +81,7 @@ func pathFrom(folder, file string) (string, error) {
 	return filepath.ToSlash(file), nil
 }
 
-func printSuite(w io.Writer, suite *analysis.Suite, changes analysis.Changes) {
+func printSuite(w io.Writer, suite *analysis.Suite, changes analysis.Changes, covered coverage.Report) {
 	for _, file := range changes.Written {
 		fmt.Fprintln(w, "wrote", file)
 	}
@@ -96,7 +99,12 @@ func printSuite(w io.Writer, suite *analysis.Suite, changes analysis.Changes) {
 		fmt.Fprintf(w, "%s: node %q: %s: %s\n", verdict, miss.Node, miss.What, miss.Reason)
 	}
 	fmt.Fprintf(w, "%s for %s, %s and %s\n", howMany(len(suite.Tests), "scenario"),
-		howMany(len(suite.Reach.Nodes), "node"), howMany(len(suite.Reach.Edges), "edge"), howMany(len(suite.Reach.Failures), "tool failure"))
+		howMany(covered.Nodes.Covered, "node"), howMany(covered.Covered, "edge"), howMany(covered.ToolFailures.Covered, "tool failure"))
+	if suite.Covered.Len() < suite.Reach.Len() {
+		fmt.Fprint(w, "what is not reached is undecided, and counts as not covered\n", covered.Totals())
+	} else {
+		fmt.Fprint(w, covered.Caveats())
+	}
 }
 
 func howMany(count int, thing string) string {

@@ -29,11 +29,16 @@ func newGraphCommand() *cobra.Command {
 	format := cmd.Flags().String("format", "mermaid", "write `FORMAT`: mermaid or dot")
 	cover := cmd.Flags().StringArray("cover", nil, "colour what the flow's scenarios and records below `PATH` cover (repeatable)")
 	path := cmd.Flags().String("path", "", "colour the path of the scenario or record in `FILE`")
+	searchOptions := searchFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("cover", "path")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		name := strings.ToLower(*format)
 		if graphFormats[name] == nil {
 			return usagef("--format is mermaid or dot, not %q", *format)
+		}
+		options, err := searchOptions()
+		if err != nil {
+			return err
 		}
 		f, err := flow.Load(args[0])
 		if err != nil {
@@ -47,11 +52,12 @@ func newGraphCommand() *cobra.Command {
 			}
 			d.PaintPath(events)
 		} else if *cover != nil {
-			counts, err := coverageOn(cmd, f, args[0], *cover)
+			counts, err := coverageOn(cmd, f, args[0], *cover, options)
 			if err != nil {
 				return err
 			}
 			d.PaintCoverage(counts)
+			fmt.Fprint(cmd.ErrOrStderr(), counts.Report().Caveats())
 		}
 		if name == "mermaid" && !d.FitsMermaid() {
 			fmt.Fprintln(cmd.ErrOrStderr(), "this is more than Mermaid draws by default (500 edges, 50,000 characters); raise its maxEdges and maxTextSize, or use --format dot")
@@ -86,7 +92,7 @@ func eventsOn(cmd *cobra.Command, f *flow.Flow, path string) (events []interpret
 }
 
 // coverageOn counts the calls below the paths that run to their end on f.
-func coverageOn(cmd *cobra.Command, f *flow.Flow, flowPath string, paths []string) (*coverage.Counts, error) {
+func coverageOn(cmd *cobra.Command, f *flow.Flow, flowPath string, paths []string, options analysis.Options) (*coverage.Counts, error) {
 	files, err := scenario.Find(paths...)
 	if err != nil {
 		return nil, err
@@ -116,7 +122,7 @@ func coverageOn(cmd *cobra.Command, f *flow.Flow, flowPath string, paths []strin
 	if calls == 0 {
 		return nil, fmt.Errorf("no scenario or record in %s runs on %s", strings.Join(paths, ", "), flowPath)
 	}
-	return set.Of(cmd.Context(), f, analysis.Options{})
+	return set.Of(cmd.Context(), f, options)
 }
 
 func isSameFile(a, b string) bool {

@@ -20,6 +20,7 @@ const maxRuns = 1000
 // A testRun holds the flags of callflow test.
 type testRun struct {
 	options      scenario.Options
+	search       analysis.Options
 	update       bool
 	junitFile    string
 	runs         int
@@ -42,7 +43,7 @@ func newTestCommand() *cobra.Command {
 		Example: "  callflow test\n  callflow test flows --update\n  callflow test flows --cover --min-cover 100\n  callflow test flows --model gpt-4.1",
 	}
 	var run testRun
-	asJSON := jsonFlag(cmd)
+	asJSON, searchOptions := jsonFlag(cmd), searchFlags(cmd)
 	variables := varFlag(cmd)
 	model := modelFlag(cmd)
 	flags := cmd.Flags()
@@ -54,10 +55,11 @@ func newTestCommand() *cobra.Command {
 	flags.Float64Var(&run.minAgreement, "min-agreement", 80, "with --model, fail a choice that is made in less than `PERCENT` of the runs")
 	cmd.MarkFlagsMutuallyExclusive("update", "model")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		var varErr, modelErr error
+		var varErr, modelErr, searchErr error
 		run.options.Variables, varErr = variables()
 		run.options.Model, modelErr = model()
-		if err := errors.Join(varErr, modelErr, run.validate()); err != nil {
+		run.search, searchErr = searchOptions()
+		if err := errors.Join(varErr, modelErr, searchErr, run.validate()); err != nil {
 			return err
 		}
 		if len(paths) == 0 {
@@ -137,7 +139,7 @@ func (r *testRun) all(cmd *cobra.Command, files []string, details io.Writer) (re
 		}
 	}
 	if r.cover || r.minCover > 0 {
-		reached, err := covered.Report(cmd.Context(), analysis.Options{})
+		reached, err := covered.Report(cmd.Context(), r.search)
 		if err != nil {
 			return report, err
 		}

@@ -70,11 +70,14 @@ func (s *studio) runScenarios(_ http.ResponseWriter, r *http.Request) (any, erro
 		}
 		views = append(views, view)
 	}
-	keys := map[string][]string{"covered": {}, "missing": {}}
+	keys := map[string][]string{"covered": {}, "missing": {}, "caveats": {}}
 	if !agent.Broken {
 		counts, err := set.Of(r.Context(), agent.Flow, analysis.Options{})
 		if err != nil {
 			return nil, err
+		}
+		for line := range strings.Lines(counts.Report().Caveats()) {
+			keys["caveats"] = append(keys["caveats"], strings.TrimSpace(line))
 		}
 		for _, edge := range counts.Reach.Edges {
 			if counts.Edges[edge.Key] > 0 {

@@ -21,7 +21,9 @@ import (
 // A Suite is the scenarios that cover a flow.
 type Suite struct {
 	Tests []Test
-	Reach Reach
+	// Covered is what they go through, of Reach.
+	Covered Parts
+	Reach   Reach
 	// Missed is what no scenario reaches.
 	Missed []Miss
 }
@@ -51,7 +53,10 @@ func Generate(ctx context.Context, f *flow.Flow, flowPath string, options Option
 	suite := &Suite{}
 	reached := map[search.Goal]bool{}
 	uses := map[string]int{}
-	for _, call := range calls {
+	for i, call := range calls {
+		if options.Progress != nil {
+			options.Progress(fmt.Sprintf("%s: scripted %d of %d calls", c.graph.File, i, len(calls)))
+		}
 		name, description := c.title(call.For)
 		uses[name]++
 		if uses[name] > 1 {
@@ -74,9 +79,14 @@ func Generate(ctx context.Context, f *flow.Flow, flowPath string, options Option
 			suite.Tests = append(suite.Tests, test)
 		}
 	}
-	suite.Reach = c.reach(reached)
-	suite.Missed = c.explain(missed)
-	return suite, nil
+	never := map[search.Goal]bool{}
+	for goal, answer := range missed {
+		never[goal] = answer.Never
+	}
+	suite.Covered, _ = c.partsAmong(func(goal search.Goal) bool { return reached[goal] })
+	suite.Reach = c.reach(never)
+	suite.Missed = c.explain(missed, never)
+	return suite, context.Cause(ctx)
 }
 
 // script writes a walk as a scenario, and makes sure that the file walks the same way.
@@ -162,11 +172,7 @@ func (c *checker) title(goal search.Goal) (name, description string) {
 }
 
 // explain lists a node that no call enters once, and not each of its edges.
-func (c *checker) explain(missed map[search.Goal]search.Answer) (misses []Miss) {
-	never := map[search.Goal]bool{}
-	for goal, answer := range missed {
-		never[goal] = answer.Never
-	}
+func (c *checker) explain(missed map[search.Goal]search.Answer, never map[search.Goal]bool) (misses []Miss) {
 	entered := c.entered(never)
 	for _, node := range c.graph.Nodes {
 		add := func(goal search.Goal, what string, why func() string) {

@@ -63,7 +63,7 @@ func playSuite(t *testing.T, f *flow.Flow, suite *Suite) map[string]bool {
 			t.Errorf("no scenario takes the reachable edge %s: %v", edge.Key, suite.Missed)
 		}
 	}
-	if diff := cmp.Diff(reach.Failures, suite.Reach.Failures); diff != "" {
+	if diff := cmp.Diff(reach.Failures, suite.Covered.Failures); diff != "" {
 		t.Errorf("failures (-reachable +generated):\n%s", diff)
 	}
 	return reached

@@ -20,19 +20,39 @@ type Set struct {
 // Counts says how often calls went through each part of one flow.
 type Counts struct {
 	Flow *flow.Flow
-	// Reach is what some call could go through.
+	// Reach is all that is not proved unreachable.
 	Reach analysis.Reach
 	// Nodes are counted by id, and Edges by key.
 	Nodes, Edges map[string]int
 	Failures     map[analysis.Failure]int
 }
 
-// Of returns a flow's counts, with what its calls can reach.
+// Of returns a flow's counts, with what its calls can reach. Where they have been
+// through everything, it makes no search.
 func (s *Set) Of(ctx context.Context, f *flow.Flow, options analysis.Options) (*Counts, error) {
 	counts := s.join(f)
-	var err error
-	counts.Reach, err = analysis.Reachable(ctx, f, options)
+	all := analysis.PartsOf(f)
+	counts.Reach = analysis.Reach{Parts: all}
+	if _, gaps := all.Split(counts.covers); gaps.Len() == 0 {
+		return counts, nil
+	}
+	reach, err := analysis.Reachable(ctx, f, options)
+	// A call may do what a proof assumes away, such as start at another node.
+	unreachable := reach.Unreachable.Set()
+	reach.Parts, reach.Unreachable = all.Split(func(part analysis.Part) bool { return !unreachable[part] || counts.covers(part) })
+	counts.Reach = reach
 	return counts, err
+}
+
+func (c *Counts) covers(part analysis.Part) bool {
+	switch {
+	case part.Node != nil:
+		return c.Nodes[part.Node.ID] > 0
+	case part.Edge != nil:
+		return c.Edges[part.Edge.Key] > 0
+	default:
+		return c.Failures[part.Failure] > 0
+	}
 }
 
 func (s *Set) join(f *flow.Flow) *Counts {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/verify/analysis"
@@ -15,13 +16,16 @@ import (
 )
 
 // A Report is the coverage of a set, in the shape that `test --json` prints.
-// All of it counts only what a call can reach.
+// The totals count all that is not proved unreachable.
 type Report struct {
 	Edges        int   `json:"edges"`
 	Covered      int   `json:"covered"`
 	Missing      []Gap `json:"missing"`
+	Unreachable  []Gap `json:"unreachable"`
 	Nodes        Tally `json:"nodes"`
 	ToolFailures Tally `json:"tool_failures"`
+	// OverBudget says that a longer search might prove some of what is missing unreachable.
+	OverBudget bool `json:"over_budget,omitempty"`
 }
 
 // A Tally is the coverage of one kind of thing.
@@ -29,6 +33,8 @@ type Tally struct {
 	Total   int   `json:"total"`
 	Covered int   `json:"covered"`
 	Missing []Gap `json:"missing"`
+	// Unreachable is left out of Total.
+	Unreachable []Gap `json:"unreachable"`
 }
 
 // A Gap is a node, an edge or a tool failure that no call went through.
@@ -46,41 +52,64 @@ type Gap struct {
 	Tool string `json:"tool,omitempty"`
 }
 
-// Report adds up the flows, in the order that they joined the set.
-func (s *Set) Report(ctx context.Context, options analysis.Options) (Report, error) {
-	edges := Tally{Missing: []Gap{}}
-	nodes := Tally{Missing: []Gap{}}
-	failures := Tally{Missing: []Gap{}}
-	for _, counts := range s.flows {
-		reach, err := analysis.Reachable(ctx, counts.Flow, options)
-		if err != nil {
-			return Report{}, err
-		}
-		g, labels := graph.Of(counts.Flow), label.For(counts.Flow)
-		for _, node := range reach.Nodes {
-			nodes.count(counts.Nodes[node.ID], func() Gap { return gapAt(node, nil, "node "+nodeName(labels, node)) })
-		}
-		for _, edge := range reach.Edges {
-			edges.count(counts.Edges[edge.Key], func() Gap { return edgeGap(g, labels, edge) })
-		}
-		for _, failure := range reach.Failures {
-			failures.count(counts.Failures[failure], func() Gap {
-				node := g.ByID[failure.Node]
-				gap := gapAt(node, nil, "failure of "+golden.Text(failure.Tool)+" at "+nodeName(labels, node))
-				gap.Tool = failure.Tool
-				return gap
-			})
-		}
-	}
-	return Report{edges.Total, edges.Covered, edges.Missing, nodes, failures}, nil
+func newReport() Report {
+	empty := Tally{Missing: []Gap{}, Unreachable: []Gap{}}
+	return Report{Missing: []Gap{}, Unreachable: []Gap{}, Nodes: empty, ToolFailures: empty}
 }
 
-func (t *Tally) count(times int, gap func() Gap) {
-	t.Total++
-	if times > 0 {
-		t.Covered++
-	} else {
-		t.Missing = append(t.Missing, gap())
+// Report adds up the flows, in the order that they joined the set.
+func (s *Set) Report(ctx context.Context, options analysis.Options) (Report, error) {
+	report := newReport()
+	for _, counts := range s.flows {
+		if _, err := s.Of(ctx, counts.Flow, options); err != nil {
+			return Report{}, err
+		}
+		report.add(counts.Flow, counts.Reach, counts.covers)
+	}
+	return report, nil
+}
+
+// Report returns the coverage of one flow, for counts that came from [Set.Of].
+func (c *Counts) Report() Report {
+	report := newReport()
+	report.add(c.Flow, c.Reach, c.covers)
+	return report
+}
+
+// OfSuite returns the coverage of the scenarios that were generated from a flow.
+func OfSuite(f *flow.Flow, suite *analysis.Suite) Report {
+	report, covered := newReport(), suite.Covered.Set()
+	report.add(f, suite.Reach, func(part analysis.Part) bool { return covered[part] })
+	return report
+}
+
+func (r *Report) add(f *flow.Flow, reach analysis.Reach, covers func(analysis.Part) bool) {
+	covered, missing := reach.Split(covers)
+	r.Edges += len(reach.Edges)
+	r.Covered += len(covered.Edges)
+	r.Nodes.Total += len(reach.Nodes)
+	r.Nodes.Covered += len(covered.Nodes)
+	r.ToolFailures.Total += len(reach.Failures)
+	r.ToolFailures.Covered += len(covered.Failures)
+	listGaps(f, missing, &r.Nodes.Missing, &r.Missing, &r.ToolFailures.Missing)
+	listGaps(f, reach.Unreachable, &r.Nodes.Unreachable, &r.Unreachable, &r.ToolFailures.Unreachable)
+	r.OverBudget = r.OverBudget || reach.OverBudget && missing.Len() > 0
+}
+
+// listGaps appends each part to the list for its kind.
+func listGaps(f *flow.Flow, parts analysis.Parts, nodes, edges, failures *[]Gap) {
+	g, labels := graph.Of(f), label.For(f)
+	for _, node := range parts.Nodes {
+		*nodes = append(*nodes, gapAt(node, nil, "node "+nodeName(labels, node)))
+	}
+	for _, edge := range parts.Edges {
+		*edges = append(*edges, edgeGap(g, labels, edge))
+	}
+	for _, failure := range parts.Failures {
+		node := g.ByID[failure.Node]
+		gap := gapAt(node, nil, "failure of "+golden.Text(failure.Tool)+" at "+nodeName(labels, node))
+		gap.Tool = failure.Tool
+		*failures = append(*failures, gap)
 	}
 }
 
@@ -131,7 +160,31 @@ func (r Report) String() string {
 			fmt.Fprintf(&text, "%s:%d: not covered: %s\n", gap.File, gap.Line, gap.Name)
 		}
 	}
-	fmt.Fprintf(&text, "coverage: %d of %d edges (%g%%), %d of %d nodes, %d of %d tool failures\n",
-		r.Covered, r.Edges, r.Percent(), r.Nodes.Covered, r.Nodes.Total, r.ToolFailures.Covered, r.ToolFailures.Total)
-	return text.String()
+	return text.String() + r.Totals()
+}
+
+// Totals returns a line for what is covered, and then the [Report.Caveats].
+func (r Report) Totals() string {
+	return fmt.Sprintf("coverage: %d of %d edges (%g%%), %d of %d nodes, %d of %d tool failures\n",
+		r.Covered, r.Edges, r.Percent(), r.Nodes.Covered, r.Nodes.Total, r.ToolFailures.Covered, r.ToolFailures.Total) + r.Caveats()
+}
+
+// Caveats returns a line for what the totals leave out, and one for a search that did not finish. Often there are none.
+func (r Report) Caveats() (lines string) {
+	var shares []string
+	share := func(things string, unreachable []Gap, counted int) {
+		if len(unreachable) > 0 {
+			shares = append(shares, fmt.Sprintf("%d of %d %s", len(unreachable), len(unreachable)+counted, things))
+		}
+	}
+	share("edges", r.Unreachable, r.Edges)
+	share("nodes", r.Nodes.Unreachable, r.Nodes.Total)
+	share("tool failures", r.ToolFailures.Unreachable, r.ToolFailures.Total)
+	if shares != nil {
+		lines = "proved unreachable, and not counted: " + strings.Join(shares, ", ") + "\n"
+	}
+	if r.OverBudget {
+		lines += "the search ran out of budget, and what it left undecided counts as not covered; raise --budget\n"
+	}
+	return lines
 }
