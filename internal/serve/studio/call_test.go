@@ -60,7 +60,7 @@ func (t trace) route() (moves []string) {
 
 type scenarioList struct {
 	Scenarios []scenarioView
-	Coverage  struct{ Covered, Missing []string }
+	Coverage  coverageView
 }
 
 func TestACallByHandGoesBackAndIsSaved(t *testing.T) {
@@ -179,6 +179,15 @@ func TestScenariosShowFailuresAndCoverage(t *testing.T) {
 	testkit.Contains(t, list.Scenarios[0].Failure, "What is your order number?", "Hello.")
 	testkit.Contains(t, list.Scenarios[1].Failure, "usr")
 	testkit.Equal(t, list.Coverage.Missing, []string{"ask#1"})
+}
+
+func TestCoverageCountsPassingScenariosAndSaysWhatIsUnreachable(t *testing.T) {
+	c := open(t, ordersFlow)
+	c.Write("orders.yaml", "nodes:\n  - {id: a, say: Hi., always: b}\n  - {id: b, type: end}\n  - {id: island, say: Hm., always: b}\n")
+	c.Write("no-golden.scenario.yaml", "flow: orders.yaml\nturns: [{user: Hi}]\n")
+	shown := fetch[scenarioList](c, "GET", "agents/orders/scenarios", "").Coverage
+	testkit.Equal(t, shown.Missing, []string{"a#always"})
+	testkit.Equal(t, []int{shown.Unreachable.Nodes, shown.Unreachable.Edges}, []int{1, 1})
 }
 
 func TestRecordedCalls(t *testing.T) {

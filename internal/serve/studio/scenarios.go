@@ -29,6 +29,17 @@ type scenarioView struct {
 	Failure string `json:"failure,omitempty"`
 }
 
+// A coverageView has the keys of the edges that count, and how much is proved unreachable.
+type coverageView struct {
+	Covered     []string `json:"covered"`
+	Missing     []string `json:"missing"`
+	Unreachable struct {
+		Nodes int `json:"nodes"`
+		Edges int `json:"edges"`
+	} `json:"unreachable"`
+	OverBudget bool `json:"over_budget"`
+}
+
 // scenariosOf returns the agent's scenarios in the flows folder.
 func (s *studio) scenariosOf(agent *agents.Agent) ([]string, error) {
 	paths, err := scenario.Find(s.folder())
@@ -63,31 +74,32 @@ func (s *studio) runScenarios(_ http.ResponseWriter, r *http.Request) (any, erro
 		if outcome.Result != nil {
 			view.trace = newTrace(outcome.Flow, outcome.Result.Options)
 			view.add(outcome.Result.Events)
-			set.Add(agent.Flow, outcome.Result.Events)
 		}
 		if outcome.Err != nil {
 			view.Failure = outcome.Err.Error()
+		} else {
+			set.Add(agent.Flow, outcome.Result.Events)
 		}
 		views = append(views, view)
 	}
-	keys := map[string][]string{"covered": {}, "missing": {}, "caveats": {}}
+	shown := coverageView{Covered: []string{}, Missing: []string{}}
 	if !agent.Broken {
 		counts, err := set.Of(r.Context(), agent.Flow, analysis.Options{})
 		if err != nil {
 			return nil, err
 		}
-		for line := range strings.Lines(counts.Report().Caveats()) {
-			keys["caveats"] = append(keys["caveats"], strings.TrimSpace(line))
-		}
+		shown.Unreachable.Nodes = len(counts.Reach.Unreachable.Nodes)
+		shown.Unreachable.Edges = len(counts.Reach.Unreachable.Edges)
+		shown.OverBudget = counts.Report().OverBudget
 		for _, edge := range counts.Reach.Edges {
 			if counts.Edges[edge.Key] > 0 {
-				keys["covered"] = append(keys["covered"], edge.Key)
+				shown.Covered = append(shown.Covered, edge.Key)
 			} else {
-				keys["missing"] = append(keys["missing"], edge.Key)
+				shown.Missing = append(shown.Missing, edge.Key)
 			}
 		}
 	}
-	return map[string]any{"scenarios": views, "coverage": keys}, nil
+	return map[string]any{"scenarios": views, "coverage": shown}, nil
 }
 
 var notInFileName = regexp.MustCompile(`[^a-z0-9]+`)

@@ -131,6 +131,8 @@ export interface Scenario extends Trace {
 export interface Coverage {
   covered: string[];
   missing: string[];
+  unreachable: { nodes: number; edges: number };
+  over_budget: boolean;
 }
 
 export interface Recording {

@@ -8,6 +8,7 @@ import type { PanelProps } from "../Workspace";
 import { Failure, Player } from "./Player";
 
 const titleOf = (scenario: Scenario) => scenario.file.replace(/^.*\/|\.scenario\.\w+$/g, "");
+const howMany = (count: number, thing: string) => `${count} ${thing}${count === 1 ? "" : "s"}`;
 
 export function Scenarios({ agent, active, onHighlight }: PanelProps) {
   const [runs, setRuns] = useState(0);
@@ -19,7 +20,7 @@ export function Scenarios({ agent, active, onHighlight }: PanelProps) {
   const open = data?.scenarios.find((scenario) => scenario.file === file);
   useEffect(() => {
     if (open) return;
-    const steps = data?.scenarios.flatMap((scenario) => scenario.steps) ?? [];
+    const steps = data?.scenarios.filter((scenario) => scenario.passed).flatMap((scenario) => scenario.steps) ?? [];
     onHighlight(data?.scenarios.length ? coverageOf(data.coverage, steps) : unlit);
   }, [data, open, onHighlight]);
 
@@ -41,6 +42,7 @@ export function Scenarios({ agent, active, onHighlight }: PanelProps) {
   const failed = data.scenarios.filter((scenario) => !scenario.passed);
   const covered = data.coverage.covered.length;
   const edges = covered + data.coverage.missing.length;
+  const { unreachable, over_budget: overBudget } = data.coverage;
   return (
     <>
       <header className="bar">
@@ -62,8 +64,17 @@ export function Scenarios({ agent, active, onHighlight }: PanelProps) {
             </strong>
             <progress aria-label="Coverage" value={covered} max={edges} />
             <span className="row muted">
-              <i className="key lit" /> taken by a scenario <i className="key missing" /> taken by none
+              <i className="key lit" /> taken by a passing scenario <i className="key missing" /> taken by none
             </span>
+            {unreachable.nodes + unreachable.edges > 0 && (
+              <span className="muted">
+                Proved unreachable, and not counted: {howMany(unreachable.nodes, "node")} and{" "}
+                {howMany(unreachable.edges, "edge")}.
+              </span>
+            )}
+            {overBudget && (
+              <span className="muted">The search ran out of budget. What it left undecided counts as not covered.</span>
+            )}
           </div>
         )}
         <ul className="list">
