@@ -2,6 +2,7 @@
 package disk
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,19 +18,47 @@ func Write(path string, data []byte, perm fs.FileMode) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return os.WriteFile(path, data, perm) // a pipe or a device must not be replaced
 	}
-	target := path
-	if linked, err := filepath.EvalSymlinks(path); err == nil {
-		target = linked
+	target, err := targetOf(path)
+	if err == nil {
+		err = maybe.WriteFile(target, data, perm)
 	}
-	if err := maybe.WriteFile(target, data, perm); err != nil {
+	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, causeOf(err))
 	}
 	return nil
 }
 
+// targetOf follows links, to a file that need not exist yet. It refuses one that
+// is read-only, which renaming over it would not.
+func targetOf(path string) (string, error) {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err == nil {
+		_ = file.Close() // nothing was written
+		return filepath.EvalSymlinks(path)
+	}
+	if !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	folder, name := filepath.Split(path)
+	folder, err = filepath.EvalSymlinks(cmp.Or(folder, "."))
+	if err != nil {
+		return "", err
+	}
+	if linked, err := os.Readlink(path); err == nil {
+		if !filepath.IsAbs(linked) {
+			linked = filepath.Join(folder, linked)
+		}
+		return targetOf(linked)
+	}
+	return filepath.Join(folder, name), nil
+}
+
 // causeOf leaves out the name of the temporary file.
 func causeOf(err error) error {
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return failed.Err
+	}
+	if failed, ok := errors.AsType[*os.LinkError](err); ok {
 		return failed.Err
 	}
 	return err

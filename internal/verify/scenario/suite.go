@@ -152,18 +152,19 @@ func Save(ctx context.Context, path string, s *Scenario, f *flow.Flow, flowPath 
 		return err
 	}
 	text := s.YAML()
-	if err := create(path, text); err != nil {
+	if err := disk.Write(path, text, 0o666); err != nil {
 		return err
 	}
 	written, err := Parse(path, text)
 	if err != nil {
 		return err
 	}
-	result := Play(ctx, f, written, Options{})
+	// Once the scenario is there, a signal must not leave it without its golden.
+	result := Play(context.WithoutCancel(ctx), f, written, Options{})
 	if err := result.Err(); err != nil {
 		return err
 	}
-	return create(golden.PathOf(path), golden.Render(f, result.Events))
+	return disk.Write(golden.PathOf(path), golden.Render(f, result.Events), 0o666)
 }
 
 // CheckFree says whether [Save] would refuse the path.
@@ -174,13 +175,4 @@ func CheckFree(path string) error {
 		}
 	}
 	return nil
-}
-
-func create(path string, data []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	return errors.Join(err, file.Close())
 }
