@@ -45,7 +45,7 @@ that gen wrote and that nobody has edited.`,
 		if err != nil {
 			return err
 		}
-		changes, err := suite.Write(*out, flowPath)
+		changes, err := suite.Write(cmd.Context(), *out, flowPath)
 		if err != nil {
 			return err
 		}

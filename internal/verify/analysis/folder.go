@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/callflow/callflow/internal/adapter/disk"
 	"github.com/callflow/callflow/internal/verify/golden"
@@ -43,15 +46,29 @@ type Changes struct {
 // A folder is where one flow's generated scenarios go. Those of another flow are not its own.
 type folder struct{ path, flowPath string }
 
+// writers is how many pairs of files are written at once. Each write waits for the disk, which serves many in one go.
+const writers = 16
+
+// A pair is a scenario's file and what is to be in it and in its golden.
+type pair struct {
+	file             string
+	scenario, golden []byte
+}
+
 // Write puts the suite in a folder. It replaces and removes only the files that
-// it wrote for the same flowPath and that nobody has edited since.
-func (s *Suite) Write(path, flowPath string) (Changes, error) {
+// it wrote for the same flowPath and that nobody has edited since. If it fails or
+// is stopped it removes nothing, and another run finishes the job.
+func (s *Suite) Write(ctx context.Context, path, flowPath string) (Changes, error) {
 	changes := Changes{[]string{}, []string{}, []string{}, []string{}}
 	f := folder{path, flowPath}
+	if ctx.Err() != nil {
+		return changes, context.Cause(ctx)
+	}
 	if err := os.MkdirAll(path, 0o777); err != nil {
 		return changes, err
 	}
 	used := map[string]bool{}
+	var pairs []pair
 	for _, test := range s.Tests {
 		file := f.file(test.Name)
 		for n := 2; used[file] || scenario.CheckFree(file) != nil && !f.owns(file, test.Golden); n++ {
@@ -64,21 +81,52 @@ func (s *Suite) Write(path, flowPath string) (Changes, error) {
 		text := fmt.Appendf(nil, stampFormat+"%s", checksum([]byte(flowPath), test.Scenario), checksum(test.Golden), test.Scenario)
 		if holds(file, text) && holds(golden.PathOf(file), test.Golden) {
 			changes.Unchanged = append(changes.Unchanged, file)
-			continue
+		} else {
+			changes.Written = append(changes.Written, file)
+			pairs = append(pairs, pair{file, text, test.Golden})
 		}
-		if err := errors.Join(disk.Write(file, text, 0o666), disk.Write(golden.PathOf(file), test.Golden, 0o666)); err != nil {
-			return changes, err
-		}
-		changes.Written = append(changes.Written, file)
+	}
+	if err := writeAll(ctx, pairs); err != nil {
+		return changes, err
 	}
 	entries, err := os.ReadDir(path)
 	for _, entry := range entries {
 		if file := filepath.Join(path, entry.Name()); strings.HasSuffix(file, scenario.Suffix) && !used[file] && f.owns(file, nil) {
-			err = errors.Join(err, os.Remove(file), os.RemoveAll(golden.PathOf(file)))
+			err = errors.Join(err, os.RemoveAll(golden.PathOf(file)), os.Remove(file))
 			changes.Removed = append(changes.Removed, file)
 		}
 	}
 	return changes, err
+}
+
+// writeAll begins no pair after a failure or a signal, and finishes those that it has begun.
+func writeAll(ctx context.Context, pairs []pair) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(writers)
+	for _, p := range pairs {
+		group.Go(func() error {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			return p.write()
+		})
+	}
+	return group.Wait()
+}
+
+// write goes in the order that leaves a half-written pair one that [folder.owns].
+func (p pair) write() error {
+	files := []string{p.file, golden.PathOf(p.file)}
+	content := map[string][]byte{files[0]: p.scenario, files[1]: p.golden}
+	if scenario.CheckFree(p.file) != nil {
+		slices.Reverse(files)
+	}
+	for _, file := range files {
+		if err := disk.Write(file, content[file], 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (f folder) file(name string) string { return filepath.Join(f.path, name+scenario.Suffix) }

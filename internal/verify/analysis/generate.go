@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/core/document"
@@ -50,21 +53,19 @@ func Generate(ctx context.Context, f *flow.Flow, flowPath string, options Option
 		return nil, problems
 	}
 	calls, missed := c.space.Cover()
+	tests, failures := c.scriptAll(ctx, calls, flowPath, options.Progress)
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
 	suite := &Suite{}
 	reached := map[search.Goal]bool{}
 	uses := map[string]int{}
 	for i, call := range calls {
-		if options.Progress != nil {
-			options.Progress(fmt.Sprintf("%s: scripted %d of %d calls", c.graph.File, i, len(calls)))
-		}
-		name, description := c.title(call.For)
+		test, err := tests[i], failures[i]
+		name, _ := c.title(call.For)
 		uses[name]++
 		if uses[name] > 1 {
 			name = fmt.Sprintf("%s-%d", name, uses[name])
-		}
-		test, err := c.script(ctx, call.Walk, flowPath, description)
-		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
 		}
 		for _, goal := range call.Reaches {
 			reached[goal] = reached[goal] || err == nil
@@ -87,6 +88,25 @@ func Generate(ctx context.Context, f *flow.Flow, flowPath string, options Option
 	suite.Reach = c.reach(never)
 	suite.Missed = c.explain(missed, never)
 	return suite, context.Cause(ctx)
+}
+
+// scriptAll gives each call its test, or its error, on every core.
+func (c *checker) scriptAll(ctx context.Context, calls []search.Call, flowPath string, progress func(string)) ([]Test, []error) {
+	tests, failures := make([]Test, len(calls)), make([]error, len(calls))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := 0; i < len(calls) && ctx.Err() == nil; i++ {
+		if progress != nil {
+			progress(fmt.Sprintf("%s: scripted %d of %d calls", c.graph.File, i, len(calls)))
+		}
+		group.Go(func() error {
+			_, description := c.title(calls[i].For)
+			tests[i], failures[i] = c.script(ctx, calls[i].Walk, flowPath, description)
+			return nil
+		})
+	}
+	_ = group.Wait() // each error is in failures
+	return tests, failures
 }
 
 // script writes a walk as a scenario, and makes sure that the file walks the same way.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/callflow/callflow/flow"
@@ -183,7 +184,11 @@ func (c *capture) finishCall(call *nodes.ToolCall, input interpreter.Input) {
 // dropIdleClock takes out the times and the call's id where they change nothing.
 func (s *Scenario) dropIdleClock(f *flow.Flow) {
 	events := func(s *Scenario) []interpreter.Event { return Play(context.Background(), f, s, Options{}).Events }
-	want := events(s)
+	if s.Call.CallID == defaultCallID {
+		s.Call.CallID = ""
+	}
+	original := *s
+	want := sync.OnceValue(func() []interpreter.Event { return events(&original) })
 	for _, drop := range []func(*Scenario){
 		func(s *Scenario) { s.Now = time.Time{} },
 		func(s *Scenario) { s.Call.CallID = "" },
@@ -196,7 +201,7 @@ func (s *Scenario) dropIdleClock(f *flow.Flow) {
 	} {
 		shorter := *s
 		drop(&shorter)
-		if reflect.DeepEqual(&shorter, s) || reflect.DeepEqual(events(&shorter), want) {
+		if reflect.DeepEqual(&shorter, s) || reflect.DeepEqual(events(&shorter), want()) {
 			*s = shorter
 		}
 	}
