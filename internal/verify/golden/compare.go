@@ -21,15 +21,21 @@ func PathOf(scenario string) string {
 	return strings.TrimSuffix(stem, ".scenario") + ".golden"
 }
 
-// Compare returns the [Diff] between a stored golden and a call's.
+// Compare returns the [Diff] between a stored golden and a call's, but for the display names of nodes.
 func Compare(stored, got []byte) (string, error) {
 	header, _, _ := strings.Cut(tidy(stored), "\n")
 	number, named := strings.CutPrefix(header, headerPrefix)
 	if format, _ := strconv.Atoi(number); named && format > version {
 		return "", fmt.Errorf("%w, in format %d; this one reads up to %d", ErrNewer, format, version)
 	}
-	return Diff(stored, got), nil
+	if Current(stored, got) {
+		return "", nil
+	}
+	return Diff([]byte(withNamesOf(tidy(got), tidy(stored))), got), nil
 }
+
+// Current reports whether an update has nothing to write, not even a display name.
+func Current(stored, got []byte) bool { return tidy(stored) == tidy(got) }
 
 // Diff returns a unified diff, or "" for goldens that differ only in the ways
 // that editors and Git change a file: encoding, line ends and trailing space.

@@ -120,7 +120,7 @@ func (suite *Suite) Verify(ctx context.Context, path string, options Options, up
 	switch {
 	case err != nil && !missing:
 		outcome.Err = fmt.Errorf("%s: %w", file, err)
-	case !missing && diff == "":
+	case !missing && diff == "" && (!update || golden.Current(stored, got)):
 	case update:
 		outcome.Err = disk.Write(file, got, 0o666)
 		outcome.Updated = outcome.Err == nil
