@@ -73,8 +73,10 @@ show the shortest call that breaks it. It needs no model and no network.`,
 		options.Progress = waiting.show
 		options.Ignore = *ignore
 		for _, path := range paths {
-			f, err := flow.Load(path)
-			if err != nil {
+			f, err := loadFlow(cmd.Context(), path)
+			if cmd.Context().Err() != nil {
+				return context.Cause(cmd.Context())
+			} else if err != nil {
 				all.Problems = append(all.Problems, problemsOf(path, err)...)
 				continue
 			}
@@ -95,7 +97,11 @@ show the shortest call that breaks it. It needs no model and no network.`,
 			saver.save(cmd.Context(), f, report.Rules)
 			if *withLatency {
 				all.addLatency(cmd.Context(), f, path, options)
+				waiting.clear()
 			}
+		}
+		if cmd.Context().Err() != nil {
+			return context.Cause(cmd.Context())
 		}
 		if !*asJSON {
 			all.print(cmd.OutOrStdout())

@@ -33,16 +33,20 @@ JSON, and is listed on standard error.`,
 		if err != nil {
 			return err
 		}
-		f, err := flow.Load(args[0])
+		f, err := loadFlow(cmd.Context(), args[0])
 		if err != nil {
 			return err
 		}
-		var data []byte
 		var problems flow.Problems
-		if asJSON {
+		data, err := unlessStopped(cmd.Context(), func() (data []byte, _ error) {
+			if !asJSON {
+				return convert.ToYAML(f), nil
+			}
 			data, problems = convert.ToJSON(f)
-		} else {
-			data = convert.ToYAML(f)
+			return data, nil
+		})
+		if err != nil {
+			return err
 		}
 		for _, problem := range problems {
 			fmt.Fprintf(cmd.ErrOrStderr(), "%s [%s]\n", problem, problem.Code)
@@ -53,7 +57,7 @@ JSON, and is listed on standard error.`,
 		case *out != "":
 			return disk.Write(*out, data, 0o644)
 		}
-		_, err = cmd.OutOrStdout().Write(data)
+		_, err = unlessStopped(cmd.Context(), func() (int, error) { return cmd.OutOrStdout().Write(data) }) // a pager may not read on
 		return err
 	}
 	return cmd
