@@ -100,8 +100,7 @@ func (c *checker) scriptAll(ctx context.Context, calls []search.Call, flowPath s
 			progress(fmt.Sprintf("%s: scripted %d of %d calls", c.graph.File, i, len(calls)))
 		}
 		group.Go(func() error {
-			_, description := c.title(calls[i].For)
-			tests[i], failures[i] = c.script(ctx, calls[i].Walk, flowPath, description)
+			tests[i], failures[i] = c.script(ctx, calls[i], flowPath)
 			return nil
 		})
 	}
@@ -109,26 +108,31 @@ func (c *checker) scriptAll(ctx context.Context, calls []search.Call, flowPath s
 	return tests, failures
 }
 
-// script writes a walk as a scenario, and makes sure that the file walks the same way.
-func (c *checker) script(ctx context.Context, walk *search.Walk, flowPath, description string) (Test, error) {
-	s, err := scenarioOf(c.flow, walk, description)
+func (c *checker) script(ctx context.Context, call search.Call, flowPath string) (Test, error) {
+	name, description := c.title(call.For)
+	s, err := scenarioOf(c.flow, call.Walk, description)
 	if err != nil {
 		return Test{}, err
 	}
 	s.Flow = flowPath
+	return NewTest(ctx, c.flow, name, s, call.Events)
+}
+
+// NewTest writes out the scenario of a call, and makes sure that the file takes the same path as the call's events.
+func NewTest(ctx context.Context, f *flow.Flow, name string, s *scenario.Scenario, events []interpreter.Event) (Test, error) {
 	text := s.YAML()
-	s, err = scenario.Parse("scenario", text)
+	s, err := scenario.Parse("scenario", text)
 	if err != nil {
 		return Test{}, err
 	}
-	result := scenario.Play(ctx, c.flow, s, scenario.Options{})
+	result := scenario.Play(ctx, f, s, scenario.Options{})
 	if len(result.Failures) > 0 {
 		return Test{}, errors.New(result.Failures[0].Message)
 	}
-	if !slices.Equal(milestones(result.Events), milestones(walk.Events)) {
+	if !slices.Equal(Milestones(result.Events), Milestones(events)) {
 		return Test{}, errors.New("it takes another path")
 	}
-	return Test{Scenario: text, Golden: golden.Render(c.flow, result.Events)}, nil
+	return Test{name, text, golden.Render(f, result.Events)}, nil
 }
 
 func scenarioOf(f *flow.Flow, walk *search.Walk, description string) (*scenario.Scenario, error) {
@@ -139,7 +143,8 @@ func scenarioOf(f *flow.Flow, walk *search.Walk, description string) (*scenario.
 	return s, err
 }
 
-func milestones(events []interpreter.Event) (keys []string) {
+// Milestones returns the path of a call: the edges that it took, and the tools that failed.
+func Milestones(events []interpreter.Event) (keys []string) {
 	for _, event := range events {
 		if event.Edge != nil {
 			keys = append(keys, event.Edge.Key)
@@ -168,18 +173,23 @@ func slug(text string) string {
 	return cmp.Or(strings.Trim(string(letters[:min(len(letters), longest)]), "-"), "node")
 }
 
+// TitleOf returns the name and the description of a scenario that is there to take an edge.
+func TitleOf(g *graph.Graph, edge *graph.Edge) (name, description string) {
+	switch from := g.ByID[edge.From]; edge.Kind {
+	case graph.EdgeStart:
+		return "start", "The call starts."
+	case graph.EdgeGlobal:
+		return "jump-to-" + slug(edge.Target.Name), fmt.Sprintf("The call jumps to %s.", edge.Target.Name)
+	case graph.EdgeBack:
+		return "back-from-" + slug(from.Name), fmt.Sprintf("The call goes back from %s.", from.Name)
+	default:
+		return slug(from.Name) + "-to-" + slug(edge.Target.Name), fmt.Sprintf("The call goes from %s to %s.", from.Name, edge.Target.Name)
+	}
+}
+
 func (c *checker) title(goal search.Goal) (name, description string) {
-	if edge := goal.Edge; edge != nil {
-		switch from := c.graph.ByID[edge.From]; edge.Kind {
-		case graph.EdgeStart:
-			return "start", "The call starts."
-		case graph.EdgeGlobal:
-			return "jump-to-" + slug(edge.Target.Name), fmt.Sprintf("The call jumps to %s.", edge.Target.Name)
-		case graph.EdgeBack:
-			return "back-from-" + slug(from.Name), fmt.Sprintf("The call goes back from %s.", from.Name)
-		default:
-			return slug(from.Name) + "-to-" + slug(edge.Target.Name), fmt.Sprintf("The call goes from %s to %s.", from.Name, edge.Target.Name)
-		}
+	if goal.Edge != nil {
+		return TitleOf(c.graph, goal.Edge)
 	}
 	name, outcome := slug(goal.Node.Name), "succeeds"
 	if goal.Failed {

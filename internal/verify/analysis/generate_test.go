@@ -52,7 +52,7 @@ func playSuite(t *testing.T, f *flow.Flow, suite *Suite) map[string]bool {
 		if diff := golden.Diff(test.Golden, golden.Render(f, result.Events)); result.Err() != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", test.Name, result.Err(), diff)
 		}
-		for _, key := range milestones(result.Events) {
+		for _, key := range Milestones(result.Events) {
 			reached[key] = true
 		}
 	}

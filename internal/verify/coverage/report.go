@@ -100,14 +100,14 @@ func (r *Report) add(f *flow.Flow, reach analysis.Reach, covers func(analysis.Pa
 func listGaps(f *flow.Flow, parts analysis.Parts, nodes, edges, failures *[]Gap) {
 	g, labels := graph.Of(f), label.For(f)
 	for _, node := range parts.Nodes {
-		*nodes = append(*nodes, gapAt(node, nil, "node "+nodeName(labels, node)))
+		*nodes = append(*nodes, gapAt(node, nil, "node "+labels.Named(node)))
 	}
 	for _, edge := range parts.Edges {
 		*edges = append(*edges, edgeGap(g, labels, edge))
 	}
 	for _, failure := range parts.Failures {
 		node := g.ByID[failure.Node]
-		gap := gapAt(node, nil, "failure of "+golden.Text(failure.Tool)+" at "+nodeName(labels, node))
+		gap := gapAt(node, nil, "failure of "+golden.Text(failure.Tool)+" at "+labels.Named(node))
 		gap.Tool = failure.Tool
 		*failures = append(*failures, gap)
 	}
@@ -117,23 +117,16 @@ func gapAt(node *graph.Node, source *document.Node, name string) Gap {
 	return Gap{Name: name, File: node.File, Line: cmp.Or(source, node.Source, document.Object()).Pos.Line, Node: node.ID}
 }
 
-func nodeName(labels label.Labels, node *graph.Node) string {
-	if node.Name == node.ID {
-		return golden.Text(node.ID)
-	}
-	return fmt.Sprintf("%s %q", golden.Text(node.ID), labels.Short(node.Name))
-}
-
 func edgeGap(g *graph.Graph, labels label.Labels, edge *graph.Edge) Gap {
 	from := "(any node)"
 	to := "(back)"
 	owner := edge.Target
 	if edge.Target != nil {
-		to = nodeName(labels, edge.Target)
+		to = labels.Named(edge.Target)
 	}
 	if edge.Kind != graph.EdgeGlobal {
 		owner = g.ByID[edge.From]
-		from = nodeName(labels, owner)
+		from = labels.Named(owner)
 	}
 	gap := gapAt(owner, edge.Source, fmt.Sprintf("edge %s -> %s (%s)", from, to, labels.Edge(edge)))
 	gap.Node = edge.From
@@ -150,6 +143,11 @@ func (r Report) Percent() float64 {
 		return 100
 	}
 	return math.Floor(float64(1000*r.Covered)/float64(r.Edges)) / 10
+}
+
+// IsFull reports whether no node, edge or tool failure is missing.
+func (r Report) IsFull() bool {
+	return len(r.Missing)+len(r.Nodes.Missing)+len(r.ToolFailures.Missing) == 0
 }
 
 // String returns a line for each gap, and then the totals.

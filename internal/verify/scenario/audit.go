@@ -20,6 +20,9 @@ type Tally struct {
 	Runs   int    `json:"runs"`
 	// Instead counts the other choices.
 	Instead map[string]int `json:"instead"`
+	// Words are the caller's in that turn, and Conditions those of the choices on offer.
+	Words      string            `json:"words,omitempty"`
+	Conditions map[string]string `json:"-"`
 }
 
 func (t Tally) String() string {
@@ -52,7 +55,7 @@ func (suite *Suite) Audit(ctx context.Context, path string, options Options, run
 		}
 		for i, made := range outcome.Result.choices {
 			if i == len(outcome.Tallies) {
-				outcome.Tallies = append(outcome.Tallies, Tally{Scenario: path, Turn: made.turn, Node: made.node, Choice: made.scripted, Instead: map[string]int{}})
+				outcome.Tallies = append(outcome.Tallies, made.tally(path))
 			}
 			tally := &outcome.Tallies[i]
 			tally.Runs++

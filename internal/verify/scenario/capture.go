@@ -187,6 +187,9 @@ func (s *Scenario) dropIdleClock(f *flow.Flow) {
 	if s.Call.CallID == defaultCallID {
 		s.Call.CallID = ""
 	}
+	if s.Now.Equal(DefaultNow) {
+		s.Now = time.Time{}
+	}
 	original := *s
 	want := sync.OnceValue(func() []interpreter.Event { return events(&original) })
 	for _, drop := range []func(*Scenario){

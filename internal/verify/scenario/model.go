@@ -14,6 +14,13 @@ import (
 type choice struct {
 	turn                 int
 	node, scripted, made string
+	words                string
+	conditions           map[string]string
+}
+
+// tally returns one that has counted nothing yet.
+func (c choice) tally(path string) Tally {
+	return Tally{Scenario: path, Turn: c.turn, Node: c.node, Choice: c.scripted, Instead: map[string]int{}, Words: c.words, Conditions: c.conditions}
 }
 
 func (p *player) answerRequest(ctx context.Context, request *nodes.ModelRequest) (interpreter.Input, error) {
@@ -41,7 +48,7 @@ func (p *player) answerRequest(ctx context.Context, request *nodes.ModelRequest)
 // that its later choices are made in a real conversation.
 func (p *player) audit(ctx context.Context, request *nodes.ModelRequest, scripted *nodes.ModelReply) {
 	open := scripted.Text != "" && scripted.Text == request.StandIn
-	if !open && len(offerOf(request)) == 0 {
+	if !open && len(OfferOf(request)) == 0 {
 		return
 	}
 	made, err := p.options.Model.Complete(ctx, request, nil)
@@ -49,12 +56,33 @@ func (p *player) audit(ctx context.Context, request *nodes.ModelRequest, scripte
 		p.fail(p.script.turn.Pos, "model-failed", "the model failed: %v", err)
 		return
 	}
-	if len(offerOf(request)) > 0 {
-		p.choices = append(p.choices, choice{p.turn, request.Node, choiceOf(request, scripted), p.Session.Redact(choiceOf(request, &made))})
+	if len(OfferOf(request)) > 0 {
+		p.choices = append(p.choices, choice{
+			turn: p.turn, node: request.Node, scripted: choiceOf(request, scripted), made: p.Session.Redact(choiceOf(request, &made)),
+			words: p.callerWords(), conditions: conditionsOf(request),
+		})
 	}
 	if open && strings.TrimSpace(made.Text) != "" {
 		scripted.Text = made.Text
 	}
+}
+
+func (p *player) callerWords() (words string) {
+	for _, input := range p.script.turn.Inputs {
+		if input.Kind == interpreter.InputUser || input.Kind == interpreter.InputKeypad {
+			words = input.Text
+		}
+	}
+	return p.Session.Redact(words)
+}
+
+// conditionsOf returns what the model is told of each edge and tool, by its name in a script.
+func conditionsOf(request *nodes.ModelRequest) map[string]string {
+	conditions := map[string]string{}
+	for _, function := range OfferOf(request) {
+		conditions[spelling(request, function)] = function.Description
+	}
+	return conditions
 }
 
 func choiceOf(request *nodes.ModelRequest, reply *nodes.ModelReply) string {

@@ -203,7 +203,7 @@ func (p *player) checkScriptUsed() {
 	s, later := &p.script, p.Failures
 	p.Failures = nil
 	defer func() { p.Failures = append(p.Failures, later...) }()
-	choices := slices.DeleteFunc(slices.Clone(s.passed), func(request *nodes.ModelRequest) bool { return len(offerOf(request)) == 0 })
+	choices := slices.DeleteFunc(slices.Clone(s.passed), func(request *nodes.ModelRequest) bool { return len(OfferOf(request)) == 0 })
 	if later != nil && len(choices) == 0 {
 		return
 	}
@@ -230,8 +230,8 @@ func (p *player) checkScriptUsed() {
 	}
 }
 
-// offerOf returns the edges and tools that a request lets the model choose among.
-func offerOf(request *nodes.ModelRequest) []nodes.Function {
+// OfferOf returns the edges and tools that a request lets the model choose among.
+func OfferOf(request *nodes.ModelRequest) []nodes.Function {
 	if request.Purpose != nodes.PurposeReply && request.Purpose != nodes.PurposeChoose {
 		return nil
 	}
@@ -247,7 +247,7 @@ func (p *player) failChoice(step Step, passed []*nodes.ModelRequest) {
 	var names, places []string
 	for _, request := range passed {
 		var possible []string
-		for _, function := range offerOf(request) {
+		for _, function := range OfferOf(request) {
 			name, key := spelling(request, function), "go: "
 			if function.Tool != "" {
 				key = "call: "

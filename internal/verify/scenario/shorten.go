@@ -36,7 +36,7 @@ func answerOf(g *graph.Graph, request *nodes.ModelRequest, input interpreter.Inp
 			continue
 		case function.Tool == "":
 			step.Go = spelling(request, function)
-		case len(offerOf(request)) > 0:
+		case len(OfferOf(request)) > 0:
 			step.Calls = append(step.Calls, function.Tool)
 		}
 		if function.Kind == nodes.FunctionTool {
