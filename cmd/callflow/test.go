@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/callflow/callflow/internal/verify/analysis"
+	"github.com/callflow/callflow/internal/verify/confusion"
 	"github.com/callflow/callflow/internal/verify/coverage"
 	"github.com/callflow/callflow/internal/verify/scenario"
 )
@@ -30,10 +32,13 @@ type testRun struct {
 }
 
 type testReport struct {
-	Passed   int              `json:"passed"`
-	Failed   int              `json:"failed"`
-	Choices  []scenario.Tally `json:"choices,omitempty"`
-	Coverage *coverage.Report `json:"coverage,omitempty"`
+	Passed  int              `json:"passed"`
+	Failed  int              `json:"failed"`
+	Choices []scenario.Tally `json:"choices,omitempty"`
+	// Confusions and GivenAway come with --model.
+	Confusions []confusion.Confusion `json:"confusions,omitzero"`
+	GivenAway  int                   `json:"given_away,omitempty"`
+	Coverage   *coverage.Report      `json:"coverage,omitempty"`
 }
 
 func newTestCommand() *cobra.Command {
@@ -109,16 +114,25 @@ func (r *testRun) all(cmd *cobra.Command, files []string, details io.Writer) (re
 	var suite scenario.Suite
 	var cases []junitCase
 	var covered coverage.Set
-	for _, file := range files {
+	var confused confusion.Table
+	waiting := newProgress(cmd.ErrOrStderr())
+	defer waiting.clear()
+	for i, file := range files {
 		var outcome scenario.Outcome
 		began := time.Now()
-		if r.options.Model != nil {
-			outcome = suite.Audit(cmd.Context(), file, r.options, r.runs, r.minAgreement)
+		status := fmt.Sprintf("scenario %d of %d", i+1, len(files))
+		waiting.show(status)
+		if options := r.options; options.Model != nil {
+			options.Model = &watchedModel{Model: options.Model, waiting: waiting, status: status}
+			outcome = suite.Audit(cmd.Context(), file, options, r.runs, r.minAgreement)
+			confused.Add(outcome.Flow, outcome.Tallies)
 		} else {
 			outcome = suite.Verify(cmd.Context(), file, r.options, r.update)
 		}
-		if err := cmd.Context().Err(); err != nil {
-			return report, err
+		waiting.clear()
+		if cmd.Context().Err() != nil {
+			printConfusions(details, &confused) // a model's answers are slow to come by
+			return report, fmt.Errorf("%w after %d of %d scenarios", context.Cause(cmd.Context()), i, len(files))
 		}
 		if outcome.Err == nil {
 			report.Passed++
@@ -138,8 +152,14 @@ func (r *testRun) all(cmd *cobra.Command, files []string, details io.Writer) (re
 			}
 		}
 	}
+	if r.options.Model != nil {
+		report.Confusions, report.GivenAway = confused.Confusions(), confused.GivenAway
+		printConfusions(details, &confused)
+	}
 	if r.cover || r.minCover > 0 {
+		r.search.Progress = waiting.show
 		reached, err := covered.Report(cmd.Context(), r.search)
+		waiting.clear()
 		if err != nil {
 			return report, err
 		}
@@ -151,6 +171,15 @@ func (r *testRun) all(cmd *cobra.Command, files []string, details io.Writer) (re
 		err = writeJUnit(r.junitFile, cases)
 	}
 	return report, err
+}
+
+func printConfusions(w io.Writer, table *confusion.Table) {
+	for _, confused := range table.Confusions() {
+		fmt.Fprint(w, confused)
+	}
+	if table.GivenAway > 0 {
+		fmt.Fprintf(w, "the caller's words quote the condition in %s, which gives the answer away; gen --model writes real ones\n", howMany(table.GivenAway, "choice"))
+	}
 }
 
 func describeOutcome(file string, outcome scenario.Outcome, withVariables bool) string {
