@@ -13,18 +13,21 @@ import (
 const maxLength = 80 // characters
 
 // Labels labels the parts of one flow.
-type Labels struct{ vars *variables.Vars }
+type Labels struct{ mask func(string) string }
 
 // For returns labels that mask the flow's credentials.
 func For(f *flow.Flow) Labels {
 	vars := &variables.Vars{}
 	vars.Bind(&graph.Of(f).Declared, nil)
-	return Labels{vars}
+	return With(vars.Redact)
 }
+
+// With returns labels whose text goes through mask before it is cut.
+func With(mask func(string) string) Labels { return Labels{mask} }
 
 // Short returns the start of text as one line, without what would steer a terminal.
 func (l Labels) Short(text string) string {
-	words := strings.FieldsFunc(l.vars.Redact(text), func(r rune) bool {
+	words := strings.FieldsFunc(l.mask(text), func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Noncharacter_Code_Point)
 	})
 	line := []rune(strings.Join(words, " "))
