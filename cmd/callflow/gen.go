@@ -133,7 +133,7 @@ func (r *genRun) addWords(ctx context.Context, f *flow.Flow, suite *analysis.Sui
 		return nil, errors.Join(err, saveErr)
 	}
 	if book.Added > 0 {
-		fmt.Fprintf(r.log, "added %s to %s\n", howMany(book.Added, "line"), book.Path)
+		fmt.Fprintf(r.log, "added %s to %s; read the words, since a model can miss what they should mean\n", howMany(book.Added, "line"), book.Path)
 	}
 	return &summary, err
 }
@@ -172,7 +172,7 @@ func (r *genReport) print(w io.Writer) {
 		fmt.Fprintf(w, "%s: node %q: %s: %s\n", verdict, miss.Node, miss.What, miss.Reason)
 	}
 	if words := r.Words; words != nil {
-		fmt.Fprintf(w, "the caller has real words in %d of %s; near misses: %d\n", words.Worded, howMany(words.Turns, "different turn"), words.NearMisses)
+		fmt.Fprintf(w, "turns with real words: %d of %d; near misses: %d\n", words.Worded, words.Turns, words.NearMisses)
 		if words.Worded < words.Turns {
 			fmt.Fprintln(w, "the others keep a placeholder, until gen --model finds words for them")
 		}

@@ -40,6 +40,14 @@ func init() {
 	}
 }
 
+// manualModel is the table for the manual's examples. As an agent, it goes by the word "money".
+const manualModel = `near miss | a refund | Keep the money, I only need a receipt.
+near miss | to cancel | Whatever you do, keep my order going.
+fit each | a refund | It came broken, so I'd like my money back.
+fit each | to cancel | Please don't send it after all.
+money | money | call refund {}
+send it | after all | call cancel {}`
+
 func replyByTable(table string, request llmtest.Request) llmtest.Reply {
 	// The end of a request for words says what they are for.
 	sections := strings.Split(request.LastUser(), "Your words must ")

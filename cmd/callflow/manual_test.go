@@ -14,6 +14,7 @@ import (
 
 	"github.com/callflow/callflow/internal/testkit"
 	"github.com/callflow/callflow/internal/testkit/demoserver"
+	"github.com/callflow/callflow/internal/testkit/llmtest"
 )
 
 var fencedBlock = regexp.MustCompile("(?ms)^```(\\w+)(?: title=(\\S+))?\n(.*?)^```$")
@@ -27,12 +28,13 @@ func TestManual(t *testing.T) {
 			t.Parallel()
 			shop := httptest.NewServer(demoserver.Handler("demo-token"))
 			defer shop.Close()
+			model := llmtest.Func(t, func(request llmtest.Request) llmtest.Reply { return replyByTable(manualModel, request) })
 			text, err := os.ReadFile(filepath.Join("../..", page))
 			dir := t.TempDir()
 			if err := errors.Join(err, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../../examples"))); err != nil {
 				t.Fatal(err)
 			}
-			runBlocks(t, dir, strings.ReplaceAll(string(text), "http://127.0.0.1:8765", shop.URL))
+			runBlocks(t, dir, strings.NewReplacer("http://127.0.0.1:8765", shop.URL, "http://127.0.0.1:8081/v1", model.URL).Replace(string(text)))
 		})
 	}
 }

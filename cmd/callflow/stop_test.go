@@ -58,7 +58,7 @@ func TestCtrlCKeepsWhatAModelHasGiven(t *testing.T) {
 		folder.Write(name+".scenario.yaml", "flow: flow.yaml\nturns: [{user: Bye now, go: b}]\n")
 	}
 	for _, test := range []struct{ command, want string }{
-		{"gen flow.yaml --out tests --parallel 1", "added 1 line to tests/gen.words.yaml\ncallflow: interrupt signal received; no scenario was changed\n"},
+		{"gen flow.yaml --out tests --parallel 1", "added 1 line to tests/gen.words.yaml; read the words, since a model can miss what they should mean\ncallflow: interrupt signal received; no scenario was changed\n"},
 		{"test . --runs 1 --junit report.xml", "1× after: Bye now\ncallflow: interrupt signal received after 1 of 2 scenarios\n"},
 	} {
 		stalled := make(chan struct{})

@@ -209,7 +209,11 @@ func (r *rewriter) summary() Summary {
 		if c.misses == "" && r.used[key] {
 			summary.Worded++
 		}
-		if note := r.notes[key]; note != "" {
+		note := r.notes[key]
+		if note == "" && r.Book.find(c) == nil {
+			note = FileName + " has no line for it"
+		}
+		if note != "" {
 			summary.Problems = append(summary.Problems, Problem{c.node, c.title, note})
 		}
 	}
