@@ -15,6 +15,8 @@ import (
 // Suffix ends the name of a record's file, by convention.
 const Suffix = ".record.jsonl"
 
+const sniffLength = 64
+
 // Is reports whether a file is a record, by its name or else by how it starts.
 func Is(path string) bool {
 	if strings.HasSuffix(path, Suffix) {
@@ -28,13 +30,21 @@ func Is(path string) bool {
 		return false
 	}
 	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, 64)) // what cannot be read is no record
-	start, _ = document.Decode(start)
+	start, _ := io.ReadAll(io.LimitReader(file, sniffLength)) // what cannot be read is no record
+	return Opens(start)
+}
+
+// Opens reports whether data starts as a record does.
+func Opens(data []byte) bool {
+	start, _ := document.Decode(data[:min(len(data), sniffLength)])
 	return bytes.HasPrefix(bytes.Join(bytes.Fields(start), nil), []byte(opening))
 }
 
-// Find returns the records below a folder, in order. Hidden files and folders are passed over.
-func Find(folder string) (found []string, err error) {
+// Find returns the records below a folder, in order.
+func Find(folder string) ([]string, error) { return FindFiles(folder, Is) }
+
+// FindFiles returns the wanted files below a folder, in order. Hidden files and folders are passed over.
+func FindFiles(folder string, wanted func(path string) bool) (found []string, err error) {
 	err = fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return fmt.Errorf("in %s: %w", folder, err)
@@ -44,7 +54,7 @@ func Find(folder string) (found []string, err error) {
 		switch {
 		case entry.IsDir() && (hidden || entry.Name() == "node_modules"):
 			return fs.SkipDir
-		case !entry.IsDir() && !hidden && Is(path):
+		case !entry.IsDir() && !hidden && wanted(path):
 			found = append(found, path)
 		}
 		return nil

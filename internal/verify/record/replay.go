@@ -37,23 +37,34 @@ type Divergence struct {
 	// Call and Flow say what each does next.
 	Call string `json:"call"`
 	Flow string `json:"flow"`
+	// For one of Retell's logs: the node's name, if that is not its id, and the cause.
+	Name string `json:"name,omitempty"`
+	Why  string `json:"why,omitempty"`
 }
 
 // Place says where the divergence is, in words.
 func (d *Divergence) Place() string {
+	node := fmt.Sprintf("%q", d.Node)
+	if d.Name != "" {
+		node += fmt.Sprintf(" named %q", d.Name)
+	}
 	switch {
 	case d.Node == "":
 		return "at the start"
 	case d.Turn == 0:
-		return fmt.Sprintf("at node %q, before the caller's first turn", d.Node)
+		return fmt.Sprintf("at node %s, before the caller's first turn", node)
 	default:
-		return fmt.Sprintf("at node %q, after the caller's turn %d", d.Node, d.Turn)
+		return fmt.Sprintf("at node %s, after the caller's turn %d", node, d.Turn)
 	}
 }
 
-// String returns the divergence as three lines.
+// String returns the divergence as three lines, and a fourth for its cause.
 func (d *Divergence) String() string {
-	return fmt.Sprintf("the flow parts from the call %s\n  the call %s\n  the flow %s\n", d.Place(), golden.Text(d.Call), golden.Text(d.Flow))
+	lines := fmt.Sprintf("the flow parts from the call %s\n  the call %s\n  the flow %s\n", d.Place(), golden.Text(d.Call), golden.Text(d.Flow))
+	if d.Why != "" {
+		lines += "  because " + golden.Text(d.Why) + "\n"
+	}
+	return lines
 }
 
 // Replay runs the call again with no model, tool or network: on its own flow,
