@@ -71,7 +71,7 @@ func newGraphCommand() *cobra.Command {
 // eventsOn runs a scenario or a record on f. If it does not get to its end, it says why.
 func eventsOn(cmd *cobra.Command, f *flow.Flow, path string) (events []interpreter.Event, whole bool, err error) {
 	if record.Is(path) {
-		_, result, err := replayFile(cmd.ErrOrStderr(), path, f)
+		result, err := replayRecord(cmd, path, f)
 		if err != nil {
 			return nil, false, err
 		}

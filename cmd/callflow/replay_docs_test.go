@@ -16,8 +16,9 @@ func TestThePagesOnRecordsAndDiagramsQuoteTestedFiles(t *testing.T) {
 		return string(text)
 	}
 	for page, tested := range map[string]string{
-		"records.md": read("testdata/script/replay.txtar") + read("../../internal/verify/record/testdata/v1.record.jsonl"),
-		"graph.md":   read("testdata/script/graph.txtar"),
+		"records.md": read("testdata/script/replay.txtar") + read("testdata/script/replay_retell.txtar") +
+			read("../../internal/verify/record/testdata/v1.record.jsonl"),
+		"graph.md": read("testdata/script/graph.txtar"),
 	} {
 		blocks := regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(read("../../docs/"+page), -1)
 		if len(blocks) == 0 {
