@@ -47,6 +47,23 @@ func (set mockSet) find(node *graph.Node, tool *graph.Tool) (name string, found 
 	return "", false
 }
 
+// take returns the mock for a call, and uses it up unless it repeats.
+func (set mockSet) take(node *graph.Node, tool *graph.Tool, call *nodes.ToolCall) (Mock, bool) {
+	sent, _ := document.ParseJSON(call.Arguments)
+	for _, name := range mockNames(node, tool) {
+		index := slices.IndexFunc(set[name], func(mock Mock) bool { return mock.When == nil || sent != nil && sameJSON(mock.When, sent, false) })
+		if name == "" || index < 0 {
+			continue
+		}
+		mock := set[name][index]
+		if !mock.Repeats {
+			set[name] = set[name][index+1:]
+		}
+		return mock, true
+	}
+	return Mock{}, false
+}
+
 // mockedArguments returns what a model would fill in for a call that has
 // earlier ones of the same tool before it.
 func (p *player) mockedArguments(nodeID, toolName string, parameters *document.Node, earlier int) *document.Node {
@@ -67,15 +84,20 @@ func (p *player) mockedArguments(nodeID, toolName string, parameters *document.N
 func (p *player) call(ctx context.Context, call *nodes.ToolCall) (result nodes.ToolResult, delay int) {
 	node := p.graph.ByID[call.Node]
 	tool := node.Tool(call.Name)
-	name, mocked := p.mocks.find(node, tool)
+	if p.Failures != nil {
+		return result, 0
+	}
+	_, mocked := p.mocks.find(node, tool)
+	if !call.Describe {
+		if mock, found := p.mocks.take(node, tool, call); found {
+			p.checkArguments(mock, tool, call)
+			return mock.Result, mock.Delay
+		}
+	}
 	switch {
-	case p.Failures != nil:
-	case mocked && !call.Describe:
-		mock := p.mocks[name][0]
-		p.mocks[name] = p.mocks[name][1:]
-		p.checkArguments(mock, tool, call)
-		return mock.Result, mock.Delay
-	case mocked || call.Kind.OnLine():
+	case mocked && call.Describe || call.Kind.OnLine():
+	case mocked:
+		p.fail(p.script.turn.Pos, "no-mock", "node %q calls %s with %s, which none of its mocks matches", node.ID, call.Name, p.shownArguments(call))
 	case p.live != nil && nodes.Accepts(p.live, call):
 		result = p.live.Call(ctx, call)
 	case call.Describe:
@@ -94,10 +116,13 @@ func (p *player) call(ctx context.Context, call *nodes.ToolCall) (result nodes.T
 func (p *player) failUnmocked(node *graph.Node, tool *graph.Tool, does string) {
 	name := cmp.Or(tool.Remote, tool.Name)
 	remedy := fmt.Sprintf("add one under tools, as in %s: [{result: {…}}]", name)
+	if p.scenario.MockHint != "" {
+		remedy = p.scenario.MockHint
+	}
 	var names []string
 	for _, mocks := range p.scenario.Tools {
 		names = append(names, mocks.Name)
-		if slices.Contains(mockNames(node, tool), mocks.Name) {
+		if slices.Contains(mockNames(node, tool), mocks.Name) && !p.options.improvised {
 			p.fail(p.script.turn.Pos, "no-mock", "node %q %s, which has no mock left; each call takes one, and the scenario gives %d", node.ID, does, len(mocks.Calls))
 			return
 		}
@@ -116,7 +141,7 @@ func (p *player) checkArguments(mock Mock, tool *graph.Tool, call *nodes.ToolCal
 		return
 	}
 	report := p.fail
-	if !p.scripted() {
+	if !p.scripted() && !p.options.improvised {
 		report = p.warn
 	}
 	report(mock.Args.Pos, "wrong-arguments", "%s was called with %s, want %s", call.Name, p.shownArguments(call), p.masked(mock.Args))
@@ -143,6 +168,9 @@ func sameJSON(want, got *document.Node, exact bool) bool {
 }
 
 func (p *player) checkMocksUsed() {
+	if p.options.improvised {
+		return
+	}
 	for _, tool := range p.scenario.Tools {
 		left := p.mocks[tool.Name]
 		switch {

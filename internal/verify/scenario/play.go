@@ -28,6 +28,8 @@ type Options struct {
 
 	// audit keeps the call to the script's choices, and notes the Model's beside them.
 	audit bool
+	// improvised says that there is no script to keep to.
+	improvised bool
 }
 
 // A Result is a call as far as it went.
@@ -40,6 +42,10 @@ type Result struct {
 	Session *interpreter.Session
 	// Failures say where the call left the script. Warnings name words of the script that went unused.
 	Failures, Warnings flow.Problems
+	// Unmet are the claims among the failures.
+	Unmet []Claim
+	// Complete says that no failure stopped the call before its last turn.
+	Complete bool
 
 	choices []choice
 }
@@ -56,6 +62,7 @@ type player struct {
 	Result
 	options  Options
 	scenario *Scenario
+	flow     *flow.Flow
 	graph    *graph.Graph
 	driver   drive.Driver
 
@@ -80,10 +87,36 @@ var errFailed = errors.New("the scenario has failed")
 
 // Play walks the flow through the scenario, up to the first failure.
 func Play(ctx context.Context, f *flow.Flow, s *Scenario, options Options) *Result {
-	p := &player{options: options, scenario: s, graph: graph.Of(f), mocks: newMockSet(s.Tools), results: map[int]heldResult{}}
+	return playTurns(ctx, f, s, options, func(p *player) *Turn {
+		if p.turn == len(s.Turns) {
+			return nil
+		}
+		return &s.Turns[p.turn]
+	})
+}
+
+// Improvise is [Play] for a call whose turns are not written down. options.Model
+// is the agent. next sees the call so far, and gives the caller's turn, or nil to stop.
+func Improvise(ctx context.Context, f *flow.Flow, s *Scenario, options Options, next func(*Result) *Turn) *Result {
+	options.improvised = true
+	return playTurns(ctx, f, s, options, func(p *player) *Turn {
+		turn := next(&p.Result)
+		if turn != nil {
+			turn.Pos = s.Start.Pos
+		}
+		return turn
+	})
+}
+
+func playTurns(ctx context.Context, f *flow.Flow, s *Scenario, options Options, next func(*player) *Turn) *Result {
+	p := &player{options: options, scenario: s, flow: f, graph: graph.Of(f), mocks: newMockSet(s.Tools), results: map[int]heldResult{}}
 	p.Options = s.Call
 	p.Options.CallID = cmp.Or(s.Call.CallID, defaultCallID)
 	p.Options.Variables = merged(s.Call.Variables, options.Variables)
+	p.Failures = s.CheckNames(f)
+	if p.Failures != nil {
+		return &p.Result
+	}
 	var err error
 	p.Session, err = interpreter.NewSession(f, p.Options)
 	if err != nil {
@@ -102,15 +135,21 @@ func Play(ctx context.Context, f *flow.Flow, s *Scenario, options Options) *Resu
 	start := s.Start
 	start.Inputs = []interpreter.Input{{Kind: interpreter.InputStart}}
 	p.play(ctx, &start)
-	for p.turn < len(s.Turns) && p.Failures == nil {
+	for p.Failures == nil {
+		turn := next(p)
+		if turn == nil {
+			break
+		}
 		p.turn++
-		p.play(ctx, &s.Turns[p.turn-1])
+		p.play(ctx, turn)
 	}
-	if p.Failures == nil {
+	p.Complete = p.Failures == nil
+	if p.Complete {
 		p.checkLoop()
 		p.checkMocksUsed()
 		p.checkExpected()
 	}
+	p.checkClaims()
 	return &p.Result
 }
 

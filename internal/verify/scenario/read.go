@@ -19,13 +19,16 @@ const (
 )
 
 var (
-	scenarioKeys = []string{"$schema", "version", "name", "description", "flow", "variables", "secrets", "now", "call_id", "metadata", "chat", "start_node", "tools", "start", "turns", "expect"}
+	// SharedKeys and ExpectKeys are those that [ReadShared] reads.
+	SharedKeys = []string{"$schema", "version", "name", "description", "flow", "variables", "secrets", "now", "call_id", "metadata", "chat", "start_node", "tools", "expect"}
+	ExpectKeys = slices.Concat([]string{"node", "variables", "ended"}, claimKeys)
+
+	scenarioKeys = slices.Concat(SharedKeys, []string{"start", "turns"})
 	mockKeys     = []string{"args", "result", "text", "blocks", "error", "fail", "delay"}
 	stepKeys     = []string{"go", "call", "args", "extract", "reply", "fail", "pending"}
 	startKeys    = slices.Concat(stepKeys, []string{"steps"})
 	callerKeys   = []string{"user", "dtmf", "silence", "speaking", "hang_up"}
 	turnKeys     = slices.Concat(callerKeys, []string{"replace", "interrupted", "unstarted", "set", "after"}, startKeys)
-	expectKeys   = []string{"node", "variables", "ended"}
 )
 
 // Load reads a scenario's file. A fault in it comes as [flow.Problems].
@@ -39,39 +42,67 @@ func Load(path string) (*Scenario, error) {
 
 // Parse is [Load] for a scenario in memory.
 func Parse(name string, data []byte) (*Scenario, error) {
-	r := reader{document.Reader{File: name}}
-	s := &Scenario{File: name}
+	r := reader{&document.Reader{File: name}}
+	var s *Scenario
 	if root := r.Parse(data); root != nil && r.Expect(root, document.Map, "a scenario") {
-		r.scenario(s, root)
+		s = r.scenario(root)
 	}
-	// The reader's one warning is for words that a # cut off, which no test can want.
-	var problems flow.Problems
-	for _, problem := range r.Problems() {
-		problem.Severity = document.Error
-		problems = append(problems, flow.Problem(problem))
-	}
-	if problems != nil {
+	if problems := Errors(r.Reader); problems != nil {
 		return nil, problems
 	}
 	return s, nil
 }
 
-type reader struct{ document.Reader }
+// Errors returns all of a reader's problems as errors. Its own warnings are for
+// words that a # cut off and numbers out of range, which no test can want.
+func Errors(r *document.Reader) (problems flow.Problems) {
+	for _, problem := range r.Problems() {
+		problem.Severity = document.Error
+		problems = append(problems, flow.Problem(problem))
+	}
+	return problems
+}
 
-func (r *reader) scenario(s *Scenario, root *document.Node) {
+type reader struct{ *document.Reader }
+
+func (r *reader) scenario(root *document.Node) *Scenario {
 	if version := r.Float(root, "version"); version != nil && *version != formatVersion {
 		r.Errorf(root.Get("version").Pos, "version", "this callflow reads scenarios of version %d only", formatVersion)
-		return
+		return nil
 	}
 	if nodes := root.Field("nodes"); nodes != nil && root.Get("flow") == nil {
 		r.Errorf(nodes.Pos, "not-a-scenario", "this is a flow, not a scenario; a scenario names its flow and lists turns")
-		return
+		return nil
+	}
+	if caller := cmp.Or(root.Field("caller"), root.Field("user_prompt")); caller != nil && root.Get("turns") == nil {
+		r.Errorf(caller.Pos, "not-a-scenario", "this is an eval, not a scenario; run it with callflow eval")
+		return nil
 	}
 	r.Unknown(root, scenarioKeys, r.Errorf)
-	s.Flow = strings.ReplaceAll(r.Required(root, "flow", "a scenario"), `\`, "/")
+	r.Unknown(root.Get("expect"), ExpectKeys, r.Errorf)
+	r.Required(root, "flow", "a scenario")
+	s := ReadShared(r.Reader, root)
+	if r.Map(root, "start") != nil {
+		r.Unknown(root.Get("start"), startKeys, r.Errorf)
+		r.answers(&s.Start, root.Get("start"))
+	}
+	turns := r.Maps(root, "turns")
+	if len(turns) > maxTurns {
+		r.Errorf(posOf(root, "turns"), "too-large", "there are %d turns; the limit is %d", len(turns), maxTurns)
+		return nil
+	}
+	for _, turn := range turns {
+		s.Turns = append(s.Turns, r.turn(turn))
+	}
+	return s
+}
+
+// ReadShared reads what an eval has in common with a scenario: all but the script.
+func ReadShared(from *document.Reader, root *document.Node) *Scenario {
+	r := reader{from}
+	s := &Scenario{File: r.File, flowPos: posOf(root, "flow"), startNodePos: posOf(root, "start_node")}
+	s.Flow = strings.ReplaceAll(r.Text(root, "flow"), `\`, "/")
 	s.Description = cmp.Or(r.Text(root, "description"), r.Text(root, "name"))
-	s.flowPos = posOf(root, "flow")
-	s.startNodePos = posOf(root, "start_node")
 	s.Call = interpreter.Options{
 		Variables: r.variables(root, "variables"), Secrets: r.names(root, "secrets"), CallID: r.Text(root, "call_id"),
 		StartNode: r.Text(root, "start_node"), Chat: r.Bool(root, "chat", false),
@@ -84,27 +115,48 @@ func (r *reader) scenario(s *Scenario, root *document.Node) {
 		s.Tools = append(s.Tools, r.mocks(tool))
 	}
 	s.Start.Pos = root.Pos
-	if r.Map(root, "start") != nil {
-		r.Unknown(root.Get("start"), startKeys, r.Errorf)
-		r.answers(&s.Start, root.Get("start"))
-	}
-	turns := r.Maps(root, "turns")
-	if len(turns) > maxTurns {
-		r.Errorf(posOf(root, "turns"), "too-large", "there are %d turns; the limit is %d", len(turns), maxTurns)
-		return
-	}
-	for _, turn := range turns {
-		s.Turns = append(s.Turns, r.turn(turn))
-	}
 	if expect := r.Map(root, "expect"); expect != nil {
-		r.Unknown(expect, expectKeys, r.Errorf)
-		r.Text(expect, "node")
-		r.Text(expect, "ended")
-		s.Expect = Expect{Node: expect.Get("node"), Variables: r.Map(expect, "variables")}
-		if ended := expect.Field("ended"); ended != nil {
-			s.Expect.Ended = ended.Value
+		s.Expect = r.expect(expect)
+	}
+	return s
+}
+
+func (r *reader) expect(in *document.Node) Expect {
+	r.Text(in, "node")
+	r.Text(in, "ended")
+	expect := Expect{Node: in.Get("node"), Variables: r.Map(in, "variables")}
+	if ended := in.Field("ended"); ended != nil {
+		expect.Ended = ended.Value
+	}
+	for _, key := range claimKeys {
+		for _, item := range ReadTexts(r.Reader, in, key) {
+			expect.Claims = append(expect.Claims, Claim{Key: key, Text: item.Text, Pos: item.Pos})
 		}
 	}
+	return expect
+}
+
+// ReadTexts reads one text or a list of them, none of which may be blank.
+func ReadTexts(r *document.Reader, in *document.Node, key string) (texts []*document.Node) {
+	field := in.Field(key)
+	if field == nil {
+		return nil
+	}
+	items := field.Value.Items
+	if field.Value.Kind != document.List {
+		items = []*document.Node{field.Value}
+	}
+	for _, item := range items {
+		switch {
+		case item.Kind >= document.List:
+			r.Errorf(item.Pos, "wrong-type", "an entry of %s must be text; quote text that has a colon, or starts with [ or {", key)
+		case item.Kind == document.Null || strings.TrimSpace(item.Text) == "":
+			r.Errorf(cmp.Or(item.Pos, field.Pos), "bad-value", "an entry of %s is empty; quote text that starts with #", key)
+		default:
+			texts = append(texts, item)
+		}
+	}
+	return texts
 }
 
 func posOf(in *document.Node, key string) document.Pos { return cmp.Or(in.Get(key), in).Pos }
@@ -161,7 +213,7 @@ func (r *reader) duration(in *document.Node, key string) time.Duration {
 }
 
 func (r *reader) mocks(tool document.Field) Mocks {
-	mocks, entries := Mocks{Name: tool.Key}, tool.Value.Items
+	mocks, entries := Mocks{Name: tool.Key, Pos: tool.Pos}, tool.Value.Items
 	if tool.Value.Kind != document.List {
 		entries = []*document.Node{tool.Value}
 	}

@@ -36,10 +36,14 @@ type Scenario struct {
 	// Now is zero for DefaultNow.
 	Now   time.Time
 	Tools []Mocks
+	// MockHint says how to add a mock, if the file is not in callflow's own format.
+	MockHint string
 	// Start holds the answers needed before the caller speaks.
 	Start  Turn
 	Turns  []Turn
 	Expect Expect
+	// Unmet are claims that the call is known to break. They are written as comments.
+	Unmet []Claim
 
 	flowPos, startNodePos document.Pos
 }
@@ -56,6 +60,7 @@ func (s *Scenario) FlowPath() string {
 // Mocks are the results of one tool, in the order of its calls.
 type Mocks struct {
 	Name  string
+	Pos   document.Pos
 	Calls []Mock
 }
 
@@ -67,6 +72,11 @@ type Mock struct {
 	Result nodes.ToolResult
 	// Delay is how many more turns begin before the result arrives.
 	Delay int
+
+	// Repeats and When are for evals, whose calls are not known ahead. A mock that repeats
+	// is never used up. One with When serves only the calls that have these arguments.
+	Repeats bool
+	When    *document.Node
 }
 
 // A Turn is what happens to the call from outside, and how the model answers it.
@@ -98,9 +108,10 @@ type Step struct {
 
 func (s *Step) chooses() bool { return s.Go != "" || len(s.Calls) > 0 }
 
-// Expect is how the call must stand after the last turn.
+// Expect is how the call must stand after the last turn, and what it must have done.
 type Expect struct {
 	Node, Ended *document.Node
 	// Variables has null for one that must be unset.
 	Variables *document.Node
+	Claims    []Claim
 }

@@ -24,7 +24,7 @@ func TestSchemaHasTheReadersKeys(t *testing.T) {
 		t.Fatal(err)
 	}
 	for path, want := range map[string][]string{
-		"": scenarioKeys, "properties start": startKeys, "properties expect": expectKeys,
+		"": scenarioKeys, "properties start": startKeys, "properties expect": ExpectKeys,
 		"definitions mock": mockKeys, "definitions step": stepKeys, "definitions turn": turnKeys,
 	} {
 		part := root

@@ -21,6 +21,11 @@ var fileName = regexp.MustCompile(`(?i)^[^.].*\.scenario\.(ya?ml|json)$`)
 // Find returns the scenarios below the paths, in order and once each. A path
 // may itself be a scenario. Hidden folders and node_modules are passed over.
 func Find(paths ...string) ([]string, error) {
+	return FindFiles(paths, func(path string) bool { return fileName.MatchString(filepath.Base(path)) })
+}
+
+// FindFiles is [Find] for the files that wanted accepts.
+func FindFiles(paths []string, wanted func(path string) bool) ([]string, error) {
 	var found []string
 	seen := map[string]bool{}
 	add := func(path string) {
@@ -44,7 +49,7 @@ func Find(paths ...string) ([]string, error) {
 				return fmt.Errorf("in %s: %w", root, err)
 			case entry.IsDir() && path != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
 				return fs.SkipDir
-			case !entry.IsDir() && fileName.MatchString(entry.Name()):
+			case !entry.IsDir() && wanted(filepath.Join(root, path)):
 				add(filepath.Join(root, path))
 			}
 			return nil
@@ -65,25 +70,34 @@ func (suite *Suite) Open(path string) (*Scenario, *flow.Flow, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	f, err := suite.FlowOf(s)
+	if err != nil {
+		return nil, nil, err
+	}
+	return s, f, nil
+}
+
+// FlowOf loads the flow that a scenario names.
+func (suite *Suite) FlowOf(s *Scenario) (*flow.Flow, error) {
 	key, err := filepath.Abs(s.FlowPath())
 	if f := suite.flows[key]; f != nil || err != nil {
-		return s, f, err
+		return f, err
 	}
 	f, err := flow.Load(s.FlowPath())
 	if unread, ok := errors.AsType[*fs.PathError](err); ok {
 		err = flow.Problems{{
-			File: path, Line: s.flowPos.Line, Column: s.flowPos.Column, Severity: document.Error, Code: "no-flow",
+			File: s.File, Line: s.flowPos.Line, Column: s.flowPos.Column, Severity: document.Error, Code: "no-flow",
 			Message: fmt.Sprintf("cannot read the flow %s: %v; its path is relative to this file", s.FlowPath(), unread.Err),
 		}}
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if suite.flows == nil {
 		suite.flows = map[string]*flow.Flow{}
 	}
 	suite.flows[key] = f
-	return s, f, nil
+	return f, nil
 }
 
 // An Outcome is a scenario's test against its golden.

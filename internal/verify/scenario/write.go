@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -40,8 +41,35 @@ func (s *Scenario) YAML() []byte {
 	expect.value("node", s.Expect.Node)
 	expect.value("ended", s.Expect.Ended)
 	expect.value("variables", s.Expect.Variables)
+	expect.claims(s.Expect.Claims)
 	root.nest("expect", expect.Node)
-	return document.YAMLStyle{Block: w.isBlock}.Write(root.Node)
+	return append(document.YAMLStyle{Block: w.isBlock}.Write(root.Node), w.unmet(s.Unmet)...)
+}
+
+func (m mapping) claims(claims []Claim) {
+	for _, key := range claimKeys {
+		var texts []string
+		for _, claim := range claims {
+			if claim.Key == key {
+				texts = append(texts, claim.Text)
+			}
+		}
+		m.value(key, textList(texts))
+	}
+}
+
+// unmet returns comments that become entries of expect, the last key, once their # is taken out.
+func (w *writer) unmet(claims []Claim) []byte {
+	if len(claims) == 0 {
+		return nil
+	}
+	entries := w.mapping()
+	entries.claims(claims)
+	text := []byte("# The call breaks these. Take out each # to have this test demand them.\n")
+	for line := range bytes.Lines(document.YAMLStyle{Block: w.isBlock}.Write(entries.Node)) {
+		text = append(append(text, "  # "...), line...)
+	}
+	return text
 }
 
 func (w *writer) mock(m *Mock) *document.Node {
