@@ -78,7 +78,7 @@ func TestSchemaAcceptsExamples(t *testing.T) {
 	validate, flows := validator(t), manualFlows(t)
 	paths, _ := filepath.Glob("../examples/*/*.yaml")
 	for _, path := range append(paths, "../internal/author/convert/testdata/everything.yaml") {
-		if !strings.HasSuffix(path, ".scenario.yaml") {
+		if !strings.HasSuffix(path, ".scenario.yaml") && !strings.HasSuffix(path, ".eval.yaml") {
 			flows[path] = read(t, path)
 		}
 	}

@@ -130,6 +130,9 @@ func (c *compiler) guessAt(root *document.Node) string {
 	if root.Get("flow") != nil && root.Get("turns") != nil {
 		return "; it looks like a scenario"
 	}
+	if root.Get("flow") != nil && root.Get("caller") != nil {
+		return "; it looks like an eval"
+	}
 	for _, field := range root.Fields {
 		if c.Hint(field.Key, []string{"nodes"}) != "" {
 			return "; rename " + field.Key + " to nodes"

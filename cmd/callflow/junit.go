@@ -14,8 +14,12 @@ import (
 // A junitCase is one test. Err is nil if it passed.
 type junitCase struct {
 	Path string
-	Took time.Duration
-	Err  error
+	// Detail follows the file's name, where a file has several tests.
+	Detail string
+	Took   time.Duration
+	Err    error
+	// Errored says that the test could not be carried out.
+	Errored bool
 }
 
 type junitReport struct {
@@ -27,6 +31,7 @@ type junitReport struct {
 type junitCounts struct {
 	Tests    int `xml:"tests,attr"`
 	Failures int `xml:"failures,attr"`
+	Errors   int `xml:"errors,attr,omitempty"`
 }
 
 type junitSuite struct {
@@ -41,6 +46,7 @@ type junitTestcase struct {
 	File    string        `xml:"file,attr"`
 	Seconds string        `xml:"time,attr"`
 	Failure *junitFailure `xml:"failure"`
+	Error   *junitFailure `xml:"error"`
 }
 
 type junitFailure struct {
@@ -48,17 +54,24 @@ type junitFailure struct {
 	Text    string `xml:",chardata"`
 }
 
+func junitFailureOf(err error) *junitFailure {
+	summary, _, _ := strings.Cut(err.Error(), "\n")
+	return &junitFailure{summary, err.Error()}
+}
+
 // writeJUnit writes the cases as one suite, in the XML that CI services read.
 func writeJUnit(file string, cases []junitCase) error {
 	all := junitSuite{Name: "callflow", junitCounts: junitCounts{Tests: len(cases)}}
 	for _, c := range cases {
 		entry := junitTestcase{
-			Name: filepath.Base(c.Path), Class: filepath.ToSlash(filepath.Dir(c.Path)), File: filepath.ToSlash(c.Path),
+			Name: filepath.Base(c.Path) + c.Detail, Class: filepath.ToSlash(filepath.Dir(c.Path)), File: filepath.ToSlash(c.Path),
 			Seconds: strconv.FormatFloat(c.Took.Seconds(), 'f', 3, 64),
 		}
-		if c.Err != nil {
-			summary, _, _ := strings.Cut(c.Err.Error(), "\n")
-			entry.Failure = &junitFailure{summary, c.Err.Error()}
+		if c.Errored {
+			entry.Error = junitFailureOf(c.Err)
+			all.Errors++
+		} else if c.Err != nil {
+			entry.Failure = junitFailureOf(c.Err)
 			all.Failures++
 		}
 		all.Cases = append(all.Cases, entry)

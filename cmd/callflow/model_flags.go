@@ -24,6 +24,21 @@ type modelFlags struct {
 // modelFlag adds --model and the flags that go with it. The function that it
 // returns gives the model, or nil without --model.
 func modelFlag(cmd *cobra.Command) func() (nodes.Model, error) {
+	m := addModelFlags(cmd)
+	return func() (nodes.Model, error) {
+		if m.options.Model != "" {
+			return m.client()
+		}
+		for _, name := range []string{"fallback-model", "fallback-after", "model-map", "model-choose-first", "model-extra", "model-timeout", "model-retry-for"} {
+			if flag := cmd.Flags().Lookup(name); flag.Value.String() != flag.DefValue {
+				return nil, usagef("--%s needs --model", name)
+			}
+		}
+		return nil, nil
+	}
+}
+
+func addModelFlags(cmd *cobra.Command) *modelFlags {
 	var m modelFlags
 	flags := cmd.Flags()
 	flags.StringVar(&m.options.Model, "model", "", "use the model `NAME` at OPENAI_BASE_URL, with OPENAI_API_KEY")
@@ -34,17 +49,16 @@ func modelFlag(cmd *cobra.Command) func() (nodes.Model, error) {
 	flags.StringVar(&m.extra, "model-extra", "", "add the fields of this `JSON` object to each request to the model; null removes one")
 	flags.DurationVar(&m.options.StallTimeout, "model-timeout", 30*time.Second, "wait this `DURATION` for the first or next piece of the model's reply")
 	flags.DurationVar(&m.options.RetryFor, "model-retry-for", 5*time.Second, "retry a failed request to the model within this `DURATION`; 0 for never")
-	return func() (nodes.Model, error) {
-		if m.options.Model != "" {
-			return m.client()
-		}
-		for _, name := range []string{"fallback-model", "fallback-after", "model-map", "model-choose-first", "model-extra", "model-timeout", "model-retry-for"} {
-			if flag := flags.Lookup(name); flag.Value.String() != flag.DefValue {
-				return nil, usagef("--%s needs --model", name)
-			}
-		}
-		return nil, nil
-	}
+	return &m
+}
+
+// bystander returns the model of this name, or else --model, for a part other than
+// the agent's. It has no fallback, which would change who judges without a word.
+func (m *modelFlags) bystander(name string) (nodes.Model, error) {
+	other := *m
+	other.options.Model = cmp.Or(name, m.options.Model)
+	other.options.Fallback = ""
+	return other.client()
 }
 
 func (m *modelFlags) client() (nodes.Model, error) {

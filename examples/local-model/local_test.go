@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -66,20 +67,25 @@ func isHealthy(server net.Addr) bool {
 	return response.StatusCode == http.StatusOK
 }
 
+// callflow runs a command that must succeed, and returns what it printed.
+func callflow(t *testing.T, baseURL, input string, arguments ...string) string {
+	t.Helper()
+	model := []string{"--model", "local", "--model-timeout", "5m", "--model-extra", `{"seed": 1}`}
+	command := exec.CommandContext(t.Context(), "go", slices.Concat([]string{"run", "../../cmd/callflow"}, arguments, model)...)
+	command.Env = append(os.Environ(), "OPENAI_BASE_URL="+baseURL, "OPENAI_API_KEY=")
+	command.Stdin = strings.NewReader(input)
+	printed, err := command.CombinedOutput()
+	t.Logf("%s", printed)
+	testkit.Must(t, err)
+	return string(printed)
+}
+
 // chat says one thing to shop.yaml, and returns the transcript.
 func chat(t *testing.T, baseURL, words string) string {
 	t.Helper()
 	shop := httptest.NewServer(demoserver.Handler(""))
 	defer shop.Close()
-	command := exec.CommandContext(t.Context(), "go", "run", "../../cmd/callflow", "chat", "shop.yaml",
-		"--model", "local", "--model-timeout", "5m", "--model-extra", `{"seed": 1}`,
-		"--allow-host", "127.0.0.1", "--var", "mcp_url="+shop.URL+"/mcp")
-	command.Env = append(os.Environ(), "OPENAI_BASE_URL="+baseURL, "OPENAI_API_KEY=")
-	command.Stdin = strings.NewReader(words + "\n")
-	transcript, err := command.CombinedOutput()
-	t.Logf("%s", transcript)
-	testkit.Must(t, err)
-	return string(transcript)
+	return callflow(t, baseURL, words+"\n", "chat", "shop.yaml", "--allow-host", "127.0.0.1", "--var", "mcp_url="+shop.URL+"/mcp")
 }
 
 func TestTheModelTakesAnEdgeExtractsAValueAndCallsATool(t *testing.T) {
@@ -87,6 +93,12 @@ func TestTheModelTakesAnEdgeExtractsAValueAndCallsATool(t *testing.T) {
 	testkit.Contains(t, chat(t, baseURL, "When is the shop open?"), "We are open from nine to five.")
 	testkit.Contains(t, chat(t, baseURL, "My first name is Maria. Where is my order B2345?"),
 		"enter track_order (prompt)", "set first_name: Maria", `call get_order: {"order_id":"B2345"}`, "Maria, your order is processing.")
+}
+
+// The one model is the caller, the agent and the judge.
+func TestAnEvalRunsEndToEnd(t *testing.T) {
+	testkit.Contains(t, callflow(t, serve(t), "", "eval", "order.eval.yaml", "--model-choose-first", "--verbose"),
+		"  user: ", "call get_order: ", `the judge finds "The agent says that the order is shipped" true`, "> agent: ", "1 passed, 0 failed")
 }
 
 func TestATemplateThatIgnoresToolsIsReported(t *testing.T) {

@@ -102,7 +102,9 @@ func sameCalls(t *testing.T, path string, seeds uint64) {
 
 func TestExamplesGiveTheSameCalls(t *testing.T) {
 	paths, _ := filepath.Glob("../../../examples/*/*.yaml")
-	paths = slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, ".scenario.yaml") })
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		return strings.HasSuffix(path, ".scenario.yaml") || strings.HasSuffix(path, ".eval.yaml")
+	})
 	if len(paths) < 3 {
 		t.Fatalf("the examples are only %q", paths)
 	}
