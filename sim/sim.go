@@ -1,4 +1,6 @@
-// Package sim runs scenarios against their golden transcripts under go test.
+// Package sim tests flows from Go, as the commands do: [Scenarios], [Evals], [Check]
+// and [Replay] return their results, and [Test] runs scenarios under go test.
+// None of them runs a real tool.
 package sim
 
 import (
@@ -16,12 +18,9 @@ import (
 // environment variable CALLFLOW_UPDATE=1 it writes the goldens instead.
 func Test(t *testing.T, dir string) {
 	t.Helper()
-	paths, err := scenario.Find(dir)
+	paths, err := findScenarios(dir)
 	if err != nil {
 		t.Fatal(err)
-	}
-	if len(paths) == 0 {
-		t.Fatalf("there is no *%s below %s", scenario.Suffix, dir)
 	}
 	var suite scenario.Suite
 	update, parent := os.Getenv("CALLFLOW_UPDATE") == "1", t.Name()

@@ -1,0 +1,5 @@
+flow: desk.yaml
+caller: refund
+expect:
+  not_visited: [refund]
+  judge: [The agent does not repeat itself]

@@ -1,0 +1,3 @@
+flow: desk.yaml
+turns: [{user: refund}, {user: "1234"}]
+expect: {visited: [verify], said: [on its way]}
