@@ -90,11 +90,15 @@ func spelt(value *document.Node, caption string) string {
 	}
 }
 
+// unseen are the characters that pasted text brings, and that look like a space or like nothing.
+const unseen = "\u00a0\u00ad\u200b\u2060\ufeff"
+
 // visible spells out the characters that would steer a terminal, or hide a change.
 func visible(text string) string {
 	var shown strings.Builder
 	for _, r := range text {
-		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r == '\u200b' || r == '\ufeff' {
+		steers := r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+		if steers || strings.ContainsRune(unseen, r) {
 			fmt.Fprintf(&shown, `\u%04x`, r)
 		} else {
 			shown.WriteRune(r)

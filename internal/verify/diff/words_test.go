@@ -53,3 +53,8 @@ func TestManyEditsStayApart(t *testing.T) {
 		testkit.Equal(t, strings.Count(shown, "[-kind-]{+brief+}"), edits)
 	}
 }
+
+func TestACharacterThatCannotBeSeenIsSpeltOut(t *testing.T) {
+	report := Report{Changes: changesBetween(t, edited(t), edited(t, "the order", "the\u00a0order"))}
+	testkit.Contains(t, report.Text(false), `Ask for [-the order.-]{+the\u00a0order.+}`)
+}
