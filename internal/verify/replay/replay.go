@@ -120,6 +120,10 @@ func tidied(ctx context.Context, name string, calls iter.Seq[*Call]) iter.Seq[*C
 // replayData yields the calls in a file that was asked for by name.
 func replayData(ctx context.Context, name string, data []byte, f *flow.Flow, yield func(*Call) bool) {
 	if !isRecord(name, data) {
+		if len(bytes.TrimSpace(data)) == 0 {
+			yield(failed(name, errors.New("the file is empty")))
+			return
+		}
 		if file, err := retell.Read(data); !errors.Is(err, retell.ErrNotLog) {
 			replayLogs(ctx, name, file, err, f, yield)
 			return
