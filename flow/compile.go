@@ -45,10 +45,14 @@ func compile(name string, data []byte, open func(string) (fs.File, error)) (*Flo
 		}
 	}
 	c.ReportStrays()
-	if c.Failed() {
-		return nil, export(c.Problems())
+	problems := c.Problems()
+	for i := range problems {
+		g.Locate(&problems[i])
 	}
-	c.Graph.Warnings = c.Problems()
+	if c.Failed() {
+		return nil, export(problems)
+	}
+	c.Graph.Warnings = problems
 	c.Graph.SetRanks()
 	c.Graph.FindBlankTests()
 	compiled := new(Flow)

@@ -57,6 +57,11 @@ type Problem struct {
 	Code    string `json:"code"`
 	Node    string `json:"node"`
 	Message string `json:"message"`
+
+	// NodeName is the node's display name, and Component that of the component
+	// node which it is inside. Each is empty where the id says as much.
+	NodeName  string `json:"node_name,omitempty"`
+	Component string `json:"component,omitempty"`
 }
 
 // String returns FILE:LINE:COL: SEVERITY: MESSAGE.

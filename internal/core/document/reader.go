@@ -17,8 +17,8 @@ const (
 	Warning = "warning"
 )
 
-// maxProblems bounds the problems of each severity that one file reports.
-const maxProblems = 500
+// MaxProblems bounds the problems of each severity that one file reports.
+const MaxProblems = 500
 
 // A Problem is one located fault. It has the fields of flow.Problem.
 type Problem struct {
@@ -29,11 +29,23 @@ type Problem struct {
 	Code     string `json:"code"`
 	Node     string `json:"node"`
 	Message  string `json:"message"`
+
+	NodeName  string `json:"node_name,omitempty"`
+	Component string `json:"component,omitempty"`
 }
 
 func (p Problem) String() string {
+	var names []string
+	if p.NodeName != "" {
+		names = append(names, strconv.Quote(p.NodeName))
+	}
+	if p.Component != "" {
+		names = append(names, "in "+strconv.Quote(p.Component))
+	}
 	node := ""
-	if p.Node != "" {
+	if len(names) > 0 {
+		node = fmt.Sprintf("node %q (%s): ", p.Node, strings.Join(names, " "))
+	} else if p.Node != "" {
 		node = fmt.Sprintf("node %q: ", p.Node)
 	}
 	return fmt.Sprintf("%s:%d:%d: %s: %s%s", p.File, p.Line, p.Column, p.Severity, node, p.Message)
@@ -67,20 +79,20 @@ func (r *Reader) report(pos Pos, severity, code, message string) {
 	if r.seen == nil {
 		r.seen, r.counts = map[Problem]bool{}, map[string]int{}
 	}
-	problem := Problem{r.File, max(pos.Line, 1), max(pos.Column, 1), severity, code, "", message}
+	problem := Problem{File: r.File, Line: max(pos.Line, 1), Column: max(pos.Column, 1), Severity: severity, Code: code, Message: message}
 	// A component or an alias is read once for each use, but is reported once.
 	// A value that YAML misread has been reported, and the rest follows from that.
 	misread := Problem{File: problem.File, Line: problem.Line, Column: problem.Column}
-	if r.seen[problem] || r.seen[misread] || r.counts[severity] > maxProblems {
+	if r.seen[problem] || r.seen[misread] || r.counts[severity] > MaxProblems {
 		return
 	}
 	r.seen[problem] = true
 	r.seen[misread] = code == "syntax"
 	problem.Node = r.Node
 	r.counts[severity]++
-	if r.counts[severity] > maxProblems {
+	if r.counts[severity] > MaxProblems {
 		problem.Code = "too-many"
-		problem.Message = fmt.Sprintf("more than %d %ss; the rest are not listed", maxProblems, severity)
+		problem.Message = fmt.Sprintf("more than %d %ss; the rest are not listed", MaxProblems, severity)
 	}
 	r.problems = append(r.problems, problem)
 }

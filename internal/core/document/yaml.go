@@ -86,7 +86,7 @@ func unmaskQuestions(node *yaml.Node) {
 // an empty tag, of which the parser leaves no trace.
 func bareBangs(text []byte) map[Pos]bool {
 	bangs, cursor := map[Pos]bool{}, newCursor(text)
-	for _, match := range bareBang.FindAllIndex(text, maxProblems) {
+	for _, match := range bareBang.FindAllIndex(text, MaxProblems) {
 		bangs[cursor.moveTo(match[1]-2)] = true
 	}
 	return bangs

@@ -4,6 +4,9 @@ package graph
 
 import (
 	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/callflow/callflow/internal/core/catalog"
@@ -136,6 +139,28 @@ func NodeType(kind nodes.NodeKind) *catalog.NodeType {
 
 // Kind returns the name of the node's type.
 func (n *Node) Kind() nodes.NodeKind { return nodes.NodeKind(n.Type.Name) }
+
+// Named reports whether the node's name says more than its id. An export's ids tell a reader nothing.
+func (n *Node) Named() bool { return !strings.HasSuffix(n.ID, n.Name) }
+
+// Mention returns the node as a message names it.
+func (n *Node) Mention() string {
+	if n.Named() {
+		return fmt.Sprintf("%q (%q)", n.ID, n.Name)
+	}
+	return strconv.Quote(n.ID)
+}
+
+// Locate adds to a problem the name and the component of its node.
+func (g *Graph) Locate(problem *document.Problem) {
+	node := g.ByID[problem.Node]
+	if node != nil && node.Named() {
+		problem.NodeName = node.Name
+	}
+	if node != nil && node.Parent != nil && node.Parent.Named() {
+		problem.Component = node.Parent.Name
+	}
+}
 
 // Is reports whether the node has this role.
 func (n *Node) Is(role catalog.Role) bool { return n.Type.Role == role }
