@@ -17,8 +17,11 @@ const maxCallsAtOnce = 32
 
 // answer takes in the model's reply, trusting none of it.
 func (s *Session) answer(reply nodes.ModelReply, failure string) {
+	s.answerFrom(s.offersFor(s.state.Asking.Purpose), reply, failure)
+}
+
+func (s *Session) answerFrom(offers []offer, reply nodes.ModelReply, failure string) {
 	asked := s.state.Asking
-	offers := s.offersFor(asked.Purpose)
 	s.state.Asking = nil
 	text, stopped := template.BeforeStop(strings.TrimSpace(validText(reply.Text)))
 	spoke := asked.Purpose.Speaks() && text != ""

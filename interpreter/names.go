@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/callflow/callflow/nodes"
 )
@@ -14,8 +15,14 @@ var notInFunctionName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
 
 // plainName keeps of a name what model providers accept.
 func plainName(name string) string {
-	name = notInFunctionName.ReplaceAllString(name, "_")
+	if strings.ContainsFunc(name, isNotPlain) {
+		name = notInFunctionName.ReplaceAllString(name, "_")
+	}
 	return name[:min(len(name), maxFunctionName)]
+}
+
+func isNotPlain(r rune) bool {
+	return r > unicode.MaxASCII || r != '_' && r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
 }
 
 // functionName is plainName for a name that must say something.

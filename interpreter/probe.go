@@ -3,66 +3,53 @@ package interpreter
 import (
 	"slices"
 
+	"github.com/callflow/callflow/internal/core/catalog"
 	"github.com/callflow/callflow/internal/core/condition"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/core/probe"
 	"github.com/callflow/callflow/internal/core/variables"
 )
 
-func init() { probe.Moves = prober{} }
+func init() {
+	probe.New = func(g *graph.Graph, exact bool) any { return &prober{flow: g, exact: exact} }
+}
 
 // A prober carries out the moves of the search, which need a session's insides.
-type prober struct{}
+// It never changes a session that it is given.
+type prober struct {
+	flow  *graph.Graph
+	exact bool
+	// offers are those of the session that was last answered: the search tries each in turn.
+	answered *Session
+	offers   []offer
+}
 
-func (prober) New(g *graph.Graph) *Session {
-	s := &Session{state: state{Place: place{Node: g.Start.To, Phase: phaseNew}}}
-	s.bind(g)
+func (p *prober) Start() *Session {
+	s := &Session{state: state{Place: place{Node: p.flow.Start.To, Phase: phaseNew}}}
+	if !slices.ContainsFunc(p.flow.Nodes, func(node *graph.Node) bool { return node.Is(catalog.Listens) }) {
+		s.state.LastUser = probe.Words // no other node asks whether the caller has spoken
+	}
+	s.bind(p.flow)
 	return s
 }
 
-func (prober) Status(s *Session) probe.Status {
+func (*prober) Status(s *Session) probe.Status {
 	at, open := &s.state.Place, s.state.Ended == "" && !s.busy()
 	waits := s.state.Stalled || at.Phase == phaseListen || at.Phase == phaseNew
 	return probe.Status{
-		Moving: open && !waits, Listening: open && waits && len(s.state.Running) == 0, Asking: s.state.Asking != nil,
-		Marked:   s.state.MarkDue || at.Phase == phaseEnter && s.node.Action != nil,
-		Deferred: at.Visit.Deferred, Nested: len(at.Origins) > 1 && at.Origins[0].Global == "",
+		Moving:     open && !waits,
+		Listening:  open && waits && len(s.state.Running) == 0,
+		Asking:     s.state.Asking != nil,
+		Marked:     s.state.MarkDue || at.Phase == phaseEnter && s.node.Action != nil,
+		Deferred:   at.Visit.Deferred,
+		Background: slices.ContainsFunc(s.state.Running, s.inBackground),
+		Depth:      len(at.Origins),
 	}
 }
 
-func (p prober) Next(s *Session, exact bool, in Input, scope condition.Scope) (next []*Session, events []Event, sure bool) {
-	origins := s.state.Place.Origins
-	moved, events := s.move(in, scope, origins)
-	if !p.Status(s).Nested || len(moved.state.Place.Origins) > 1 || globalAround(moved.node) == nil {
-		return []*Session{moved.forget(exact)}, events, true
-	}
-	first, top := origins[0].From, origins[1].Global
-	for _, from := range s.flow.Nodes {
-		for _, below := range []*graph.Node{from, from.Parent} {
-			if below == nil || below.Global == nil {
-				continue
-			}
-			last := origin{top, from.ID}
-			for _, guess := range [][]origin{{last}, {{below.ID, first}, last}, {{"", first}, {below.ID, below.ID}, last}} {
-				moved, _ := s.move(in, scope, guess)
-				next = append(next, moved.forget(exact))
-			}
-		}
-	}
-	return next, events, false
-}
-
-func globalAround(node *graph.Node) *graph.Node {
-	for node != nil && node.Global == nil {
-		node = node.Parent
-	}
-	return node
-}
-
-func (s *Session) move(in Input, scope condition.Scope, origins []origin) (*Session, []Event) {
-	s = s.Clone()
+func (p *prober) Next(from *Session, in Input, scope condition.Scope) (*Session, []Event) {
+	s := from.Clone()
 	s.state.Vars.Bind(&s.flow.Declared, scope)
-	s.state.Place.Origins = origins
 	switch in.Kind {
 	case InputStart:
 		s.start()
@@ -71,7 +58,11 @@ func (s *Session) move(in Input, scope condition.Scope, origins []origin) (*Sess
 	case InputSilence:
 		s.wait(in.Duration)
 	case InputModel:
-		s.answer(in.Reply, in.Failure)
+		if p.answered != from {
+			p.answered = from
+			p.offers = from.offersFor(from.state.Asking.Purpose)
+		}
+		s.answerFrom(p.offers, in.Reply, in.Failure)
 		s.state.MarkDue = true // any answer may come with words
 	case InputTool:
 		s.receive(in.ID, in.Result)
@@ -81,7 +72,23 @@ func (s *Session) move(in Input, scope condition.Scope, origins []origin) (*Sess
 	}
 	events := s.out.Events
 	s.out = Output{}
-	return s, events
+	return s.forget(p.exact), events
+}
+
+func (p *prober) Relocate(from *Session, node string, globals ...string) *Session {
+	s := from.Clone()
+	s.state.Place.Node = node
+	s.state.Place.Origins = nil
+	for _, global := range globals {
+		s.state.Place.Origins = append(s.state.Place.Origins, origin{Global: global})
+	}
+	return s.forget(p.exact)
+}
+
+func (p *prober) WithoutBackground(from *Session) *Session {
+	s := from.Clone()
+	s.state.Running = slices.DeleteFunc(s.state.Running, s.inBackground)
+	return s.forget(p.exact)
 }
 
 // forget drops what does not steer the walk, and the counters that only ever
@@ -101,6 +108,12 @@ func (s *Session) forget(exact bool) *Session {
 	at.Returns = nil
 	at.Trail = nil
 	at.Visit.Rounds = 0
+	if at.Visit.Correction != "" {
+		at.Visit.Correction = probe.Words
+	}
+	if len(kept.Running) == 0 && (kept.Asking != nil || at.Phase == phaseListen) {
+		kept.MarkDue = false // whatever comes next sets it
+	}
 	if at.Previous != "" {
 		at.Previous = s.flow.Start.To
 	}
@@ -119,13 +132,22 @@ func (s *Session) forget(exact bool) *Session {
 		at.Origins = at.Origins[1:]
 	}
 	if !exact {
-		// Of nested global nodes, only the last and the node that all began at are kept.
 		at.Cooling = nil
-		if len(at.Origins) > 1 {
-			top := at.Origins[len(at.Origins)-1].Global
-			at.Origins = []origin{{"", at.Origins[0].From}, {top, top}}
-		}
+		at.Origins = lastGlobal(at.Origins)
 	}
 	s.bind(s.flow)
 	return s
+}
+
+// lastGlobal keeps which global node the call is in, and whether it came from
+// another. The way back leads to that node itself.
+func lastGlobal(origins []origin) []origin {
+	if len(origins) == 0 {
+		return nil
+	}
+	last := origins[len(origins)-1].Global
+	if len(origins) == 1 {
+		return []origin{{last, last}}
+	}
+	return []origin{{}, {last, last}}
 }

@@ -153,10 +153,12 @@ func (s *Session) runIndex(id int) int {
 
 // blocked reports whether a running tool must finish before the call goes on.
 func (s *Session) blocked() bool {
-	return slices.ContainsFunc(s.state.Running, func(running run) bool {
-		action := s.flow.ByID[running.Call.Node].Action
-		return !running.isRetry() && (running.Call.Describe || action == nil || !action.InBackground())
-	})
+	return slices.ContainsFunc(s.state.Running, func(running run) bool { return !running.isRetry() && !s.inBackground(running) })
+}
+
+func (s *Session) inBackground(running run) bool {
+	action := s.flow.ByID[running.Call.Node].Action
+	return !running.Call.Describe && action != nil && action.InBackground()
 }
 
 func (s *Session) receive(id int, result nodes.ToolResult) {

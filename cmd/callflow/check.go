@@ -20,7 +20,6 @@ import (
 	"github.com/callflow/callflow/internal/verify/latency"
 	"github.com/callflow/callflow/internal/verify/livecheck"
 	"github.com/callflow/callflow/internal/verify/scenario"
-	"github.com/callflow/callflow/internal/verify/search"
 	"github.com/callflow/callflow/internal/verify/target"
 )
 
@@ -119,10 +118,10 @@ show the shortest call that breaks it. It needs no model and no network.`,
 // searchFlags adds --rules and --budget. The function that it returns gives the options.
 func searchFlags(cmd *cobra.Command) func() (analysis.Options, error) {
 	rules := cmd.Flags().String("rules", "", "read more rules, inputs and findings to ignore from `FILE`")
-	budget := cmd.Flags().Int("budget", search.DefaultBudget, "stop each search after `N` states")
+	budget := cmd.Flags().Int("budget", 0, "stop each search after `N` states (default 3000000, or 3000 a node if that is more)")
 	return func() (options analysis.Options, err error) {
 		options.Budget = *budget
-		if *budget < 1 {
+		if cmd.Flags().Changed("budget") && *budget < 1 {
 			return options, usagef("--budget must be at least 1")
 		}
 		if cmd.Flags().Changed("rules") {

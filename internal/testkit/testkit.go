@@ -45,7 +45,7 @@ func (f Folder) Read(name string) string {
 }
 
 // Must stops the test at an error.
-func Must(t *testing.T, err error) {
+func Must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -71,7 +71,7 @@ func Contains(t *testing.T, text string, parts ...string) {
 }
 
 // Missing skips a test that lacks something, except in CI.
-func Missing(t *testing.T, what string) {
+func Missing(t testing.TB, what string) {
 	t.Helper()
 	if os.Getenv("CI") != "" {
 		t.Fatal("there is no", what)

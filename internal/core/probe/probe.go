@@ -2,8 +2,13 @@
 // they stay out of the public API.
 package probe
 
-// Moves is set as package interpreter starts. Package search has its methods.
-var Moves any
+import "github.com/callflow/callflow/internal/core/graph"
+
+// New is set as package interpreter starts. Package search has the methods of what it returns.
+var New func(g *graph.Graph, exact bool) any
+
+// Words stand for any text.
+const Words = "."
 
 // Status says what a probe can do next.
 type Status struct {
@@ -14,6 +19,8 @@ type Status struct {
 	Marked bool
 	// Deferred: the agent has yet to open the call.
 	Deferred bool
-	// Nested: part of the way back from a global node has been forgotten.
-	Nested bool
+	// Background: a tool's result is to come, which the call does not wait for.
+	Background bool
+	// Depth counts the global nodes that there is a way back from.
+	Depth int
 }

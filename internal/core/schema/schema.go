@@ -50,6 +50,9 @@ func Check(schema []byte) error {
 // Validate says how value breaks the schema. A partial value may lack required
 // properties. A schema that does not compile accepts everything.
 func Validate(schema []byte, value *document.Node, partial bool) error {
+	if value.Kind == document.Map && bytes.Equal(schema, None) {
+		return nil // the usual case, and compiling is slow
+	}
 	compiled, _ := compile(schema)
 	if compiled == nil {
 		return nil

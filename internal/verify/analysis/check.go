@@ -40,6 +40,9 @@ var findingCodes = []string{
 	codeSilentFail, codeDeadAir, codeSilentCycle, codeNoEnd, codeOverBudget, CodeCredential,
 }
 
+// mostFindings is one more than a file lists, so that it says that there are more.
+const mostFindings = document.MaxProblems + 1
+
 // Options add to what a flow's file says.
 type Options struct {
 	// Rules is a file of rules, inputs and findings to ignore.
@@ -88,7 +91,7 @@ func newChecker(ctx context.Context, f *flow.Flow, options Options) *checker {
 	c.space = search.New(ctx, f, search.Options{Inputs: c.inputs, Conditions: conditions, Budget: options.Budget, Progress: options.Progress})
 	for _, node := range g.Nodes {
 		for _, name := range usage.Writes(node) {
-			if !slices.Contains(c.setters[name], node) {
+			if setters := c.setters[name]; len(setters) == 0 || setters[len(setters)-1] != node {
 				c.setters[name] = append(c.setters[name], node)
 			}
 		}
@@ -125,6 +128,9 @@ func Run(ctx context.Context, f *flow.Flow, options Options) (Report, error) {
 	report.Problems = slices.DeleteFunc(problems, func(p flow.Problem) bool {
 		return p.Severity == document.Warning && c.ignores(p.Code, c.graph.ByID[p.Node])
 	})
+	for i := range report.Problems {
+		c.graph.Locate((*document.Problem)(&report.Problems[i]))
+	}
 	slices.SortStableFunc(report.Problems, func(a, b flow.Problem) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 	})
@@ -153,24 +159,17 @@ func export(found []document.Problem) (problems flow.Problems) {
 	return problems
 }
 
-// listed names the first few of several things.
-func listed(names []string) string {
+// listed names the first few of several nodes.
+func listed(nodes []*graph.Node) string {
 	const most = 3
-	switch len(names) {
+	switch len(nodes) {
 	case 1:
-		return fmt.Sprintf("%q", names[0])
+		return nodes[0].Mention()
 	case 2:
-		return fmt.Sprintf("%q and %q", names[0], names[1])
+		return nodes[0].Mention() + " and " + nodes[1].Mention()
 	case most:
-		return fmt.Sprintf("%q, %q and %q", names[0], names[1], names[2])
+		return nodes[0].Mention() + ", " + listed(nodes[1:])
 	default:
-		return fmt.Sprintf("%q, %q and %d more", names[0], names[1], len(names)-2)
+		return fmt.Sprintf("%s, %s and %d more", nodes[0].Mention(), nodes[1].Mention(), len(nodes)-2)
 	}
-}
-
-func idsOf(nodes []*graph.Node) (ids []string) {
-	for _, node := range nodes {
-		ids = append(ids, node.ID)
-	}
-	return ids
 }

@@ -99,3 +99,22 @@ func TestExcerpt(t *testing.T) {
 		}
 	}
 }
+
+func TestFindingsGiveNameAndComponent(t *testing.T) {
+	problems := check(parse(t, `
+components:
+  - name: part
+    start_node_id: node-1
+    nodes:
+      - {id: node-1, name: Sort, type: branch, edges: [{when: 1 > 2, to: node-2}], else: node-2}
+      - {id: node-2, name: Done, type: end}
+start_node_id: node-3
+nodes:
+  - {id: node-3, name: Booking, type: component, component_id: part, else: bye}
+  - {id: bye, type: end}
+`))
+	const want = `node "node-3/node-1" ("Sort" in "Booking"): the edge to "node-3/node-2" ("Done") is never taken`
+	if len(problems) != 1 || !strings.Contains(problems[0].String(), want) {
+		t.Errorf("got %q", problems)
+	}
+}

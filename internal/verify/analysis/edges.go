@@ -59,13 +59,13 @@ func (c *checker) whyNeverRuns(tool *graph.Tool) string {
 func describe(edge *graph.Edge) string {
 	switch edge.Kind {
 	case graph.EdgeGlobal:
-		return fmt.Sprintf("the jump to global node %q", edge.To)
+		return "the jump to global node " + edge.Target.Mention()
 	case graph.EdgeBack:
 		return "the go-back condition"
 	case graph.EdgePrompt, graph.EdgeWhen, graph.EdgeEquation, graph.EdgeInward, graph.EdgeStart:
-		return fmt.Sprintf("the edge to %q", edge.To)
+		return "the edge to " + edge.Target.Mention()
 	default:
-		return fmt.Sprintf("the %s edge to %q", edge.Kind, edge.To)
+		return fmt.Sprintf("the %s edge to %s", edge.Kind, edge.Target.Mention())
 	}
 }
 

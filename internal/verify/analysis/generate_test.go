@@ -4,15 +4,15 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/testkit"
 	"github.com/callflow/callflow/internal/verify/golden"
 	"github.com/callflow/callflow/internal/verify/scenario"
+	"github.com/callflow/callflow/interpreter"
 )
 
 func parse(t testing.TB, source string) *flow.Flow {
@@ -43,7 +43,7 @@ func play(t testing.TB, f *flow.Flow, test Test) *scenario.Result {
 }
 
 // playSuite checks the scenarios against their goldens, and against what the
-// suite and Reachable claim. It returns the keys of the edges that they take.
+// suite claims. It returns the keys of the edges that they take.
 func playSuite(t *testing.T, f *flow.Flow, suite *Suite) map[string]bool {
 	t.Helper()
 	reached := map[string]bool{}
@@ -56,17 +56,31 @@ func playSuite(t *testing.T, f *flow.Flow, suite *Suite) map[string]bool {
 			reached[key] = true
 		}
 	}
-	reach, err := Reachable(t.Context(), f, Options{})
-	testkit.Must(t, err)
-	for _, edge := range reach.Edges {
+	for _, edge := range suite.Covered.Edges {
 		if !reached[edge.Key] {
-			t.Errorf("no scenario takes the reachable edge %s: %v", edge.Key, suite.Missed)
+			t.Errorf("no scenario takes %s, which is said to be covered", edge.Key)
 		}
 	}
-	if diff := cmp.Diff(reach.Failures, suite.Covered.Failures); diff != "" {
-		t.Errorf("failures (-reachable +generated):\n%s", diff)
+	undecided := slices.ContainsFunc(suite.Missed, func(miss Miss) bool { return !miss.Proved })
+	if suite.Covered.Len() < suite.Reach.Len() && !undecided {
+		t.Errorf("%d of %d parts are covered, and no miss says why", suite.Covered.Len(), suite.Reach.Len())
 	}
 	return reached
+}
+
+// requireProved fails unless test --cover would find the suite whole.
+func requireProved(t *testing.T, f *flow.Flow, suite *Suite) {
+	t.Helper()
+	for _, miss := range suite.Missed {
+		if !miss.Proved {
+			t.Errorf("neither reached nor ruled out: %+v", miss)
+		}
+	}
+	reach, err := Reachable(t.Context(), f, Options{})
+	testkit.Must(t, err)
+	if reach.Len() != suite.Covered.Len() {
+		t.Errorf("%d of %d parts are covered", suite.Covered.Len(), reach.Len())
+	}
 }
 
 // corpus returns the valid flows among those that were collected from public repositories.
@@ -95,11 +109,7 @@ func TestCorpusIsCovered(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			suite := generate(t, f)
 			playSuite(t, f, suite)
-			for _, miss := range suite.Missed {
-				if !miss.Proved {
-					t.Errorf("neither reached nor ruled out: %+v", miss)
-				}
-			}
+			requireProved(t, f, suite)
 		})
 	}
 }
@@ -150,5 +160,68 @@ nodes:
 				t.Errorf("missed: %+v", suite.Missed)
 			}
 		})
+	}
+}
+
+func TestChoiceFitsTheResult(t *testing.T) {
+	const confirmed = `{prompt: Booked with no error, to: confirmed}`
+	for exits, afterFailure := range map[string]string{
+		`edges: [` + confirmed + `, {prompt: Booking failed, to: sorry}]`:                    "sorry",
+		`edges: [` + confirmed + `, {prompt: Booking failed, to: sorry}], else: other`:       "sorry",
+		`edges: [` + confirmed + `, {prompt: The slot is not free, to: sorry}]`:              "sorry",
+		`edges: [` + confirmed + `, {prompt: The slot is not free, to: sorry}], else: other`: "other",
+		`edges: [{prompt: In any case, to: other}]`:                                          "other",
+		`edges: [` + confirmed + `]`:                                                         "book",
+		`next: sort`:                                                                         "sorry",
+	} {
+		f := parse(t, `
+tools: [{name: book, url: "https://example.com/book"}]
+nodes:
+  - {id: book, type: function, tool_id: book, `+exits+`}
+  - {id: sort, type: branch, edges: [`+confirmed+`, {prompt: There was an error, to: sorry}]}
+  - {id: confirmed, type: end}
+  - {id: sorry, type: end}
+  - {id: other, type: end}
+`)
+		var ends []string
+		for _, test := range generate(t, f).Tests {
+			if result := play(t, f, test); slices.Contains(Milestones(result.Events), "book") {
+				ends = append(ends, result.Session.Node())
+			}
+		}
+		if !slices.Equal(ends, []string{afterFailure}) {
+			t.Errorf("%s: failed bookings end at %q, want %q", exits, ends, afterFailure)
+		}
+	}
+}
+
+func TestArgumentsFitTheirSchema(t *testing.T) {
+	f := parse(t, `
+tools:
+  - name: book
+    url: https://example.com/book
+    parameters:
+      type: object
+      required: [day, guests, source]
+      properties: {day: {type: string, format: date}, guests: {type: integer, minimum: 2}, source: {const: phone}}
+nodes:
+  - {id: book, type: function, tool_id: book, next: talk, on_error: talk}
+  - {id: talk, type: subagent, prompt: Book again., tool_ids: [book], edges: [{prompt: Done, to: bye}]}
+  - {id: bye, type: end}
+`)
+	calledAt := map[string]bool{}
+	for _, test := range generate(t, f).Tests {
+		for _, event := range play(t, f, test).Events {
+			if event.Kind != interpreter.EventToolCall {
+				continue
+			}
+			calledAt[event.Node] = true
+			if want := `{"day":"2030-01-15","guests":2,"source":"phone"}`; event.Text != want {
+				t.Errorf("%s: got %s, want %s", test.Name, event.Text, want)
+			}
+		}
+	}
+	if len(calledAt) != 2 {
+		t.Errorf("called at %v", calledAt)
 	}
 }

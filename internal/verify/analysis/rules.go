@@ -133,7 +133,7 @@ func (r *rule) breach(space *search.Space) search.Watch {
 
 func (c *checker) prove(r *rule) Verdict {
 	c.space.Renew()
-	answer := c.space.Decide(search.Question{Goals: []int{0}, Watch: r.breach(c.space)})[0]
+	answer := c.space.Decide(search.Question{Goals: []int{0}, Watch: r.breach(c.space), Shortest: true})[0]
 	verdict := Verdict{File: c.graph.File, Rule: r.String(), Result: Undecided, Reason: answer.Undecided, walk: answer.Walk}
 	if answer.Never {
 		verdict.Result = Holds

@@ -168,7 +168,14 @@ func (r *settingsReader) findNode(id *document.Node, what string, report func(do
 	case 0:
 		report(id.Pos, "unknown-node", "%s names %q, which is not a node%s", what, id, r.Hint(id.String(), idsOf(r.graph.Nodes)))
 	default:
-		report(id.Pos, "unknown-node", "%s names %q, which is the name of %s; give an id", what, id, listed(idsOf(named)))
+		report(id.Pos, "unknown-node", "%s names %q, which is the name of %s; give an id", what, id, listed(named))
 	}
 	return nil
+}
+
+func idsOf(nodes []*graph.Node) (ids []string) {
+	for _, node := range nodes {
+		ids = append(ids, node.ID)
+	}
+	return ids
 }

@@ -45,15 +45,16 @@ func (c *checker) checkCycles(steps []*search.Step) {
 			continue
 		}
 		tried[node] = true
-		walk := c.space.Examples(search.Question{Goals: []int{0}, Watch: circling(node)})[0]
-		if walk == nil {
+		example := c.space.Examples(search.Question{Goals: []int{0}, Watch: circling(node)}, 1)[0]
+		if example == nil {
 			continue
 		}
-		last := walk.Steps[:len(walk.Steps)-1]
+		path := example.Steps()
+		last := path[:len(path)-1]
 		for i, step := range slices.Backward(last) {
 			tried[step.To.Node] = true
 			if enters(step, node) {
-				last = walk.Steps[i:]
+				last = path[i:]
 				break
 			}
 		}
@@ -122,7 +123,7 @@ func (c *checker) checkEnds(steps []*search.Step) {
 		if trap := members[group[node]]; trap[0] == node && !leadsOn[group[node]] {
 			others := ""
 			if len(trap) > 1 {
-				others = " or from " + listed(idsOf(trap[1:]))
+				others = " or from " + listed(trap[1:])
 			}
 			c.warn(node, document.Pos{}, codeNoEnd, "there is no way to an end from here%s, so only the caller can end the call; add an edge that leads to an end node", others)
 		}

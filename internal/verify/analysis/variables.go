@@ -85,35 +85,28 @@ var consequences = map[usage.Use]string{
 // It trusts extractions and successful tools to give their values: otherwise
 // every use of every variable would be reported.
 func (c *checker) checkUnset() {
-	suspects := map[string][]usage.Read{}
-	for _, read := range c.reads {
-		if c.mayComeEarly(read) {
-			suspects[read.Name] = append(suspects[read.Name], read)
+	reads := slices.DeleteFunc(slices.Clone(c.reads), func(read usage.Read) bool { return !c.mayComeEarly(read) })
+	examples := c.space.Examples(c.whileUnset(reads), len(reads))
+	early := map[string][]int{}
+	for i, read := range reads {
+		if examples[i] != nil {
+			early[read.Name] = append(early[read.Name], i)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(suspects)) {
-		reads := suspects[name]
-		walks := c.space.Examples(c.whileUnset(name, reads))
-		var first *usage.Read
-		var path []*search.Step
-		var others []string
-		for i, read := range reads {
-			switch {
-			case walks[i] == nil:
-			case first == nil:
-				first, path = &read, walks[i].Steps
-			case read.Node != first.Node && !slices.Contains(others, read.Node.ID):
-				others = append(others, read.Node.ID)
+	for _, name := range slices.Sorted(maps.Keys(early)) {
+		first, path := reads[early[name][0]], examples[early[name][0]].Steps()
+		var others []*graph.Node
+		for _, i := range early[name] {
+			if node := reads[i].Node; node != first.Node {
+				others = append(others, node)
 			}
 		}
-		if first == nil {
-			continue
-		}
+		others = slices.Compact(others)
 		also := ""
 		if others != nil {
 			also = " (also at " + listed(others) + ")"
 		}
-		c.warn(first.Node, placeOf(*first), codeUnset, "%q %s where it may not be set yet%s, on the path %s; %s, test exists(%s) or give it a default",
+		c.warn(first.Node, placeOf(first), codeUnset, "%q %s where it may not be set yet%s, on the path %s; %s, test exists(%s) or give it a default",
 			name, consequences[first.Use], also, search.Route(path), c.remedyForUnset(name, path), name)
 	}
 }
@@ -122,13 +115,13 @@ func (c *checker) remedyForUnset(name string, path []*search.Step) string {
 	setters := c.setters[name]
 	for _, step := range slices.Backward(path) {
 		if step.Failed && slices.Contains(setters, step.At) {
-			return fmt.Sprintf("lead the failure elsewhere with on_error at %q", step.At.ID)
+			return "lead the failure elsewhere with on_error at " + step.At.Mention()
 		}
 	}
 	if setters == nil {
 		return "declare it without optional"
 	}
-	return fmt.Sprintf("go first through %q, which sets it", setters[0].ID)
+	return fmt.Sprintf("go first through %s, which sets it", setters[0].Mention())
 }
 
 func (c *checker) mayComeEarly(read usage.Read) bool {
@@ -156,11 +149,13 @@ func asksIfSet(test *condition.Term, name string) (asks bool) {
 	return asks
 }
 
-func (c *checker) whileUnset(name string, reads []usage.Read) search.Question {
-	q, unset := search.Question{Trusting: true}, c.space.Unset(name)
+func (c *checker) whileUnset(reads []usage.Read) search.Question {
+	q := search.Question{Trusting: true}
+	var unset []search.Guard
 	atNode, atEdge := map[*graph.Node][]int{}, map[*graph.Edge][]int{}
 	for i, read := range reads {
 		q.Goals = append(q.Goals, i)
+		unset = append(unset, c.space.Unset(read.Name))
 		if read.Edge != nil {
 			atEdge[read.Edge] = append(atEdge[read.Edge], i)
 		} else {
@@ -170,12 +165,12 @@ func (c *checker) whileUnset(name string, reads []usage.Read) search.Question {
 	q.Watch = func(_ int, step *search.Step, hit func(int, ...search.Guard)) int {
 		for _, guard := range step.Guards {
 			for _, goal := range atEdge[guard.Edge] {
-				hit(goal, unset)
+				hit(goal, unset[goal])
 			}
 		}
 		if enters(step, step.To.Node) {
 			for _, goal := range atNode[step.To.Node] {
-				hit(goal, unset)
+				hit(goal, unset[goal])
 			}
 		}
 		return 0

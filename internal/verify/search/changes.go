@@ -42,33 +42,74 @@ type change struct {
 	argument *document.Node
 }
 
-// after returns what a holding can become, the most natural first.
-func (c *change) after(h holding, m mode) (next []holding) {
-	store := func(owner int32, values []int) {
-		for _, value := range values {
-			next = append(next, holding{h.start, owner, int32(value)})
-		}
+// An effect is what a change may do to a value that one owner holds.
+type effect struct {
+	// One of the owners stores one of the values.
+	owners []int32
+	values []int
+	// stays says that the old value may be left, and goes that it may be dropped.
+	stays, goes bool
+}
+
+func (c *change) effectOn(holder int32, m mode) effect {
+	e := effect{owners: []int32{c.owner}, values: c.stores}
+	if m.proving {
+		e.values = c.anyOf
 	}
 	switch {
 	case c.drift && !m.proving:
-		return []holding{h}
+		return effect{stays: true}
 	case c.drift:
+		e.owners = nil
 		for owner := byModel; owner < len(c.variable.owners); owner++ {
-			store(int32(owner), c.anyOf)
+			e.owners = append(e.owners, int32(owner))
 		}
-		return append(next, holding{start: h.start})
-	case m.proving:
-		store(c.owner, c.anyOf)
+		e.goes = true
+	case len(e.values) > 0 && (!c.optional || m.trusting):
+	case holder == byNobody || c.drops == nil:
+		e.stays = true
 	default:
-		store(c.owner, c.stores)
+		e.stays = !c.drops(holder)
+		e.goes = !e.stays || m.proving && holder == byOtherTools && c.owner == byOtherTools
 	}
-	if len(next) > 0 && (!c.optional || m.trusting) {
-		return next
+	return e
+}
+
+// after returns what a holding can become in an example, the most natural first.
+func (c *change) after(h holding, m mode) (next []holding) {
+	e := c.effectOn(h.owner, m)
+	for _, value := range e.values {
+		next = append(next, holding{h.start, c.owner, int32(value)})
 	}
-	if h.owner != byNobody && c.drops != nil && c.drops(h.owner) {
-		h = holding{start: h.start}
+	if e.goes {
+		return append(next, holding{start: h.start})
 	}
-	return append(next, h)
+	if e.stays {
+		return append(next, h)
+	}
+	return next
+}
+
+// replacements are the holdings that can take the place of one with this start.
+func (e effect) replacements(start int) (rows []row) {
+	for _, owner := range e.owners {
+		rows = append(rows, row{int32(start), owner, bitsOf(e.values...)})
+	}
+	if e.goes {
+		rows = append(rows, rowOf(holding{start: int32(start)}))
+	}
+	return rows
+}
+
+func (c *change) rowsAfter(r row, m mode) (rows []row) {
+	e := c.effectOn(r.owner, m)
+	for start := range r.starts() {
+		rows = append(rows, e.replacements(start)...)
+	}
+	if e.stays {
+		rows = append(rows, r)
+	}
+	return rows
 }
 
 func driftOf(v *variable) *change {
@@ -125,7 +166,7 @@ func (vs *variableSet) changesOf(tool *graph.Tool, failed bool) []*change {
 		}
 		if v := vs.byName[tool.StatusVariable]; tool.StatusVariable != "" {
 			status := []int{v.find(map[bool]string{false: "success", true: "failure"}[failed])}
-			changes = append(changes, &change{variable: v, owner: int32(slices.Index(v.owners, tool.Key)), stores: status, anyOf: status})
+			changes = append(changes, &change{variable: v, owner: v.ownerFor(tool), stores: status, anyOf: status})
 		}
 		if v := vs.byName[usage.ToolError]; v != nil && !v.written {
 			c := &change{variable: v, owner: byModel, drops: func(int32) bool { return true }}
@@ -143,7 +184,7 @@ func (vs *variableSet) changesOf(tool *graph.Tool, failed bool) []*change {
 
 func (vs *variableSet) output(tool *graph.Tool, output graph.Output, failed bool) *change {
 	v := vs.byName[output.Name]
-	c := &change{variable: v, owner: int32(slices.Index(v.owners, tool.Key)), optional: true, path: output.Path}
+	c := &change{variable: v, owner: v.ownerFor(tool), optional: true, path: output.Path}
 	if !failed {
 		c.stores = v.where(isSet)
 		c.anyOf = v.where(isSet)
@@ -168,7 +209,7 @@ func (vs *variableSet) startOf(tool *graph.Tool) []*change {
 	return vs.cached(changeKey{of: &tool.Background}, func() []*change {
 		return each(behaviour.Action{Tool: tool}.Outputs(), func(name string) *change {
 			v := vs.byName[name]
-			return &change{variable: v, drops: func(owner int32) bool { return v.owners[owner] == tool.Key }}
+			return &change{variable: v, owner: v.ownerFor(tool), drops: func(owner int32) bool { return v.owners[owner] == tool.Key }}
 		})
 	})
 }

@@ -68,20 +68,21 @@ func (s *Space) Goals() []Goal {
 // A survey is a search for all goals.
 type survey struct {
 	*Space
-	goals   []Goal
-	numbers map[Goal]int
-	whole   *view
+	goals    []Goal
+	numbers  map[Goal]int
+	whole    *view
+	wordings map[*graph.Node]*wording
 	// first holds a quick way to most goals, which no session has tried yet.
 	first map[int]*visit
 }
 
 func (s *Space) survey() *survey {
-	v := &survey{Space: s, goals: s.Goals(), numbers: map[Goal]int{}, whole: s.wholeView(mode{})}
+	v := &survey{Space: s, goals: s.Goals(), numbers: map[Goal]int{}, whole: s.wholeView(mode{}), wordings: map[*graph.Node]*wording{}}
 	all := map[int]bool{}
 	for number, goal := range v.goals {
 		v.numbers[goal], all[number] = number, true
 	}
-	w := &sweep{view: v.whole, watch: v.watch, from: s.folded.start, wanted: all, enough: len(all), natural: true, revisits: 3}
+	w := &sweep{view: v.whole, watch: v.plausibly(v.watch), from: s.folded.start, wanted: all, enough: len(all), natural: true, revisits: 3}
 	v.first, _ = w.run(w.start)
 	return v
 }
@@ -95,30 +96,26 @@ func (v *survey) watch(_ int, step *Step, hit func(int, ...Guard)) int {
 	return 0
 }
 
-func (v *survey) decide(open func(number int) bool) map[int]Answer {
+func (v *survey) question(open func(number int) bool) Question {
 	q := Question{Watch: v.watch}
 	for number := range v.goals {
 		if open(number) {
 			q.Goals = append(q.Goals, number)
 		}
 	}
-	// An example costs far less than the search for a proof that finds it.
 	v.Renew()
-	walks := v.Examples(q)
-	q.Goals = slices.DeleteFunc(q.Goals, func(number int) bool { return walks[number] != nil })
-	v.Renew()
-	answers := v.Decide(q)
-	for number, walk := range walks {
-		answers[number] = Answer{Walk: walk}
-	}
-	return answers
+	return q
 }
 
 // Unreachable returns the goals that no call can reach.
 func (s *Space) Unreachable() map[Goal]bool {
-	v, never := s.survey(), map[Goal]bool{}
-	for number, answer := range v.decide(func(number int) bool { return v.first[number] == nil }) {
-		if answer.Never {
+	v := s.survey()
+	// An example costs far less than the search for a proof that finds it.
+	examples := s.inquire(v.question(func(number int) bool { return v.first[number] == nil }), s.folded, mode{})
+	open := v.question(func(number int) bool { return v.first[number] == nil && examples[number] == nil })
+	never := map[Goal]bool{}
+	for number, arrival := range s.inquire(open, s.folded, mode{proving: true}) {
+		if arrival == nil {
 			never[v.goals[number]] = true
 		}
 	}
@@ -158,7 +155,19 @@ func (s *Space) Cover() (calls []Call, missed map[Goal]Answer) {
 		}
 	}
 	missed = map[Goal]Answer{}
-	answers := t.decide(func(number int) bool { return t.reached[t.goals[number]] == 0 })
+	unreached := func(number int) bool { return t.reached[t.goals[number]] == 0 }
+	for _, watch := range []Watch{t.plausibly(t.watch), t.watch} {
+		q := t.question(unreached)
+		q.Watch = watch
+		examples := s.inquire(q, s.folded, mode{})
+		for _, number := range q.Goals {
+			if arrival := examples[number]; arrival != nil && unreached(number) {
+				t.Renew()
+				t.add(number, arrival.path())
+			}
+		}
+	}
+	answers := s.Decide(t.question(unreached))
 	for number, goal := range t.goals {
 		if walk := answers[number].Walk; walk != nil && t.reached[goal] == 0 {
 			t.Renew()
@@ -216,12 +225,15 @@ func (t *tour) add(number int, path []*Step) {
 
 // onward returns the path and the nearest way on from it to a step that is wanted, or nil.
 func (t *tour) onward(path []*Step, rank int, wanted func(*Step) bool) []*Step {
-	branches, blocked := t.whole.follow(path, false)
+	branches, blocked := t.whole.follow(t.whole.start, path, false)
 	if blocked != nil {
 		return nil
 	}
 	w := &sweep{view: t.whole, from: path[len(path)-1].To, wanted: map[int]bool{0: true}, enough: 1, natural: true, revisits: 2, limit: nearby}
-	w.watch = func(_ int, step *Step, hit func(int, ...Guard)) int {
+	for _, step := range path {
+		w.memory = resultAfter(w.memory, step)
+	}
+	w.watch = t.plausibly(func(_ int, step *Step, hit func(int, ...Guard)) int {
 		if rankOf([]*Step{step}) > rank {
 			return -1
 		}
@@ -229,7 +241,7 @@ func (t *tour) onward(path []*Step, rank int, wanted func(*Step) bool) []*Step {
 			hit(0)
 		}
 		return 0
-	}
+	})
 	if found, _ := w.run(branches[0].world); len(found) > 0 {
 		return slices.Concat(path, found[0].path())
 	}

@@ -1,6 +1,8 @@
 package search
 
 import (
+	"cmp"
+	"math/big"
 	"slices"
 
 	"github.com/callflow/callflow/internal/core/condition"
@@ -26,7 +28,12 @@ func (s *Space) When(condition *condition.Condition, holds bool) Guard {
 }
 
 // Unset returns the guard that a variable which the flow reads has no value.
-func (s *Space) Unset(name string) Guard { return Guard{formula: s.compile(existence(name))} }
+func (s *Space) Unset(name string) Guard {
+	if !s.byName[name].tested {
+		clear(s.wholeViews)
+	}
+	return Guard{formula: s.compile(existence(name))}
+}
 
 // A formula is a condition, taken apart down to its single tests.
 type formula struct {
@@ -45,12 +52,21 @@ type atom struct {
 	// the last one, unless the test may read anything or change at any time.
 	exact   bool
 	outcome *variable
+	// against is what an exact test of one variable compares it with, and passed the values that pass.
+	against *constant
+	passed  *big.Int
+}
+
+// A constant is a number, or else a text.
+type constant struct {
+	text   string
+	number *big.Rat
 }
 
 // A filter keeps some of a variable's values.
 type filter struct {
 	variable *variable
-	keeps    []bool
+	keeps    *big.Int
 }
 
 // filters is one case in which a formula turns out as wanted: all must pass.
@@ -83,7 +99,10 @@ func (vs *variableSet) newAtom(t *condition.Term) *atom {
 		v.tested = true
 		unsteady = unsteady || usage.NamesPlace(v.name) || usage.System(v.name) && (v.written || vs.defaults[v.name] != "")
 	}
-	exact := len(names) == 0 || len(names) == 1 && a.variables[0].clues.compared(t)
+	if len(names) == 1 {
+		a.against = a.variables[0].clues.compared(t)
+	}
+	exact := len(names) == 0 || a.against != nil
 	if !exact {
 		for _, v := range a.variables {
 			v.clues.guess(t)
@@ -106,9 +125,9 @@ func (vs *variableSet) newAtom(t *condition.Term) *atom {
 	return a
 }
 
-// compared notes the constant that a test compares its one variable with, and
-// reports false for any other kind of test.
-func (c *clues) compared(t *condition.Term) bool {
+// compared notes and returns the constant that a test compares its one variable
+// with. It returns nil for any other kind of test.
+func (c *clues) compared(t *condition.Term) *constant {
 	op := t.Op
 	if op == condition.Equation {
 		op = t.Text
@@ -116,29 +135,35 @@ func (c *clues) compared(t *condition.Term) bool {
 	switch op {
 	case condition.Variable:
 		c.pin("true")
-		return true
+		return &constant{text: "true"}
 	case "exists", "not_exist":
-		return t.Args[0].Op == condition.Variable
+		if t.Args[0].Op != condition.Variable {
+			return nil
+		}
+		return &constant{}
 	case "==", "!=", "<", "<=", ">", ">=":
 	default:
-		return false
+		return nil
 	}
-	subject, constant := t.Args[0], t.Args[1]
+	subject, other := t.Args[0], t.Args[1]
 	if subject.Op != condition.Variable {
-		subject, constant = constant, subject
+		subject, other = other, subject
 	}
-	equality, number := op == "==" || op == "!=", decimal(constant.Text)
+	equality, number := op == "==" || op == "!=", decimal(other.Text)
 	switch {
 	case subject.Op != condition.Variable:
-		return false
-	case equality && (constant.Op == condition.Text || constant.Op == condition.Truth):
-		c.pin(constant.Text)
-	case number != nil && (constant.Op == condition.Number || constant.Op == condition.Text && t.Op == condition.Equation):
+		return nil
+	case equality && (other.Op == condition.Text || other.Op == condition.Truth):
+		c.pin(other.Text)
+		return &constant{text: other.Text}
+	case number != nil && (other.Op == condition.Number || other.Op == condition.Text && t.Op == condition.Equation):
 		c.numbers = append(c.numbers, number)
+		return &constant{number: number}
+	case other.Op == condition.Nil:
+		return &constant{}
 	default:
-		return constant.Op == condition.Nil
+		return nil
 	}
-	return true
 }
 
 // cases returns the ways in which the formula turns out as wanted. For a proof
@@ -200,17 +225,13 @@ func union(cases, more []filters) []filters {
 			continue
 		}
 		old := cases[index][0]
-		cases[index] = filters{newFilter(old.variable, func(i int) bool { return old.keeps[i] || added[0].keeps[i] })}
+		cases[index] = filters{{old.variable, new(big.Int).Or(old.keeps, added[0].keeps)}}
 	}
 	return cases
 }
 
 func newFilter(v *variable, keep func(index int) bool) *filter {
-	f := &filter{v, make([]bool, len(v.values))}
-	for i := range f.keeps {
-		f.keeps[i] = keep(i)
-	}
-	return f
+	return &filter{v, bitsWhere(len(v.values), keep)}
 }
 
 // An assignment is a scope that gives an atom's variables one value each.
@@ -220,6 +241,8 @@ func (a assignment) Lookup(name string) (string, bool) { return a[name].text, a[
 
 func (a *atom) cases(holds, proving bool) []filters {
 	switch {
+	case a.against != nil && (a.exact || !proving):
+		return a.comparisonCases(holds)
 	case a.exact || !proving:
 		tries := 40 * maxCases
 		return a.enumerate(holds, assignment{}, nil, &tries)
@@ -233,6 +256,50 @@ func (a *atom) cases(holds, proving bool) []filters {
 		}))
 	}
 	return []filters{remembered}
+}
+
+func (a *atom) comparisonCases(holds bool) []filters {
+	v := a.variables[0]
+	if a.passed == nil {
+		a.passed = a.valuesThatPass(v)
+	}
+	keeps := a.passed
+	if !holds {
+		all := new(big.Int).Sub(bitsOf(len(v.values)), big.NewInt(1))
+		keeps = all.AndNot(all, a.passed)
+	}
+	if keeps.Sign() == 0 {
+		return nil
+	}
+	return []filters{{{v, keeps}}}
+}
+
+// valuesThatPass evaluates the test once for the values below its constant, once
+// for those at it and once for those above, since a variable may have thousands.
+func (a *atom) valuesThatPass(v *variable) *big.Int {
+	const below, at, above = 0, 1, 2
+	var tried, passes [above + 1]bool
+	text, rank := v.find(a.against.text), -1
+	if a.against.number != nil {
+		rank, _ = slices.BinarySearchFunc(v.numbers, a.against.number, (*big.Rat).Cmp)
+	}
+	evaluate := func(i int) bool { return a.test.Holds(assignment{v.name: v.values[i]}) }
+	return bitsWhere(len(v.values), func(i int) bool {
+		side := below
+		switch {
+		case i == v.unset(), rank >= 0 && v.ranks[i] < 0:
+			return evaluate(i)
+		case rank >= 0:
+			side = at + cmp.Compare(v.ranks[i], rank)
+		case i == text:
+			side = at
+		}
+		if !tried[side] {
+			tried[side] = true
+			passes[side] = evaluate(i)
+		}
+		return passes[side]
+	})
 }
 
 // enumerate fixes each variable but the last to one value in turn, and filters the last.
@@ -250,7 +317,7 @@ func (a *atom) enumerate(holds bool, scope assignment, fixed filters, tries *int
 			scope[v.name] = v.values[i]
 			return a.test.Holds(scope) == holds
 		})
-		if !slices.Contains(last.keeps, true) {
+		if last.keeps.Sign() == 0 {
 			return nil
 		}
 		return []filters{append(slices.Clip(fixed), last)}

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"math/big"
 	"regexp"
-	"regexp/syntax"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/callflow/callflow/internal/core/condition"
 	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/schema"
 	"github.com/callflow/callflow/internal/core/usage"
 )
 
@@ -63,7 +63,7 @@ func (c *clues) schema(property *document.Node) {
 	c.typed(kind, choices, nil)
 	c.suggest(map[string]string{"array": "[]", "object": "{}"}[kind])
 	if pattern := property.Get("pattern"); pattern != nil {
-		c.suggest(matching(pattern.Text))
+		c.suggest(schema.Matching(pattern.Text))
 	}
 }
 
@@ -101,7 +101,7 @@ func (c *clues) guess(test *condition.Term) {
 		case "len":
 			measured = true
 		case "matches":
-			c.guesses = append(c.guesses, matching(part.Args[1].Text))
+			c.guesses = append(c.guesses, schema.Matching(part.Args[1].Text))
 		case condition.Text, condition.Number:
 			if number := decimal(part.Text); number != nil {
 				numbers = append(numbers, number)
@@ -228,39 +228,4 @@ func sampleFor(name string) string {
 		return sampleFailure
 	}
 	return "sample-" + notInSample.ReplaceAllString(strings.ToLower(name), "-")
-}
-
-// matching returns a text that a pattern is likely to match.
-func matching(pattern string) string {
-	parsed, err := syntax.Parse(pattern, syntax.Perl)
-	if err != nil {
-		return ""
-	}
-	return shortestMatch(parsed)
-}
-
-func shortestMatch(re *syntax.Regexp) string {
-	switch re.Op {
-	case syntax.OpLiteral:
-		return string(re.Rune)
-	case syntax.OpAnyChar, syntax.OpAnyCharNotNL:
-		return "a"
-	case syntax.OpCharClass:
-		for _, wanted := range "1aA" {
-			for span := range slices.Chunk(re.Rune, 2) {
-				if span[0] <= wanted && wanted <= span[1] {
-					return string(wanted)
-				}
-			}
-		}
-		return string(re.Rune[max(len(re.Rune)-1, 0):])
-	case syntax.OpConcat:
-		return strings.Join(each(re.Sub, shortestMatch), "")
-	case syntax.OpAlternate, syntax.OpCapture, syntax.OpPlus:
-		return shortestMatch(re.Sub[0])
-	case syntax.OpRepeat:
-		return strings.Repeat(shortestMatch(re.Sub[0]), re.Min)
-	default:
-		return ""
-	}
 }

@@ -1,5 +1,7 @@
 package search
 
+import "math/big"
+
 // A plan gives the variables the values with which a call takes a path.
 type plan struct {
 	starts map[*variable]pick
@@ -16,6 +18,8 @@ type storing struct {
 type pick struct {
 	value
 	matters weight
+	// held is the variable once the pick has been made.
+	held holding
 }
 
 type weight int
@@ -26,15 +30,62 @@ const (
 	beingThis
 )
 
-// A demand is one thing that a path does with one variable.
+// A demand is a change that a step makes to one variable, or the values that it must have there.
 type demand struct {
-	operation
-	step int
+	change *change
+	mode   mode
+	step   int
+
+	keeps   *big.Int
+	matters weight
+}
+
+func (d demand) after(h holding) []holding {
+	switch {
+	case d.change != nil:
+		return d.change.after(h, d.mode)
+	case d.keeps.Bit(int(h.value())) == 1:
+		return []holding{h}
+	default:
+		return nil
+	}
 }
 
 // plan picks the most natural values that take the path, or returns nil if there are none.
 func (s *Space) plan(path []*Step, m mode) *plan {
-	branches, blocked := s.wholeView(m).follow(path, true)
+	demands := s.demandsOf(path, s.wholeView(m).start, m)
+	if demands == nil {
+		return nil
+	}
+	p := newPlan()
+	for _, v := range s.all {
+		if s.byName[v.name] == v && !p.solve(v, startsOf(v, m), demands[v]) {
+			return nil
+		}
+	}
+	return p
+}
+
+// planFrom is plan for the rest of a call, in which each variable has one holding by now.
+func (s *Space) planFrom(held world, path []*Step, m mode) *plan {
+	demands := s.demandsOf(path, held, m)
+	if demands == nil {
+		return nil
+	}
+	p := newPlan()
+	for v, own := range demands {
+		if s.byName[v.name] == v && !p.solve(v, []holding{s.sets.only(s.worlds.at(held, v))}, own) {
+			return nil
+		}
+	}
+	return p
+}
+
+func newPlan() *plan { return &plan{starts: map[*variable]pick{}, stored: map[storing]pick{}} }
+
+// demandsOf chooses a case for each guard, which leaves the variables independent. It returns nil if no case fits.
+func (s *Space) demandsOf(path []*Step, from world, m mode) map[*variable][]demand {
+	branches, blocked := s.wholeView(m).follow(from, path, true)
 	if blocked != nil {
 		return nil
 	}
@@ -42,31 +93,36 @@ func (s *Space) plan(path []*Step, m mode) *plan {
 	for c := branches[0].chosen; c != nil; c = c.earlier {
 		cases = append(cases, c.filters)
 	}
-	demands := make([][]demand, len(s.all))
+	demands := map[*variable][]demand{}
 	for i, step := range path {
 		for range step.Guards {
 			for _, f := range cases[len(cases)-1] {
-				demands[f.variable.index] = append(demands[f.variable.index], demand{operation{filter: f}, i})
+				demands[f.variable] = withFilter(demands[f.variable], f)
 			}
 			cases = cases[:len(cases)-1]
 		}
 		for _, c := range step.changes {
 			if !c.drift {
-				demands[c.variable.index] = append(demands[c.variable.index], demand{operation{change: c, mode: m}, i})
+				demands[c.variable] = append(demands[c.variable], demand{change: c, mode: m, step: i})
 			}
 		}
 	}
-	p := &plan{starts: map[*variable]pick{}, stored: map[storing]pick{}}
-	for _, v := range s.all {
-		if s.byName[v.name] == v && !p.solve(v, demands[v.index], m) {
-			return nil
-		}
+	return demands
+}
+
+// withFilter makes one demand of filters in a row, so that a value which fails them fails at once.
+func withFilter(demands []demand, f *filter) []demand {
+	last := len(demands) - 1
+	if last < 0 || demands[last].change != nil {
+		return append(demands, demand{keeps: f.keeps, matters: f.weight()})
 	}
-	return p
+	demands[last].keeps = new(big.Int).And(demands[last].keeps, f.keeps)
+	demands[last].matters = max(demands[last].matters, f.weight())
+	return demands
 }
 
 // solve picks the values of one variable, which no other constrains any more.
-func (p *plan) solve(v *variable, demands []demand, m mode) bool {
+func (p *plan) solve(v *variable, starts []holding, demands []demand) bool {
 	type attempt struct {
 		index int
 		from  holding
@@ -83,22 +139,22 @@ func (p *plan) solve(v *variable, demands []demand, m mode) bool {
 			met, matters := meet(index+1, next)
 			switch {
 			case !met:
-			case d.filter != nil:
-				return true, max(matters, d.filter.weight())
+			case d.change == nil:
+				return true, max(matters, d.matters)
 			case i < len(d.change.stores):
-				p.stored[storing{d.step, d.change}] = pick{v.values[next.stored], matters}
+				p.stored[storing{d.step, d.change}] = pick{v.values[next.stored], matters, next}
 				return true, notAtAll
 			default:
-				p.stored[storing{d.step, d.change}] = pick{matters: beingThis}
+				p.stored[storing{d.step, d.change}] = pick{matters: beingThis, held: next}
 				return true, matters
 			}
 		}
 		failed[attempt{index, h}] = true
 		return false, notAtAll
 	}
-	for _, start := range startsOf(v, m) {
+	for _, start := range starts {
 		if met, matters := meet(0, start); met {
-			p.starts[v] = pick{v.values[start.start], matters}
+			p.starts[v] = pick{v.values[start.start], matters, start}
 			return true
 		}
 	}
@@ -106,10 +162,9 @@ func (p *plan) solve(v *variable, demands []demand, m mode) bool {
 }
 
 func (f *filter) weight() weight {
-	for i, keeps := range f.keeps {
-		if keeps != f.variable.values[i].set {
-			return beingThis
-		}
+	everySet := new(big.Int).Sub(bitsOf(f.variable.unset()), big.NewInt(1))
+	if f.keeps.Cmp(everySet) == 0 {
+		return beingSet
 	}
-	return beingSet
+	return beingThis
 }

@@ -4,8 +4,10 @@
 // The interpreter itself is stepped through an outline of the flow, in which
 // the search decides how each condition turns out. That gives a finite graph of
 // states, whose steps say what they need of the variables and what they store.
-// A search of that graph follows only the variables that have proved to matter,
-// as sets of sample values, one for each way that the conditions can fall.
+// Variables are followed as sets of sample values, one for each way that the
+// conditions can fall. An inquiry tries three means on each question, the
+// cheapest first: a sweep with no variables, a bound that joins all the values
+// that come to a state, and sweeps with the variables that have proved to matter.
 //
 // A proof allows more than a call can do, so what it cannot reach no call can.
 // A walk counts only once a real session of the real flow has taken it.
@@ -17,14 +19,16 @@ import (
 
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/core/condition"
+	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
 )
 
 const (
-	// DefaultBudget is the work that one question may take, in states searched.
-	DefaultBudget = 3_000_000
-	// stepCost is what one step of the interpreter counts for.
-	stepCost = 10
+	// Unless it is given a budget, one question may search this many states.
+	leastBudget   = 3_000_000
+	budgetPerNode = 3_000
+	// moveCost is what one move of the interpreter counts for.
+	moveCost = 10
 )
 
 // Options say what is known beyond the flow.
@@ -50,11 +54,17 @@ type Space struct {
 	graph   *graph.Graph
 	outline *outline
 	*variableSet
+	sets       *sets
+	worlds     *worlds
+	wholeViews map[mode]*view
+	// arguments has a sample for each schema.
+	arguments map[string]*document.Node
 	// folded is finite; exact may not be, and only ever gives examples.
 	folded, exact *stateGraph
 
 	budget, left int
-	stepped      int
+	// built is the work that went into the states.
+	built int
 
 	ctx      context.Context
 	progress func(status string)
@@ -65,18 +75,29 @@ type Space struct {
 func New(ctx context.Context, f *flow.Flow, options Options) *Space {
 	s := &Space{flow: f, graph: graph.Of(f), budget: options.Budget, ctx: ctx, progress: options.Progress}
 	if s.budget <= 0 {
-		s.budget = DefaultBudget
+		s.budget = max(leastBudget, budgetPerNode*len(s.graph.Nodes))
 	}
 	s.variableSet = newVariableSet(s.graph, options)
+	s.sets = newSets()
+	s.worlds = newWorlds(s.sets, len(s.all))
+	s.wholeViews = map[mode]*view{}
+	s.arguments = map[string]*document.Node{}
 	s.outline = newOutline(s.graph, s.variableSet)
-	s.folded = newStateGraph(newProber(s.outline.graph, false), s.graph)
-	s.exact = newStateGraph(newProber(s.outline.graph, true), s.graph)
+	s.folded = newStateGraph(s, false)
+	s.exact = newStateGraph(s, true)
 	s.Renew()
 	return s
 }
 
 // Renew gives the next questions a whole budget.
 func (s *Space) Renew() { s.left = s.budget }
+
+// spendAtMost sets the rest of the budget aside, until the function that it returns is called.
+func (s *Space) spendAtMost(amount int) (restore func()) {
+	aside := max(s.left-amount, 0)
+	s.left -= aside
+	return func() { s.left += aside }
+}
 
 // Spent reports whether the budget has run out. States of the interpreter are
 // kept, so they count against every question.
@@ -85,7 +106,7 @@ func (s *Space) Spent() bool {
 	if s.progress != nil && s.polls%1024 == 0 {
 		s.progress(fmt.Sprintf("%s: searched %d states", s.graph.File, s.polls))
 	}
-	return s.left <= 0 || s.stepped*stepCost > s.budget || s.ctx.Err() != nil
+	return s.left <= 0 || s.built > s.budget || s.ctx.Err() != nil
 }
 
 // Steps returns the steps of ordinary calls, whatever the variables hold, but
@@ -96,7 +117,7 @@ func (s *Space) Steps(skip func(*Step) bool) (steps []*Step, complete bool) {
 		if s.Spent() {
 			return nil, false
 		}
-		for _, step := range s.stepsFrom(queue[0], false) {
+		for _, step := range queue[0].ordinarySteps() {
 			if skip(step) {
 				continue
 			}

@@ -15,14 +15,15 @@ func (s *Space) OverBudget() string {
 }
 
 // whyUndecided says why a path was neither ruled out nor taken by a real session.
-func (s *Space) whyUndecided(path []*Step, spent bool) string {
-	if path == nil && spent {
+func (s *Space) whyUndecided(arrival *visit, spent bool) string {
+	if arrival == nil && spent {
 		return s.OverBudget()
-	} else if path == nil {
+	} else if arrival == nil {
 		return "the conditions have too many cases"
 	}
+	path, whole := arrival.path(), s.wholeView(mode{})
 	suspect := "the path " + Route(path)
-	_, blocked := s.wholeView(mode{}).follow(path, false)
+	_, blocked := whole.follow(whole.start, path, false)
 	if blocked != nil {
 		for _, v := range withVariablesOf(nil, *blocked, false) {
 			if v.drifts {
@@ -42,7 +43,7 @@ func (s *Space) whyUndecided(path []*Step, spent bool) string {
 	}
 }
 
-func isOdd(step *Step) bool { return step.move.odd }
+func isOdd(step *Step) bool { return step.odd }
 
 // Route writes the nodes that a path enters and its turns for the worse,
 // leaving out the middle of a very long one.
@@ -53,12 +54,12 @@ func Route(path []*Step) string {
 		if step.Failed {
 			stops[len(stops)-1] += " (" + step.Tool.Name + " fails)"
 		}
-		if step.Edge == nil {
+		if step.Edge == nil || step.To.Node == nowhere {
 			continue
 		}
 		stop := step.To.Node.ID
-		if name := step.To.Node.Name; !strings.HasSuffix(stop, name) { // an export's ids tell a reader nothing
-			stop = strconv.Quote(name)
+		if step.To.Node.Named() {
+			stop = strconv.Quote(step.To.Node.Name)
 		}
 		if kind := step.Edge.Kind; kind == graph.EdgeGlobal || kind == graph.EdgeBack {
 			stop += " (" + kind + ")"

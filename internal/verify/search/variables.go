@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"math/big"
 	"slices"
 	"strings"
 
@@ -22,7 +23,11 @@ type variable struct {
 	index int
 	// values are the samples, the most natural first. Between them they give
 	// every outcome that the exact tests of the variable can have together.
-	values []value
+	values  []value
+	indexes map[string]int
+	// ranks order the values that are plain decimals, which numbers lists once each. Others have -1.
+	ranks   []int
+	numbers []*big.Rat
 	// starts are the values that it can have before any node stores one.
 	starts []int
 	// owners are the keys of the tools that store it, after nobody and the model.
@@ -48,10 +53,48 @@ type value struct {
 const (
 	byNobody = iota
 	byModel
+	// byOtherTools stands for all the tools past those that are told apart.
+	byOtherTools = 18
 )
 
+func (v *variable) addOwner(tool *graph.Tool) {
+	switch {
+	case slices.Contains(v.owners, tool.Key):
+	case len(v.owners) < byOtherTools:
+		v.owners = append(v.owners, tool.Key)
+	case len(v.owners) == byOtherTools:
+		v.owners = append(v.owners, "other tools")
+	}
+}
+
+func (v *variable) ownerFor(tool *graph.Tool) int32 {
+	if index := slices.Index(v.owners, tool.Key); index >= 0 {
+		return int32(index)
+	}
+	return byOtherTools
+}
+
+func (v *variable) indexValues() {
+	v.indexes = map[string]int{}
+	decimals := each(v.values, func(sample value) *big.Rat { return decimal(sample.text) })
+	v.numbers = slices.DeleteFunc(slices.Clone(decimals), func(number *big.Rat) bool { return number == nil })
+	slices.SortFunc(v.numbers, (*big.Rat).Cmp)
+	v.numbers = slices.CompactFunc(v.numbers, func(a, b *big.Rat) bool { return a.Cmp(b) == 0 })
+	v.ranks = slices.Repeat([]int{-1}, len(v.values))
+	for i, sample := range v.values[:v.unset()] {
+		v.indexes[sample.text] = i
+		if decimals[i] != nil {
+			v.ranks[i], _ = slices.BinarySearchFunc(v.numbers, decimals[i], (*big.Rat).Cmp)
+		}
+	}
+}
+
+// find returns the index of a sample, or -1.
 func (v *variable) find(text string) int {
-	return slices.IndexFunc(v.values, func(sample value) bool { return sample.set && sample.text == text })
+	if index, found := v.indexes[text]; found {
+		return index
+	}
+	return -1
 }
 
 func (v *variable) unset() int { return len(v.values) - 1 }
@@ -80,14 +123,13 @@ type variableSet struct {
 	// drifts come with every input, turn with the caller's words, and refusal with a tool that cannot start.
 	drifts, turn, refusal []*change
 	changes               map[changeKey][]*change
-	sets                  sets
 }
 
 func newVariableSet(g *graph.Graph, options Options) *variableSet {
 	vs := &variableSet{
 		defaults: g.Declared.Defaults, byName: map[string]*variable{}, reads: map[*graph.Node][]*variable{},
 		formulas: map[*condition.Condition]*formula{}, atoms: map[string]*atom{}, needs: map[*graph.Tool]*formula{},
-		changes: map[changeKey][]*change{}, sets: newSets(),
+		changes: map[changeKey][]*change{},
 	}
 	for _, input := range options.Inputs {
 		v := vs.named(input.Name)
@@ -146,9 +188,7 @@ func (vs *variableSet) study(node *graph.Node) {
 		own := func(name string) *variable {
 			v := vs.named(name)
 			v.drifts = v.drifts || tool.Background
-			if !slices.Contains(v.owners, tool.Key) {
-				v.owners = append(v.owners, tool.Key)
-			}
+			v.addOwner(tool)
 			return v
 		}
 		if tool.Background {
@@ -250,11 +290,12 @@ func (vs *variableSet) fixSamples(v *variable) {
 		v.clues.pin(fallback)
 	}
 	v.values = v.clues.values(v.name)
+	v.indexValues()
 	start := v.unset()
 	if hasDefault {
 		start = v.find(fallback)
 	}
-	if v.input == nil && (v.written || v.name == usage.LastUserMessage || v.name == usage.ToolError) {
+	if v.input == nil && (v.written && !usage.System(v.name) || v.name == usage.LastUserMessage || v.name == usage.ToolError) {
 		v.starts = []int{start}
 		return
 	}

@@ -26,6 +26,8 @@ type Walk struct {
 	Events  []interpreter.Event
 	// Steps lead as far as the goal. The call goes on from there until it waits for the caller.
 	Steps []*Step
+	// Assumed are the steps at which the path rests on what a piece of code gave.
+	Assumed []*Step
 }
 
 // A walker gives a real session the inputs that take it along a path.
@@ -35,11 +37,29 @@ type walker struct {
 	plan   *plan
 	driver drive.Driver
 	failed bool
+	// happened are the edges that the session took, and its tools' outcomes.
+	happened []Goal
 }
 
 // walk returns nil unless a session takes the path's edges and has its tools' outcomes.
 func (s *Space) walk(path []*Step, m mode) *Walk {
-	if path == nil || slices.ContainsFunc(path, isOdd) {
+	w := s.newWalker(path, m)
+	if w == nil || !w.walk(func(int) {}) {
+		return nil
+	}
+	return w.Walk
+}
+
+func (s *Space) walkTo(arrival *visit) *Walk {
+	if arrival == nil {
+		return nil
+	}
+	return s.walk(arrival.path(), mode{})
+}
+
+// newWalker returns one with a new session, or nil if no values take the path.
+func (s *Space) newWalker(path []*Step, m mode) *walker {
+	if slices.ContainsFunc(path, isOdd) {
 		return nil
 	}
 	w := &walker{Space: s, Walk: &Walk{Steps: path}, plan: s.plan(path, m)}
@@ -48,18 +68,27 @@ func (s *Space) walk(path []*Step, m mode) *Walk {
 	}
 	w.Options.Variables = w.hostVariables()
 	w.Options.CallID = sampleCallID
-	session, _ := interpreter.NewSession(s.flow, w.Options) // only other options can be wrong
-	w.driver = drive.Driver{Session: session, Observe: w.note}
-	for i, step := range path {
-		if step.move.input.Kind != "" {
+	w.driver.Session, _ = interpreter.NewSession(s.flow, w.Options) // only other options can be wrong
+	return w
+}
+
+// walk reports whether the session took the path. It calls waiting with the index
+// of each step that needs an input, if the session has come just that far.
+func (w *walker) walk(waiting func(index int)) bool {
+	w.driver.Observe = w.note
+	var wanted []Goal
+	for i, step := range w.Walk.Steps {
+		if step.move.input.Kind != "" && !w.failed {
+			w.answerPlainly(routine)
+			if len(w.happened) == len(wanted) {
+				waiting(i)
+			}
 			w.makeMove(i)
 		}
+		wanted = append(wanted, goalsOf(step)...)
 	}
 	w.answerPlainly(func(interpreter.Effect) bool { return true })
-	if w.failed || !w.tookPath() {
-		return nil
-	}
-	return w.Walk
+	return !w.failed && len(w.happened) >= len(wanted) && slices.Equal(w.happened[:len(wanted)], wanted)
 }
 
 const sampleCallID = "call_test"
@@ -88,6 +117,11 @@ func (w *walker) hostVariables() map[string]string {
 func (w *walker) note(in interpreter.Input, out interpreter.Output) {
 	w.Inputs = append(w.Inputs, in)
 	w.Events = append(w.Events, out.Events...)
+	for _, event := range out.Events {
+		if goal, ok := w.goalOf(event); ok {
+			w.happened = append(w.happened, goal)
+		}
+	}
 }
 
 func (w *walker) send(in interpreter.Input) {
@@ -105,7 +139,6 @@ func routine(effect interpreter.Effect) bool {
 }
 
 func (w *walker) makeMove(index int) {
-	w.answerPlainly(routine)
 	m := w.Walk.Steps[index].move
 	waiting := w.driver.Waiting()
 	waitsForModel := drive.Request(waiting) != nil
@@ -171,9 +204,28 @@ func (w *walker) choose(index int, asked interpreter.Effect) {
 		at = slices.IndexFunc(offered, func(f nodes.Function) bool { return f.Kind == m.function.Kind && f.To == m.function.To })
 	}
 	w.failed = at < 0 || at >= len(offered)
-	if !w.failed {
-		w.send(reply(asked, &offered[at], argumentsOf(w.picks(index, func(c *change) bool { return c.argument != nil }))))
+	if w.failed {
+		return
 	}
+	function := &offered[at]
+	if function.Kind == nodes.FunctionTool {
+		w.send(reply(asked, function, w.sampleArguments(function)))
+	} else {
+		w.send(reply(asked, function, argumentsOf(w.picks(index, func(c *change) bool { return c.argument != nil }))))
+	}
+}
+
+// sampleArguments fit a tool's schema. If none are found they are empty, which a scenario leaves unsaid.
+func (s *Space) sampleArguments(function *nodes.Function) *document.Node {
+	key := string(function.Parameters)
+	if s.arguments[key] == nil {
+		parameters, _ := document.ParseJSON(function.Parameters) // the session wrote them
+		s.arguments[key] = schema.Sample(parameters)
+		if s.arguments[key].Kind != document.Map || schema.Validate(function.Parameters, s.arguments[key], false) != nil {
+			s.arguments[key] = document.Object()
+		}
+	}
+	return s.arguments[key]
 }
 
 func argumentsOf(changes []*change, picks []pick) *document.Node {
@@ -192,6 +244,9 @@ func reply(asked interpreter.Effect, function *nodes.Function, arguments *docume
 }
 
 func (w *walker) giveResult(index int, call interpreter.Effect) {
+	if w.assumesCode(index) {
+		w.Assumed = append(w.Assumed, w.Walk.Steps[index])
+	}
 	in := interpreter.Input{Kind: interpreter.InputTool, ID: call.ID}
 	if w.Walk.Steps[index].Failed {
 		in.Result = nodes.ToolResult{IsError: true, Text: sampleFailure}
@@ -203,6 +258,15 @@ func (w *walker) giveResult(index int, call interpreter.Effect) {
 	}
 	changes, picks := w.picks(index, func(c *change) bool { return c.path != nil })
 	w.send(drive.To(call, w.success(changes, picks)))
+}
+
+// RunsCode reports whether code gives its result in the step.
+func (step *Step) RunsCode() bool { return step.Tool != nil && step.Tool.Kind() == nodes.ToolCode }
+
+func (w *walker) assumesCode(index int) bool {
+	step := w.Walk.Steps[index]
+	_, picks := w.picks(index, func(c *change) bool { return c.path != nil })
+	return step.RunsCode() && (step.Failed || slices.ContainsFunc(picks, func(p pick) bool { return p.matters > notAtAll }))
 }
 
 // success returns a result from which the changes' paths read the picked values.
@@ -244,6 +308,9 @@ func (w *walker) plainAnswer(asked interpreter.Effect) interpreter.Input {
 		changes := w.extractionBy(w.graph.ByID[asked.Request.Node].Action)
 		values := argumentsOf(firstSamples(changes, func(c *change) bool { return c.argument != nil }))
 		return reply(asked, &asked.Request.Functions[0], values)
+	case asked.Request.Purpose == nodes.PurposeArguments:
+		function := &asked.Request.Functions[0]
+		return reply(asked, function, w.sampleArguments(function))
 	default:
 		plain := nomodel.Reply(asked.Request)
 		plain.Unchecked = true
@@ -259,18 +326,4 @@ func firstSamples(changes []*change, keep func(*change) bool) (kept []*change, p
 		}
 	}
 	return kept, picks
-}
-
-// tookPath reports whether the events begin with the path's edges and outcomes of tools.
-func (w *walker) tookPath() bool {
-	var wanted, happened []Goal
-	for _, step := range w.Walk.Steps {
-		wanted = append(wanted, goalsOf(step)...)
-	}
-	for _, event := range w.Events {
-		if goal, ok := w.goalOf(event); ok {
-			happened = append(happened, goal)
-		}
-	}
-	return len(happened) >= len(wanted) && slices.Equal(happened[:len(wanted)], wanted)
 }

@@ -56,3 +56,10 @@ nodes:
   - id: bye
     type: end
     say: "{{company}} {{compny}} {{nickname}} {{user_number}}" ## undeclared-input `did you mean "company"` ## unset-variable `without optional`
+---
+# A system variable has its value before a node stores another.
+start_node_id: hello
+nodes:
+  - {id: hello, say: "It is {{current_time}}.", always: note}
+  - {id: note, type: extract_dynamic_variables, variables: [{name: current_time}], next: bye}
+  - {id: bye, type: end}
