@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"golang.org/x/text/language"
@@ -41,6 +42,24 @@ func compile(schema []byte) (*jsonschema.Schema, error) {
 	return compiled, err
 }
 
+// Compiling takes twenty times as long as validating, and a flow asks about the same few schemas in every call.
+var recent, _ = lru.New[string, *jsonschema.Schema](512) // only a size below one is an error
+
+const largestKept = 32 << 10
+
+// compileOnce returns nil for a schema that does not compile.
+func compileOnce(schema []byte) *jsonschema.Schema {
+	compiled, known := recent.Get(string(schema))
+	if known {
+		return compiled
+	}
+	compiled, _ = compile(schema)
+	if len(schema) <= largestKept {
+		recent.Add(string(schema), compiled)
+	}
+	return compiled
+}
+
 // Check says what is wrong with a schema.
 func Check(schema []byte) error {
 	_, err := compile(schema)
@@ -51,9 +70,9 @@ func Check(schema []byte) error {
 // properties. A schema that does not compile accepts everything.
 func Validate(schema []byte, value *document.Node, partial bool) error {
 	if value.Kind == document.Map && bytes.Equal(schema, None) {
-		return nil // the usual case, and compiling is slow
+		return nil // the usual case
 	}
-	compiled, _ := compile(schema)
+	compiled := compileOnce(schema)
 	if compiled == nil {
 		return nil
 	}
