@@ -119,7 +119,7 @@ func Run(ctx context.Context, f *flow.Flow, options Options) (Report, error) {
 
 	problems := slices.Concat(f.Warnings(), options.More, export(c.problems), export(c.found.Problems()))
 	for _, r := range c.rules {
-		verdict := c.prove(r)
+		verdict := c.prove(ctx, r)
 		report.Rules = append(report.Rules, verdict)
 		if verdict.Result != Holds {
 			problems = append(problems, r.problem(verdict))

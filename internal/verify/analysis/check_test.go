@@ -118,3 +118,26 @@ nodes:
 		t.Errorf("got %q", problems)
 	}
 }
+
+// A result that lacks a value drops only what the same tool stored. The search tells 16 tools of one variable apart.
+func TestRulesOnAVariableThatManyToolsStore(t *testing.T) {
+	const call = "  - {id: %s, type: mcp, mcp_id: m, mcp_tool_name: %[1]s, arguments: {}, response_variables: {v: v}, on_error: bye, %s}\n"
+	for tools, want := range map[int][]string{3: {Holds, Broken}, 20: {Undecided, Undecided}} {
+		source := `mcps: [{id: m, url: "https://mcp.example.com/mcp"}]
+rules: [{reach: kept, only_if: exists(v)}, {reach: ask, only_if: exists(v)}]
+start_node_id: t0
+nodes:
+`
+		for i := range tools {
+			source += fmt.Sprintf(call, fmt.Sprint("t", i), fmt.Sprintf("edges: [{when: exists(v), to: t%d}], else: bye", i+1))
+		}
+		source += fmt.Sprintf(call, fmt.Sprint("t", tools), "next: kept")
+		source += "  - {id: kept, type: branch, next: again}\n"
+		source += fmt.Sprintf(call, "again", "next: ask")
+		source += "  - {id: ask, say: Once more, always: again}\n  - {id: bye, type: end}\n"
+		verdicts := run(parse(t, source), Options{}).Rules
+		if verdicts[0].Result != want[0] || verdicts[1].Result != want[1] {
+			t.Errorf("with %d tools: %+v", tools, verdicts)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"context"
 	"fmt"
 	"strconv"
 
@@ -131,9 +132,8 @@ func (r *rule) breach(space *search.Space) search.Watch {
 	}
 }
 
-func (c *checker) prove(r *rule) Verdict {
-	c.space.Renew()
-	answer := c.space.Decide(search.Question{Goals: []int{0}, Watch: r.breach(c.space), Shortest: true})[0]
+func (c *checker) prove(ctx context.Context, r *rule) Verdict {
+	answer := c.decide(ctx, r)
 	verdict := Verdict{File: c.graph.File, Rule: r.String(), Result: Undecided, Reason: answer.Undecided, walk: answer.Walk}
 	if answer.Never {
 		verdict.Result = Holds

@@ -56,7 +56,7 @@ func TestVerdictsAgreeWithBruteForce(t *testing.T) {
 			}
 		}
 		for _, r := range c.rules {
-			verdict := c.prove(r)
+			verdict := c.prove(t.Context(), r)
 			results[verdict.Result]++
 			if verdict.Result == Undecided {
 				t.Logf("%s: %s", r, verdict.Reason)

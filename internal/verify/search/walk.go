@@ -260,13 +260,11 @@ func (w *walker) giveResult(index int, call interpreter.Effect) {
 	w.send(drive.To(call, w.success(changes, picks)))
 }
 
-// RunsCode reports whether code gives its result in the step.
-func (step *Step) RunsCode() bool { return step.Tool != nil && step.Tool.Kind() == nodes.ToolCode }
-
 func (w *walker) assumesCode(index int) bool {
 	step := w.Walk.Steps[index]
 	_, picks := w.picks(index, func(c *change) bool { return c.path != nil })
-	return step.RunsCode() && (step.Failed || slices.ContainsFunc(picks, func(p pick) bool { return p.matters > notAtAll }))
+	runsCode := step.Tool != nil && step.Tool.Kind() == nodes.ToolCode
+	return runsCode && (step.Failed || slices.ContainsFunc(picks, func(p pick) bool { return p.matters > notAtAll }))
 }
 
 // success returns a result from which the changes' paths read the picked values.

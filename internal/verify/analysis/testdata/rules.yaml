@@ -57,3 +57,46 @@ nodes:
   - {id: ask, say: Sure?, edges: [{when: last_user_message == "yes", to: look}]}
   - {id: look, type: mcp, mcp_id: m, mcp_tool_name: look, next: pay}
   - {id: pay, type: end}
+---
+# The search lets code return anything, but only what it really returns breaks a rule.
+rules:
+  - {reach: pay, only_after: verify} ## rule-undecided `only if the code in "grade" returns what the path needs`
+  - {reach: sorry, only_after: verify} ## rule-undecided `only if the code in "grade" fails`
+  - {reach: verify, only_if: trusted == "yes"} ## rule-broken `broken by grade -> verify`
+start_node_id: grade
+nodes:
+  - id: grade
+    type: code
+    code: "return {trusted: 'no'}"
+    response_variables: {trusted: trusted}
+    edges: [{when: exists(tool_error), to: sorry}, {when: trusted == "yes", to: pay}]
+    else: verify
+  - {id: verify, say: PIN?, edges: [{prompt: Right, to: pay}]}
+  - {id: pay, type: end}
+  - {id: sorry, type: end}
+---
+# A longer path that needs nothing of the code breaks the rule all the same.
+rules:
+  - {reach: pay, only_after: verify} ## rule-broken `broken by menu -> agent -> note -> more -> pay`
+start_node_id: menu
+nodes:
+  - {id: menu, say: Hello., edges: [{prompt: Pays, to: grade}, {prompt: Wants a person, to: agent}]}
+  - {id: grade, type: code, code: "return {trusted: 'no'}", response_variables: {trusted: trusted}, edges: [{when: trusted == "yes", to: pay}], else: verify, on_error: verify}
+  - {id: verify, say: PIN?, edges: [{prompt: Right, to: pay}]}
+  - {id: agent, say: Yes?, always: note}
+  - {id: note, say: Noted., always: more}
+  - {id: more, say: More?, always: pay}
+  - {id: pay, type: end}
+---
+# Code that does return the value, or does throw, breaks the rule.
+rules:
+  - {reach: pay, only_after: verify} ## rule-broken `broken by grade -> pay`
+  - {reach: sorry, only_after: verify} ## rule-broken `broken by grade -> pay -> charge (`
+start_node_id: grade
+nodes:
+  - {id: grade, type: code, code: "return {trusted: 'yes'}", response_variables: {trusted: trusted}, edges: [{when: trusted == "yes", to: pay}], else: verify, on_error: verify}
+  - {id: verify, say: PIN?, edges: [{prompt: Right, to: pay}]}
+  - {id: pay, say: Sure?, always: charge}
+  - {id: charge, type: code, code: "throw 'no card'", edges: [{when: exists(tool_error), to: sorry}], else: bye}
+  - {id: sorry, type: end}
+  - {id: bye, type: end}
