@@ -84,9 +84,14 @@ nodes:
 		if err != nil {
 			log.Fatal(err)
 		}
-		fmt.Printf("%t %+v\n", results[0].Same, results[0].Divergence)
+		fmt.Println("same:", results[0].Same)
+		if parted := results[0].Divergence; parted != nil {
+			fmt.Printf("at %s the call %s\nbut the flow %s\n", parted.Node, parted.Call, parted.Flow)
+		}
 	}
 	// Output:
-	// true <nil>
-	// false &{Turn:1 Node:hello Call:goes to "verify" (last_user_message == "refund") Flow:goes to "refund" (last_user_message == "refund")}
+	// same: true
+	// same: false
+	// at hello the call goes to "verify" (last_user_message == "refund")
+	// but the flow goes to "refund" (last_user_message == "refund")
 }

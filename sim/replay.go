@@ -30,6 +30,8 @@ type Divergence struct {
 	Node string
 	// Call and Flow say in words what each does next.
 	Call, Flow string
+	// For one of Retell's logs: the node's name, if that is not its id, and the cause.
+	Name, Why string
 }
 
 // Replay runs the records and Retell's logs in a file, or below a folder, on f, as callflow
@@ -48,7 +50,7 @@ func Replay(ctx context.Context, path string, f *flow.Flow) (results []ReplayRes
 			result.Call.Variables = past.Variables // masked as the call masked them
 		}
 		if d := past.Divergence; d != nil {
-			result.Divergence = &Divergence{Turn: d.Turn, Node: d.Node, Call: d.Call, Flow: d.Flow}
+			result.Divergence = &Divergence{Turn: d.Turn, Node: d.Node, Call: d.Call, Flow: d.Flow, Name: d.Name, Why: d.Why}
 		}
 		results = append(results, result)
 	}
