@@ -48,5 +48,7 @@ opens() {
 opens ./interpreter TestFormat1StillRestores
 opens ./sim TestAsAUser
 opens ./internal/verify/record TestRecordsOfEveryFormatReplay
+opens ./internal/verify/eval TestWhatUsersStoredInFormat1StillRuns
+opens ./internal/verify/utterance TestWordsOfFormat1StillOpen
 opens ./internal/serve/threads TestTheDatabaseOfEveryReleaseGoesOn
 opens ./cmd/callflow TestNoCommandFlagOrRouteIsLost
