@@ -70,7 +70,7 @@ func isHealthy(server net.Addr) bool {
 // callflow runs a command that must succeed, and returns what it printed.
 func callflow(t *testing.T, baseURL, input string, arguments ...string) string {
 	t.Helper()
-	model := []string{"--model", "local", "--model-timeout", "5m", "--model-extra", `{"seed": 1}`}
+	model := []string{"--model", "local", "--model-timeout", "5m", "--model-extra", `{"seed": 1, "temperature": 0}`}
 	command := exec.CommandContext(t.Context(), "go", slices.Concat([]string{"run", "../../cmd/callflow"}, arguments, model)...)
 	command.Env = append(os.Environ(), "OPENAI_BASE_URL="+baseURL, "OPENAI_API_KEY=")
 	command.Stdin = strings.NewReader(input)
@@ -97,8 +97,8 @@ func TestTheModelTakesAnEdgeExtractsAValueAndCallsATool(t *testing.T) {
 
 // The one model is the caller, the agent and the judge.
 func TestAnEvalRunsEndToEnd(t *testing.T) {
-	testkit.Contains(t, callflow(t, serve(t), "", "eval", "order.eval.yaml", "--model-choose-first", "--verbose"),
-		"  user: ", "call get_order: ", `the judge finds "The agent says that the order is shipped" true`, "> agent: ", "1 passed, 0 failed")
+	testkit.Contains(t, callflow(t, serve(t), "", "eval", "hours.eval.yaml", "--model-choose-first", "--verbose"),
+		"  user: ", "enter opening_hours (prompt)", `the judge finds "The agent says when the shop is open" true`, "1 passed, 0 failed")
 }
 
 func TestATemplateThatIgnoresToolsIsReported(t *testing.T) {

@@ -29,10 +29,10 @@ const (
 	maxReplyBytes = 64 << 10
 )
 
-const callerPrompt = `You play the caller in a phone call with a company's agent. Each message that you get is what the agent has just said.
-Answer with the words that the caller says next, and nothing else: one short turn, with no label and no description.
+const callerPrompt = `You are the caller described below, on the phone with a company's agent. Each message that you get is what the agent has just said.
+Answer with the words that you say next, and nothing else: one short turn, with no label and no description.
 Never speak as the agent. If you are asked for a detail that is not given below, make up a likely one.
-To press keys, write only [press 123#]. To say nothing, write only [silence].
+Only if you must use the keypad, write the keys, as in [press 123#]. To say nothing, write [silence].
 When the conversation is over, or leads nowhere, write ` + HangUp + ` after your last words.
 
 # The caller
