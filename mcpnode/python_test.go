@@ -121,7 +121,7 @@ func TestPythonServers(t *testing.T) {
 
 // playAsScenario turns a record into a scenario's file, and returns the variables that its mocks set.
 func playAsScenario(t *testing.T, f *flow.Flow, options interpreter.Options, recorded *bytes.Buffer) map[string]string {
-	read, err := record.Read(recorded)
+	read, err := record.Parse(recorded.Bytes())
 	testkit.Must(t, err)
 	var inputs []interpreter.Input
 	for _, step := range read.Steps {

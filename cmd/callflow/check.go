@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/adapter/disk"
 	"github.com/callflow/callflow/internal/adapter/guard"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/verify/analysis"
@@ -226,7 +226,7 @@ func (all checked) print(w io.Writer) {
 			continue
 		}
 		if _, read := sources[problem.File]; !read {
-			data, _ := document.ReadFile(func(name string) (fs.File, error) { return os.Open(name) }, problem.File) // no file, no excerpt
+			data, _ := document.ReadFile(disk.Open, problem.File) // no file, no excerpt
 			sources[problem.File] = analysis.NewSource(data)
 		}
 		fmt.Fprint(w, sources[problem.File].Excerpt(problem.Line, problem.Column))

@@ -12,6 +12,7 @@ import (
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/verify/analysis"
 	"github.com/callflow/callflow/internal/verify/coverage"
+	"github.com/callflow/callflow/internal/verify/label"
 	"github.com/callflow/callflow/internal/verify/utterance"
 )
 
@@ -133,7 +134,7 @@ func (r *genRun) addWords(ctx context.Context, f *flow.Flow, suite *analysis.Sui
 		return nil, errors.Join(err, saveErr)
 	}
 	if book.Added > 0 {
-		fmt.Fprintf(r.log, "added %s to %s; read the words, since a model can miss what they should mean\n", howMany(book.Added, "line"), book.Path)
+		fmt.Fprintf(r.log, "added %s to %s; read the words, since a model can miss what they should mean\n", label.Count(book.Added, "line"), book.Path)
 	}
 	return &summary, err
 }
@@ -177,18 +178,11 @@ func (r *genReport) print(w io.Writer) {
 			fmt.Fprintln(w, "the others keep a placeholder, until gen --model finds words for them")
 		}
 	}
-	fmt.Fprintf(w, "%s for %s, %s and %s\n", howMany(len(r.Written)+len(r.Unchanged), "scenario"),
-		howMany(r.Coverage.Nodes.Covered, "node"), howMany(r.Edges, "edge"), howMany(r.Failures, "tool failure"))
+	fmt.Fprintf(w, "%s for %s, %s and %s\n", label.Count(len(r.Written)+len(r.Unchanged), "scenario"),
+		label.Count(r.Coverage.Nodes.Covered, "node"), label.Count(r.Edges, "edge"), label.Count(r.Failures, "tool failure"))
 	if r.Coverage.IsFull() {
 		fmt.Fprint(w, r.Coverage.Caveats())
 	} else {
 		fmt.Fprint(w, "what is not reached is undecided, and counts as not covered\n", r.Coverage.Totals())
 	}
-}
-
-func howMany(count int, thing string) string {
-	if count != 1 {
-		thing += "s"
-	}
-	return fmt.Sprintf("%d %s", count, thing)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/adapter/disk"
 	"github.com/callflow/callflow/internal/author/diagram"
 	"github.com/callflow/callflow/internal/verify/analysis"
 	"github.com/callflow/callflow/internal/verify/coverage"
@@ -98,7 +99,7 @@ func coverageOn(cmd *cobra.Command, f *flow.Flow, flowPath string, paths []strin
 		return nil, err
 	}
 	for _, path := range paths {
-		if isFolder(path) {
+		if disk.IsFolder(path) {
 			records, err := record.Find(path)
 			if err != nil {
 				return nil, err

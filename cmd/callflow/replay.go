@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/adapter/disk"
 	"github.com/callflow/callflow/internal/verify/record"
 	"github.com/callflow/callflow/internal/verify/replay"
 )
@@ -30,7 +30,7 @@ func newReplayCommand() *cobra.Command {
 	flowFile := cmd.Flags().String("flow", "", "run on the flow in `FILE`, and show where it parts from the call; Retell's logs need it")
 	save := cmd.Flags().String("save", "", "write the call as a scenario in `FILE`, with its golden")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) (err error) {
-		several := len(paths) > 1 || isFolder(paths[0])
+		several := len(paths) > 1 || disk.IsFolder(paths[0])
 		if several && *save != "" {
 			return usagef("--save takes one call")
 		}
@@ -56,11 +56,6 @@ func newReplayCommand() *cobra.Command {
 		return replayOneFile(cmd, calls, *save, *asJSON)
 	}
 	return cmd
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // replayOneFile shows one call in full, and a list in short.

@@ -14,6 +14,7 @@ import (
 	"github.com/callflow/callflow/internal/verify/analysis"
 	"github.com/callflow/callflow/internal/verify/confusion"
 	"github.com/callflow/callflow/internal/verify/coverage"
+	"github.com/callflow/callflow/internal/verify/label"
 	"github.com/callflow/callflow/internal/verify/scenario"
 )
 
@@ -178,7 +179,7 @@ func printConfusions(w io.Writer, table *confusion.Table) {
 		fmt.Fprint(w, confused)
 	}
 	if table.GivenAway > 0 {
-		fmt.Fprintf(w, "the caller's words quote the condition in %s, which gives the answer away; gen --model writes real ones\n", howMany(table.GivenAway, "choice"))
+		fmt.Fprintf(w, "the caller's words quote the condition in %s, which gives the answer away; gen --model writes real ones\n", label.Count(table.GivenAway, "choice"))
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package disk writes the files that commands make for their user.
+// Package disk finds the files that commands are given, and writes those that they make.
 package disk
 
 import (

@@ -213,12 +213,20 @@ func (n *Node) Tool(name string) *Tool {
 	if n.Action != nil {
 		return n.Action
 	}
-	for _, tool := range n.Tools {
+	if tool := n.ToolNamed(name); tool != nil {
+		return tool
+	}
+	return &Tool{Type: ToolType(nodes.ToolHost), Name: name, SpeakAfter: true}
+}
+
+// ToolNamed returns nil for a name that the flow does not give, unlike [Node.Tool].
+func (n *Node) ToolNamed(name string) *Tool {
+	for _, tool := range n.AllTools() {
 		if tool.Name == name {
 			return tool
 		}
 	}
-	return &Tool{Type: ToolType(nodes.ToolHost), Name: name, SpeakAfter: true}
+	return nil
 }
 
 // AllTools returns the node's action, or else the tools that the model may call

@@ -3,15 +3,14 @@ package connectedapps
 import (
 	"cmp"
 	"errors"
-	"io/fs"
 	"net/url"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/adapter/disk"
 	"github.com/callflow/callflow/internal/adapter/flowservers"
 	"github.com/callflow/callflow/internal/adapter/guard"
 	"github.com/callflow/callflow/internal/core/behaviour"
@@ -89,7 +88,7 @@ type configReader struct {
 
 // loadConfig reports the faults of a file as [flow.Problems].
 func loadConfig(path string, getenv func(string) string) (config, error) {
-	data, err := document.ReadFile(func(name string) (fs.File, error) { return os.Open(name) }, path)
+	data, err := document.ReadFile(disk.Open, path)
 	if err != nil {
 		return config{}, err
 	}

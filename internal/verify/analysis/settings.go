@@ -1,10 +1,9 @@
 package analysis
 
 import (
-	"io/fs"
-	"os"
 	"slices"
 
+	"github.com/callflow/callflow/internal/adapter/disk"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/core/spell"
@@ -20,7 +19,7 @@ type RulesFile struct {
 
 // LoadRules reads a file of rules. A fault in it comes as flow.Problems.
 func LoadRules(path string) (*RulesFile, error) {
-	data, err := document.ReadFile(func(name string) (fs.File, error) { return os.Open(name) }, path)
+	data, err := document.ReadFile(disk.Open, path)
 	if err != nil {
 		return nil, err
 	}

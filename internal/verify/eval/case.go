@@ -5,7 +5,6 @@ package eval
 import (
 	"bytes"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/adapter/disk"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/verify/analysis"
 	"github.com/callflow/callflow/internal/verify/scenario"
@@ -85,26 +85,22 @@ func (l *Loader) Load(paths ...string) (cases []*Case, err error) {
 	return cases, nil
 }
 
-func readFile(path string) ([]byte, error) {
-	return document.ReadFile(func(name string) (fs.File, error) { return os.Open(name) }, path)
-}
-
 // holdsRetellCases looks for a key rather than parse, so that a broken file is reported and not passed over.
 func holdsRetellCases(path string) bool {
-	if !strings.EqualFold(filepath.Ext(path), ".json") || strings.HasPrefix(filepath.Base(path), ".") {
+	if !strings.EqualFold(filepath.Ext(path), ".json") {
 		return false
 	}
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	data, _ := readFile(path)
+	data, _ := document.ReadFile(disk.Open, path)
 	text, _ := document.Decode(data)
 	return bytes.Contains(text, []byte(`"user_prompt"`)) && bytes.Contains(text, []byte(`"metrics"`))
 }
 
 func (l *Loader) loadFile(path string) []*Case {
 	c := newCase(path)
-	data, err := readFile(path)
+	data, err := document.ReadFile(disk.Open, path)
 	if err != nil {
 		c.Err = err
 		return []*Case{c}
@@ -121,11 +117,7 @@ func (l *Loader) loadFile(path string) []*Case {
 	case r.Expect(root, document.Map, "an eval"):
 		c.read(r, root, l.Flow == nil)
 	}
-	if problems := scenario.Errors(r); problems != nil {
-		c.Err = problems
-	} else {
-		c.Err = l.bind(c)
-	}
+	c.Err = l.bind(c, r)
 	return []*Case{c}
 }
 
@@ -135,8 +127,11 @@ func newCase(path string) *Case {
 	return &Case{Name: path, File: path, stem: stem, maxTurns: defaultTurns}
 }
 
-// bind gives a case its flow, and finds what does not fit before a token is spent.
-func (l *Loader) bind(c *Case) (err error) {
+// bind gives a case that r has read its flow, and finds what does not fit before a token is spent.
+func (l *Loader) bind(c *Case, r *document.Reader) (err error) {
+	if problems := scenario.Errors(r); problems != nil {
+		return problems
+	}
 	c.flow = l.Flow
 	if c.flow == nil {
 		c.flow, err = l.suite.FlowOf(c.setting)

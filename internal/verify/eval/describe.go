@@ -34,23 +34,16 @@ func (r *Result) Describe(all bool) string {
 }
 
 func (r *Result) summary() string {
-	text := fmt.Sprintf("%d of %s passed (%s; 95%% interval %s to %s)", r.PassedRuns, counted(len(r.Runs), "run"),
+	text := fmt.Sprintf("%d of %s passed (%s; 95%% interval %s to %s)", r.PassedRuns, label.Count(len(r.Runs), "run"),
 		percent(math.Floor, float64(100*r.PassedRuns)/float64(len(r.Runs))), percent(math.Floor, 100*r.Interval[0]), percent(math.Ceil, 100*r.Interval[1]))
 	if r.MinPass < 100 {
 		text += fmt.Sprintf(", and %g%% must", r.MinPass)
 	}
-	return fmt.Sprintf("%s; %d of %d edges; %s", text, r.Edges.Covered, r.Edges.Total, counted(r.Tokens.Total, "token"))
+	return fmt.Sprintf("%s; %d of %d edges; %s", text, r.Edges.Covered, r.Edges.Total, label.Count(r.Tokens.Total, "token"))
 }
 
 func percent(round func(float64) float64, value float64) string {
 	return fmt.Sprintf("%g%%", round(value))
-}
-
-func counted(n int, thing string) string {
-	if n != 1 {
-		thing += "s"
-	}
-	return fmt.Sprint(n, " ", thing)
 }
 
 func (r *Result) details(all bool) string {
@@ -124,7 +117,7 @@ func (r *Result) remark(run *Run) string {
 	case run.Turns == 0 && run.Ended == nodes.EndedByUser:
 		return "note: the caller hung up without a word"
 	case run.Ended == "" && run.played.Complete:
-		return fmt.Sprintf("note: the call had not ended after %s of the caller", counted(run.Turns, "turn"))
+		return fmt.Sprintf("note: the call had not ended after %s of the caller", label.Count(run.Turns, "turn"))
 	default:
 		return ""
 	}
@@ -190,7 +183,7 @@ func (report *Report) String() string {
 		fmt.Fprintf(&text, "%s: the runs took %d of %d edges\n", f.File, f.Edges.Covered, f.Edges.Total)
 	}
 	t := report.Tokens
-	fmt.Fprintf(&text, "%s: agent %d, caller %d, judge %d\n", counted(t.Total, "token"), t.Agent.total(), t.Caller.total(), t.Judge.total())
+	fmt.Fprintf(&text, "%s: agent %d, caller %d, judge %d\n", label.Count(t.Total, "token"), t.Agent.total(), t.Caller.total(), t.Judge.total())
 	fmt.Fprintf(&text, "%d passed, %d failed", report.Passed, report.Failed)
 	if report.Errors > 0 {
 		fmt.Fprintf(&text, " (%d with an error)", report.Errors)

@@ -50,11 +50,7 @@ func (l *Loader) retellCases(path string, root *document.Node, sources []*docume
 		if r.Expect(source, document.Map, "a test case") {
 			c.readRetell(r, source, tools)
 		}
-		if problems := scenario.Errors(r); problems != nil {
-			c.Err = problems
-		} else {
-			c.Err = l.bind(c)
-		}
+		c.Err = l.bind(c, r)
 		cases = append(cases, c)
 	}
 	if more := root.Get("has_more"); more.String() == "true" {

@@ -1,7 +1,6 @@
 package record_test
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"testing"
@@ -16,7 +15,7 @@ func BenchmarkCall(b *testing.B) {
 		for range turns {
 			c.user("I am still looking for it.").reply("Take your time.")
 		}
-		r, err := record.Read(bytes.NewReader(c.file.Bytes()))
+		r, err := record.Parse(c.file.Bytes())
 		if err != nil {
 			b.Fatal(err)
 		}

@@ -116,7 +116,7 @@ func (c *call) result(text string) *call {
 
 func (c *call) replay(changed *flow.Flow) *record.Result {
 	c.t.Helper()
-	r, err := record.Read(bytes.NewReader(c.file.Bytes()))
+	r, err := record.Parse(c.file.Bytes())
 	if err != nil {
 		c.t.Fatalf("%v\n%s", err, &c.file)
 	}

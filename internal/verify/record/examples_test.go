@@ -32,7 +32,7 @@ func TestEveryExampleReplaysToTheSameBytes(t *testing.T) {
 			if token := s.Call.Variables["mcp_token"]; token != "" && bytes.Contains(file.Bytes(), []byte(token)) {
 				t.Errorf("the record holds the token:\n%s", &file)
 			}
-			r, err := record.Read(&file)
+			r, err := record.Parse(file.Bytes())
 			if err != nil {
 				t.Fatal(err)
 			}

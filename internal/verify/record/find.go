@@ -2,13 +2,11 @@ package record
 
 import (
 	"bytes"
-	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
+	"github.com/callflow/callflow/internal/adapter/disk"
 	"github.com/callflow/callflow/internal/core/document"
 )
 
@@ -41,23 +39,4 @@ func Opens(data []byte) bool {
 }
 
 // Find returns the records below a folder, in order.
-func Find(folder string) ([]string, error) { return FindFiles(folder, Is) }
-
-// FindFiles returns the wanted files below a folder, in order. Hidden files and folders are passed over.
-func FindFiles(folder string, wanted func(path string) bool) (found []string, err error) {
-	err = fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return fmt.Errorf("in %s: %w", folder, err)
-		}
-		path := filepath.Join(folder, name)
-		hidden := name != "." && strings.HasPrefix(entry.Name(), ".")
-		switch {
-		case entry.IsDir() && (hidden || entry.Name() == "node_modules"):
-			return fs.SkipDir
-		case !entry.IsDir() && !hidden && wanted(path):
-			found = append(found, path)
-		}
-		return nil
-	})
-	return found, err
-}
+func Find(folder string) ([]string, error) { return disk.Find(folder, Is) }

@@ -19,13 +19,13 @@ import (
 
 const opening = `{"callflow_record":`
 
-// Errors of [Read] and [Load].
+// Errors of [Parse] and [Load].
 var (
 	ErrNotRecord = errors.New("not the record of a call")
 	ErrNoSteps   = errors.New("the record is cut off before the call starts, so there is nothing to replay")
 )
 
-var errTooLarge = fmt.Errorf("the record is larger than the limit of %d MiB", recordfile.MaxBytes>>20)
+var errTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", recordfile.MaxBytes>>20)
 
 // A Record is one recorded call.
 type Record struct {
@@ -64,6 +64,19 @@ func Write(w io.Writer, f *flow.Flow, options interpreter.Options, inputs []inte
 
 // Load reads the record in a file. Its errors name the file.
 func Load(path string) (*Record, error) {
+	data, err := ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	record, err := Parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return record, nil
+}
+
+// ReadFile refuses a file that is larger than a record may be. Its errors name the file.
+func ReadFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -72,23 +85,16 @@ func Load(path string) (*Record, error) {
 	if info, err := file.Stat(); err == nil && info.Size() > recordfile.MaxBytes {
 		return nil, fmt.Errorf("%s: %w", path, errTooLarge)
 	}
-	record, err := Read(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	data, err := io.ReadAll(io.LimitReader(file, recordfile.MaxBytes+1))
+	if err == nil && len(data) > recordfile.MaxBytes {
+		return nil, fmt.Errorf("%s: %w", path, errTooLarge)
 	}
-	return record, nil
+	return data, err
 }
 
-// Read reads a record, up to the last line that is whole.
-func Read(from io.Reader) (*Record, error) {
-	data, err := io.ReadAll(io.LimitReader(from, recordfile.MaxBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > recordfile.MaxBytes {
-		return nil, errTooLarge
-	}
-	data, err = document.Decode(data)
+// Parse reads a record, up to the last line that is whole.
+func Parse(data []byte) (*Record, error) {
+	data, err := document.Decode(data)
 	if err != nil {
 		return nil, err
 	}

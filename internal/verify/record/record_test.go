@@ -65,7 +65,7 @@ func TestARecordReplaysUpToACutAtAnyByte(t *testing.T) {
 	whole := c.file.Bytes()
 	for size := range len(whole) {
 		steps := bytes.Count(whole[:size+1], []byte("\n")) - 1 // a line is whole without its line break
-		r, err := record.Read(bytes.NewReader(whole[:size]))
+		r, err := record.Parse(whole[:size])
 		if steps < 1 {
 			if !errors.Is(err, record.ErrNoSteps) {
 				t.Fatalf("cut at %d: %v", size, err)
@@ -115,7 +115,7 @@ func TestBadRecordsAreRefusedWithTheCause(t *testing.T) {
 		"line 10 is damaged: a second record":         whole + whole,
 		"the flow in the record does not load: flow.": strings.Replace(whole, `"else":"plain"`, `"else":"gone"`, 1),
 	} {
-		if _, err := record.Read(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := record.Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -180,7 +180,7 @@ func FuzzReplay(f *testing.F) {
 	f.Add(orderCall(f).file.Bytes())
 	changed := parse(f, orders)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		r, err := record.Read(bytes.NewReader(data))
+		r, err := record.Parse(data)
 		if err != nil {
 			return
 		}

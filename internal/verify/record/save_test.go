@@ -15,7 +15,7 @@ import (
 
 func (c *call) save(t *testing.T, folder string) (diff string, err error) {
 	replay := c.replay(nil)
-	r, err := record.Read(&c.file)
+	r, err := record.Parse(c.file.Bytes())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -4,48 +4,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/internal/core/recordfile"
+	"github.com/callflow/callflow/internal/adapter/disk"
 	"github.com/callflow/callflow/internal/verify/record"
 	"github.com/callflow/callflow/internal/verify/retell"
 )
 
-const maxBytes = recordfile.MaxBytes
-
-var (
-	errTooLarge   = fmt.Errorf("the file is larger than the limit of %d MiB", maxBytes>>20)
-	logExtensions = []string{".json", ".jsonl", ".ndjson"}
-)
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
+var logExtensions = []string{".json", ".jsonl", ".ndjson"}
 
 func isRecord(name string, data []byte) bool {
 	return strings.HasSuffix(name, record.Suffix) || record.Opens(data)
-}
-
-func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Size() > maxBytes {
-		return nil, fmt.Errorf("%s: %w", path, errTooLarge)
-	}
-	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
-	if err == nil && len(data) > maxBytes {
-		err = fmt.Errorf("%s: %w", path, errTooLarge)
-	}
-	return data, err
 }
 
 // ErrNoCalls is the error of a folder with nothing to replay.
@@ -53,7 +26,7 @@ var ErrNoCalls = errors.New("there are no records")
 
 // replayFolder passes over the files that hold no call, such as the flow itself.
 func replayFolder(ctx context.Context, folder string, f *flow.Flow, yield func(*Call) bool) {
-	files, err := record.FindFiles(folder, func(path string) bool { return mayBeLog(path) || record.Is(path) })
+	files, err := disk.Find(folder, func(path string) bool { return mayBeLog(path) || record.Is(path) })
 	if err != nil {
 		yield(&Call{File: folder, Err: err})
 		return
@@ -83,7 +56,7 @@ func mayBeLog(path string) bool {
 
 // replayFound reports whether to go on.
 func replayFound(ctx context.Context, path string, f *flow.Flow, yield func(*Call) bool) bool {
-	data, err := readFile(path)
+	data, err := record.ReadFile(path)
 	switch {
 	case err != nil || ctx.Err() != nil:
 		return yield(&Call{File: path, Err: errors.Join(err, ctx.Err())})

@@ -10,6 +10,7 @@ import (
 	"iter"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/adapter/disk"
 	"github.com/callflow/callflow/internal/verify/golden"
 	"github.com/callflow/callflow/internal/verify/record"
 	"github.com/callflow/callflow/internal/verify/retell"
@@ -66,27 +67,16 @@ func (c *Call) Save(ctx context.Context, path string) (diff string, err error) {
 // the context's error if that ends it early.
 func Path(ctx context.Context, path string, f *flow.Flow) iter.Seq[*Call] {
 	return tidied(ctx, path, func(yield func(*Call) bool) {
-		if isFolder(path) {
+		if disk.IsFolder(path) {
 			replayFolder(ctx, path, f, yield)
 			return
 		}
-		data, err := readFile(path)
+		data, err := record.ReadFile(path)
 		if err != nil {
 			yield(&Call{File: path, Err: err})
 			return
 		}
 		replayData(ctx, path, data, f, yield)
-	})
-}
-
-// Bytes is [Path] for the content of a file, which errors call by name.
-func Bytes(ctx context.Context, name string, data []byte, f *flow.Flow) iter.Seq[*Call] {
-	return tidied(ctx, name, func(yield func(*Call) bool) {
-		if len(data) > maxBytes {
-			yield(failed(name, errTooLarge))
-			return
-		}
-		replayData(ctx, name, data, f, yield)
 	})
 }
 
@@ -137,7 +127,7 @@ func replayData(ctx context.Context, name string, data []byte, f *flow.Flow, yie
 }
 
 func replayRecord(name string, data []byte, f *flow.Flow) *Call {
-	r, err := record.Read(bytes.NewReader(data))
+	r, err := record.Parse(data)
 	if err != nil {
 		return failed(name, err)
 	}

@@ -23,8 +23,17 @@ func greeter(t *testing.T) *flow.Flow {
 	return f
 }
 
+// written puts a file in a new working folder, and returns its name.
+func written(t *testing.T, name, text string) string {
+	t.Helper()
+	folder := testkit.NewFolder(t)
+	folder.Write(name, text)
+	t.Chdir(folder.Path)
+	return name
+}
+
 func TestTheCallsBeforeADamagedLineAreReplayed(t *testing.T) {
-	calls := slices.Collect(replay.Bytes(t.Context(), "calls.jsonl", []byte(call+call[:40]), greeter(t)))
+	calls := slices.Collect(replay.Path(t.Context(), written(t, "calls.jsonl", call+call[:40]), greeter(t)))
 	if len(calls) != 2 || !calls[0].Same() || calls[0].Label() != "calls.jsonl a" || calls[1].Err == nil {
 		t.Fatalf("got %+v", calls)
 	}
@@ -34,7 +43,7 @@ func TestTheCallsBeforeADamagedLineAreReplayed(t *testing.T) {
 }
 
 func TestALogWithNoFlowIsNotJudged(t *testing.T) {
-	calls := slices.Collect(replay.Bytes(t.Context(), "call.json", []byte(call), nil))
+	calls := slices.Collect(replay.Path(t.Context(), written(t, "call.json", call), nil))
 	if len(calls) != 1 || calls[0].Same() || calls[0].Unjudged != replay.NeedsFlow {
 		t.Errorf("got %+v", calls)
 	}
@@ -44,7 +53,7 @@ func TestAnEndedContextStopsAList(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	var errs []error
-	for replayed := range replay.Bytes(ctx, "calls.jsonl", []byte(strings.Repeat(call, 5)), greeter(t)) {
+	for replayed := range replay.Path(ctx, written(t, "calls.jsonl", strings.Repeat(call, 5)), greeter(t)) {
 		errs = append(errs, replayed.Err)
 		cancel()
 	}

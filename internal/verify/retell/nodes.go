@@ -109,15 +109,6 @@ func (d directory) edgeLeadsTo(edge *graph.Edge, logged ref) bool {
 	return edge != nil && d.leadsTo(edge.Target, logged)
 }
 
-func toolNamed(node *graph.Node, name string) *graph.Tool {
-	for _, tool := range node.AllTools() {
-		if tool.Name == name {
-			return tool
-		}
-	}
-	return nil
-}
-
 // String gives the name that the author knows, and the id that finds it in the file.
 func (r ref) String() string {
 	switch {

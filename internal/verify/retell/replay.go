@@ -88,13 +88,17 @@ func (l *Log) pathOn(g *graph.Graph) (_ *path, unusable string) {
 	return p, ""
 }
 
+func (l *Log) underWay() bool {
+	return l.Interim || l.call.status() == "registered" || l.call.status() == "ongoing"
+}
+
 func (l *Log) whyEmpty() string {
 	switch c := &l.call; {
 	case c.status() == "not_connected":
 		return fmt.Sprintf("the call was never connected (%s)", golden.Text(string(cmp.Or(c.Reason, "not_connected"))))
 	case c.Storage == "basic_attributes_only":
 		return "the log has no transcript: the agent stores basic attributes only"
-	case l.Interim || c.status() == "registered" || c.status() == "ongoing":
+	case l.underWay():
 		return "the log has no transcript: the call had not ended"
 	default:
 		return "the log has no transcript_with_tool_calls; get-call gives it, and v3/list-calls does not"
@@ -122,7 +126,7 @@ func (l *Log) whyUnfinished(last *visit) string {
 	switch final := c.Collected["current_node"]; {
 	case c.status() == "error":
 		return fmt.Sprintf("the call was cut short by an error (%s)", golden.Text(string(cmp.Or(c.Reason, "no reason given"))))
-	case l.Interim || c.status() == "registered" || c.status() == "ongoing":
+	case l.underWay():
 		return "the log is cut short: the call had not ended"
 	case final != "" && last.node.name != "" && final != last.node.name && final != last.node.id && !c.scrubbed():
 		return fmt.Sprintf("the log is cut short: it stops at %s, and the call ended at %q", last.node, final)

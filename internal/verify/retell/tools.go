@@ -157,7 +157,7 @@ func (w *follower) callTools(request *nodes.ModelRequest) (reply nodes.ModelRepl
 		arguments := w.fitted(function, call.arguments)
 		if function.Kind == nodes.FunctionExtract {
 			values := valuesOf(call)
-			w.watch.extracted(toolNamed(w.node, function.Tool), values, "the log does not hold what "+golden.Text(call.name)+" extracted")
+			w.watch.extracted(w.node.ToolNamed(function.Tool), values, "the log does not hold what "+golden.Text(call.name)+" extracted")
 			arguments = cmp.Or(values, document.Object()).String()
 		}
 		w.use(call)
@@ -176,7 +176,7 @@ func (w *follower) goesWithChosen(call *toolCall) bool {
 		return true
 	}
 	last := w.tools.chosen[len(w.tools.chosen)-1]
-	return call.index < last.resultIndex || !toolNamed(w.node, last.name).SpeakAfter
+	return call.index < last.resultIndex || !w.node.ToolNamed(last.name).SpeakAfter
 }
 
 // bindCall finds the log's counterpart of a call that the session has made.
@@ -203,7 +203,7 @@ func (w *follower) passCall(call *toolCall) {
 	var tool *graph.Tool
 	for _, node := range w.graph.Nodes {
 		if node == w.node || call.undone {
-			tool = cmp.Or(tool, toolNamed(node, call.name))
+			tool = cmp.Or(tool, node.ToolNamed(call.name))
 		}
 	}
 	if tool == nil && !call.undone {
@@ -342,7 +342,7 @@ func (w *follower) hasFailed(r run) bool {
 }
 
 func (w *follower) callsMore() bool {
-	return slices.ContainsFunc(w.rest, func(it item) bool { return it.call != nil && toolNamed(w.node, it.call.name) != nil })
+	return slices.ContainsFunc(w.rest, func(it item) bool { return it.call != nil && w.node.ToolNamed(it.call.name) != nil })
 }
 
 // goesOn reports whether the agent answers the caller again at this node.

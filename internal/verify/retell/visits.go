@@ -186,7 +186,7 @@ func (s *splitter) invoke(index int, e *entry) {
 }
 
 func (s *splitter) hasTool(name string) bool {
-	return slices.ContainsFunc(s.graph.Nodes, func(node *graph.Node) bool { return toolNamed(node, name) != nil })
+	return slices.ContainsFunc(s.graph.Nodes, func(node *graph.Node) bool { return node.ToolNamed(name) != nil })
 }
 
 // speak adds the agent's words. Where the caller spoke over them the log has them in

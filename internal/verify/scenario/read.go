@@ -2,13 +2,12 @@ package scenario
 
 import (
 	"cmp"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/adapter/disk"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/interpreter"
 )
@@ -33,7 +32,7 @@ var (
 
 // Load reads a scenario's file. A fault in it comes as [flow.Problems].
 func Load(path string) (*Scenario, error) {
-	data, err := document.ReadFile(func(name string) (fs.File, error) { return os.Open(name) }, path)
+	data, err := document.ReadFile(disk.Open, path)
 	if err != nil {
 		return nil, err
 	}

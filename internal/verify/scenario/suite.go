@@ -43,19 +43,12 @@ func FindFiles(paths []string, wanted func(path string) bool) ([]string, error) 
 			add(root)
 			continue
 		}
-		err = fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
-			switch {
-			case err != nil:
-				return fmt.Errorf("in %s: %w", root, err)
-			case entry.IsDir() && path != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
-				return fs.SkipDir
-			case !entry.IsDir() && wanted(filepath.Join(root, path)):
-				add(filepath.Join(root, path))
-			}
-			return nil
-		})
+		files, err := disk.Find(root, wanted)
 		if err != nil {
 			return nil, err
+		}
+		for _, file := range files {
+			add(file)
 		}
 	}
 	return found, nil

@@ -38,7 +38,7 @@ func (s *Space) goalOf(event interpreter.Event) (Goal, bool) {
 	case interpreter.EventEntered:
 		return Goal{Edge: s.outline.edges[event.Edge.Key]}, true
 	case interpreter.EventToolResult, interpreter.EventToolError:
-		return Goal{Node: node, Tool: toolNamed(node, event.Name), Failed: event.Kind == interpreter.EventToolError}, true
+		return Goal{Node: node, Tool: node.ToolNamed(event.Name), Failed: event.Kind == interpreter.EventToolError}, true
 	default:
 		return Goal{}, false
 	}

@@ -207,7 +207,7 @@ func (s *Space) describe(step *Step, from *snapshot, events []interpreter.Event)
 			add(s.parametersOf(step.Edge))
 		case interpreter.EventToolResult, interpreter.EventToolError:
 			at := s.graph.ByID[event.Node]
-			if tool := toolNamed(at, event.Name); tool != nil {
+			if tool := at.ToolNamed(event.Name); tool != nil {
 				step.Tool = tool
 				step.At = at
 				step.Failed = event.Kind == interpreter.EventToolError
@@ -223,14 +223,4 @@ func (s *Space) describe(step *Step, from *snapshot, events []interpreter.Event)
 
 func (step *Step) extractsWith(tool *graph.Tool) bool {
 	return step.Chosen && step.move.function.Kind == nodes.FunctionExtract && step.move.function.Tool == tool.Name
-}
-
-// toolNamed returns nil for a name that the flow does not give, unlike [graph.Node.Tool].
-func toolNamed(node *graph.Node, name string) *graph.Tool {
-	for _, tool := range node.AllTools() {
-		if tool.Name == name {
-			return tool
-		}
-	}
-	return nil
 }

@@ -300,7 +300,7 @@ func (w *walker) plainAnswer(asked interpreter.Effect) interpreter.Input {
 	case asked.Call != nil && asked.Call.Describe:
 		return interpreter.Input{}
 	case asked.Call != nil:
-		changes := w.changesOf(toolNamed(w.graph.ByID[asked.Call.Node], asked.Call.Name), false)
+		changes := w.changesOf(w.graph.ByID[asked.Call.Node].ToolNamed(asked.Call.Name), false)
 		return w.success(firstSamples(changes, func(c *change) bool { return c.path != nil }))
 	case asked.Request.Purpose == nodes.PurposeExtract:
 		changes := w.extractionBy(w.graph.ByID[asked.Request.Node].Action)

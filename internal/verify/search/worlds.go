@@ -6,7 +6,7 @@ import "cmp"
 // others none. The variables in it are independent: where a condition ties
 // them, the world is split.
 //
-// It is a tree whose equal parts are kept once, so that changing, pair or
+// It is a tree whose equal parts are kept once, so that changing, joining or
 // comparing worlds costs little however many variables a flow has.
 type world = uint32
 

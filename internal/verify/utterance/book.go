@@ -66,7 +66,7 @@ type Book struct {
 // OpenBook reads a folder's book, which is empty if there is no file. A fault in it comes as [flow.Problems].
 func OpenBook(folder string) (*Book, error) {
 	b := &Book{Path: filepath.Join(folder, FileName), lines: map[string]*line{}}
-	data, err := document.ReadFile(func(name string) (fs.File, error) { return os.Open(name) }, b.Path)
+	data, err := document.ReadFile(disk.Open, b.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return b, nil
 	} else if err != nil {
