@@ -66,6 +66,7 @@ func TestVerdicts(t *testing.T) {
 		greeted   = "> ask; agent Hello.; user A refund."
 		extracted = greeted + `; > note; tool extract_dynamic_variables {"order_id":"A1"}; > lookup`
 		verified  = "> hello; tool find_caller {}; > menu; agent Hello.; user Pay.; > pin; agent Your PIN?; user 1234; > pay"
+		gated     = `nodes: [{id: gate, type: branch, edges: [{when: exists(%s), to: open}], else: closed}, {id: open, type: end}, {id: closed, type: end}]`
 	)
 	scrubbed := func(steps string) object {
 		return object{"transcript_with_tool_calls": nil, "scrubbed_transcript_with_tool_calls": transcript(steps)}
@@ -110,6 +111,12 @@ func TestVerdicts(t *testing.T) {
 			shop, "", scrubbed(extracted + `; tool get_order {"total":"[credit card 1]"}; > confirm`),
 			`unjudged: at "lookup" named "Look up" the condition {{total}} < "200" reads total, and its value was scrubbed`,
 		},
+		"the time is missing": {
+			fmt.Sprintf(gated, "current_hour"), "> gate; > open", nil,
+			`unjudged: at "gate" the condition exists(current_hour) reads current_hour, and the log has no start_timestamp`,
+		},
+		"a name only starts like the time's": {fmt.Sprintf(gated, "current_timezone"), "> gate; > closed", nil, "same: gate closed."},
+
 		"a transition is missing": {shop, greeted + "; unlogged lookup; > confirm", nil, "unjudged: the log has a gap"},
 		"the end is missing": {
 			shop, greeted, object{"collected_dynamic_variables": object{"current_node": "confirm"}}, "unjudged: the log is cut short",

@@ -10,6 +10,7 @@ import (
 	"github.com/callflow/callflow/internal/core/condition"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/usage"
 	"github.com/callflow/callflow/internal/verify/golden"
 	"github.com/callflow/callflow/interpreter"
 )
@@ -88,7 +89,7 @@ func (w *follower) doubtOf(r read, test *condition.Condition) string {
 	switch c := &w.log.call; {
 	case w.watch.unknown[r.name] != "":
 		return w.watch.unknown[r.name]
-	case !r.set && c.Start == 0 && isClock(r.name):
+	case !r.set && c.Start == 0 && usage.TellsTime(r.name):
 		return "the log has no start_timestamp"
 	case !c.scrubbed():
 		return ""
@@ -99,10 +100,6 @@ func (w *follower) doubtOf(r read, test *condition.Condition) string {
 	default:
 		return ""
 	}
-}
-
-func isClock(name string) bool {
-	return slices.ContainsFunc([]string{"current_time", "current_hour", "current_calendar"}, func(clock string) bool { return strings.HasPrefix(name, clock) })
 }
 
 // asksOnlyPresence reports whether a condition asks no more of a variable than whether it is set, or empty.
