@@ -16,6 +16,9 @@ func TestProgressShowsTheLatestNewsOfLongWorkOnly(t *testing.T) {
 		after := func(wait time.Duration) string {
 			time.Sleep(wait)
 			synctest.Wait()
+			// A timer that is already set writes later, ordered after this read by the lock alone.
+			waiting.mu.Lock()
+			defer waiting.mu.Unlock()
 			return log.String()
 		}
 		waiting.show("1")
