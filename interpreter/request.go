@@ -153,11 +153,7 @@ func (s *Session) examples(offers []offer) string {
 func (s *Session) chat(offers []offer) []nodes.Message {
 	history := s.state.History
 	for first, size := len(history)-1, 0; first >= 0; first-- {
-		m := history[first]
-		size += len(m.User) + len(m.Agent)
-		if m.Tool != nil {
-			size += len(m.Tool.Arguments) + len(m.Tool.Result)
-		}
+		size += history[first].size()
 		if size > maxPromptBytes {
 			history = history[min(first+1, len(history)-1):]
 			break

@@ -144,6 +144,7 @@ func (s *Session) dispatch(id int, call *nodes.ToolCall) {
 func (s *Session) callEffect(running run) Effect {
 	call := copyCall(running.Call)
 	call.CallID, call.ID = s.state.CallID, running.ID
+	call.Secrets = slices.Clone(s.state.Vars.Secrets())
 	return Effect{Kind: EffectCallTool, ID: running.ID, Call: call}
 }
 
@@ -216,6 +217,7 @@ func (s *Session) closeExchange(id int, result string) {
 	for i, m := range slices.Backward(s.state.History) {
 		if m.ID == id && m.Tool != nil {
 			s.state.History[i].Tool = &exchange{Name: m.Tool.Name, Arguments: m.Tool.Arguments, Result: result, Done: true}
+			s.makeRoomFor(s.state.History[i])
 			return
 		}
 	}

@@ -14,6 +14,10 @@ const (
 	maxTurnBytes = 256 << 10
 	// maxHistory is how many of the latest messages a session keeps for the model.
 	maxHistory = 200
+	// maxHistoryBytes is twice what a model is shown. maxHistory messages of
+	// largeMessage bytes stay below it, so only a larger one makes a session count.
+	maxHistoryBytes = 256 << 10
+	largeMessage    = 1 << 10
 	// usualHistory is the room that a history starts with.
 	usualHistory = 24
 )
@@ -79,10 +83,37 @@ func (s *Session) remember(m message) {
 	if s.state.History == nil {
 		s.state.History = make([]message, 0, usualHistory)
 	} else if len(s.state.History) >= maxHistory {
-		s.state.History[0] = message{}
-		s.state.History = s.state.History[1:]
+		s.forgetOldest()
 	}
 	s.state.History = append(s.state.History, m)
+	s.makeRoomFor(m)
+}
+
+// makeRoomFor forgets the oldest messages of earlier turns, once the history has grown past its size.
+func (s *Session) makeRoomFor(added message) {
+	if added.size() <= largeMessage {
+		return
+	}
+	size := 0
+	for _, m := range s.state.History {
+		size += m.size()
+	}
+	for size > maxHistoryBytes && len(s.state.History) > 1 && s.state.History[0].ID < s.state.SpeechFrom {
+		size -= s.state.History[0].size()
+		s.forgetOldest()
+	}
+}
+
+func (s *Session) forgetOldest() {
+	s.state.History[0] = message{}
+	s.state.History = s.state.History[1:]
+}
+
+func (m *message) size() int {
+	if m.Tool != nil {
+		return len(m.Tool.Arguments) + len(m.Tool.Result)
+	}
+	return len(m.User) + len(m.Agent)
 }
 
 func (s *Session) press(keys string, complete bool) {

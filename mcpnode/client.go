@@ -92,7 +92,7 @@ func (c *Client) ListTools(ctx context.Context, endpoint nodes.Endpoint) ([]Tool
 	conv := c.newConversation()
 	defer conv.Close()
 	var tools []Tool
-	failure := conv.run(ctx, endpoint, timeout, func(ctx context.Context, s *session) (err error) {
+	failure := conv.run(ctx, endpoint, timeout, nil, func(ctx context.Context, s *session) (err error) {
 		tools, err = s.listTools(ctx)
 		return err
 	})

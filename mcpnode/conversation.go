@@ -44,7 +44,7 @@ func (c *conversation) Call(ctx context.Context, call *nodes.ToolCall) nodes.Too
 	}
 	name := cmp.Or(call.Remote, call.Name)
 	var result nodes.ToolResult
-	failure := c.run(ctx, *call.Endpoint, cmp.Or(call.Timeout, defaultTimeout), func(ctx context.Context, s *session) (err error) {
+	failure := c.run(ctx, *call.Endpoint, cmp.Or(call.Timeout, defaultTimeout), call.Secrets, func(ctx context.Context, s *session) (err error) {
 		if call.Describe {
 			result.Text, err = s.inputSchema(ctx, name)
 		} else {
@@ -59,7 +59,7 @@ func (c *conversation) Call(ctx context.Context, call *nodes.ToolCall) nodes.Too
 }
 
 // run does work on the endpoint's session, and returns why it failed, if it did.
-func (c *conversation) run(ctx context.Context, endpoint nodes.Endpoint, timeout time.Duration, work func(context.Context, *session) error) string {
+func (c *conversation) run(ctx context.Context, endpoint nodes.Endpoint, timeout time.Duration, secrets []string, work func(context.Context, *session) error) string {
 	srv, err := c.enter(endpoint)
 	if err != nil {
 		return err.Error()
@@ -82,7 +82,7 @@ func (c *conversation) run(ctx context.Context, endpoint nodes.Endpoint, timeout
 	case ctx.Err() != nil:
 		reason = fmt.Sprintf("timed out after %s", timeout.Round(10*time.Millisecond))
 	default:
-		reason = srv.explain(err)
+		reason = srv.explain(err, secrets)
 	}
 	if _, unknown := errors.AsType[unknownOutcome](err); unknown {
 		return guard.UnknownOutcome(reason)

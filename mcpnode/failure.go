@@ -14,6 +14,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/callflow/callflow/internal/adapter/guard"
+	"github.com/callflow/callflow/internal/core/mask"
 )
 
 const (
@@ -101,12 +102,12 @@ func sessionExpired(err error) bool {
 }
 
 // explain words err as one short line without credentials, even if the server repeated them.
-func (s *server) explain(err error) string {
+func (s *server) explain(err error, secrets []string) string {
 	if refused, ok := errors.AsType[*guard.RefusedError](err); ok {
 		return refused.Error()
 	}
-	text := guard.Mask(describe(err), guard.Credentials(s.url, s.header, func(string) bool { return true }))
-	// Cut between words, so that a secret that only the interpreter knows stays whole for it to mask.
+	text := mask.All(describe(err), guard.Credentials(s.url, s.header, func(string) bool { return true }))
+	text = mask.All(text, secrets) // before it is cut
 	var line strings.Builder
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsPrint(r) || r == ' ' }) {
 		if line.Len()+len(word) > maxFailureBytes {

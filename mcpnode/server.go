@@ -126,7 +126,7 @@ func (s *server) begin(deadline time.Time, warm bool) {
 			err = errOutOfTime
 		}
 		if err != nil && warm && s.conv.ctx.Err() == nil {
-			s.conv.client.log.Warn("MCP warm-up failed", "server", s.name, "error", s.explain(err))
+			s.conv.client.log.Warn("MCP warm-up failed", "server", s.name, "error", s.explain(err, nil))
 		}
 		if kept := s.finishHandshake(attempt, sess, err); !kept && sess != nil {
 			sess.close()

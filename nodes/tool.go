@@ -37,6 +37,9 @@ type ToolCall struct {
 	Endpoint *Endpoint `json:"endpoint,omitempty"`
 	// Script is set for code.
 	Script *Script `json:"script,omitempty"`
+	// Secrets are all those of the conversation, longest first. Whatever shortens a
+	// result must mask them first, since half of one can no longer be found.
+	Secrets []string `json:"-"`
 }
 
 // An Endpoint is an MCP server, or the request of a custom function.
@@ -64,7 +67,7 @@ type Script struct {
 	Metadata  json.RawMessage   `json:"metadata,omitempty"`
 }
 
-// A ToolResult is what came back, untouched. The core cuts it, masks secrets,
+// A ToolResult is what came back, untouched. The core masks secrets, cuts it,
 // writes the Error: strings and reads the response variables.
 type ToolResult struct {
 	Text string `json:"text,omitempty"`

@@ -16,18 +16,24 @@ import (
 func (b *Box) callCode(ctx context.Context, call *nodes.ToolCall) nodes.ToolResult {
 	ctx, cancel := withTimeout(ctx, cmp.Or(call.Timeout, sandbox.DefaultTimeout))
 	defer cancel()
-	select {
-	case b.scripts <- struct{}{}:
-		defer func() { <-b.scripts }()
-	case <-ctx.Done():
-		return failure("%s, waiting for other code to finish", stopped(ctx).Failure)
+	leaveProcess, err := b.processes.Take(ctx)
+	if err != nil {
+		return crowdedOut(ctx)
 	}
+	defer leaveProcess()
+	leaveProcessor, err := b.processors.Take(ctx)
+	if err != nil {
+		return crowdedOut(ctx)
+	}
+	defer leaveProcessor()
 	var sent atomic.Bool
 	value, err := sandbox.Run(ctx, &sandbox.Job{
 		Code:      call.Script.Code,
 		Variables: call.Script.Variables,
 		Metadata:  call.Script.Metadata,
+		Secrets:   call.Secrets,
 		Fetch: func(ctx context.Context, request *sandbox.Request) (*sandbox.Response, error) {
+			leaveProcessor() // from here on, the script mostly waits
 			response, delivered, err := b.fetch(ctx, request)
 			if delivered {
 				sent.Store(true)
@@ -48,6 +54,10 @@ func (b *Box) callCode(ctx context.Context, call *nodes.ToolCall) nodes.ToolResu
 		return withUnknownOutcome(result)
 	}
 	return result
+}
+
+func crowdedOut(ctx context.Context) nodes.ToolResult {
+	return failure("%s, waiting for other code to finish", stopped(ctx).Failure)
 }
 
 // fetch words its errors for the script, and reports whether the request may have been delivered.

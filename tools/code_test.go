@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -162,4 +163,34 @@ func BenchmarkCode(b *testing.B) {
 			b.Fatalf("got %+v", got)
 		}
 	}
+}
+
+func TestCodeThatWaitsOnFetchHoldsUpNoOther(t *testing.T) {
+	arrived, answer := make(chan struct{}), make(chan struct{})
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		close(arrived)
+		<-answer
+	}))
+	defer server.Close()
+	conversation := open(t, tools.Options{MaxScripts: 1, AllowHosts: []string{"127.0.0.1"}})
+	done := make(chan result)
+	go func() { done <- conversation.Call(t.Context(), code(`return (await fetch("`+server.URL+`")).status`)) }()
+	<-arrived
+	expect(t, conversation.Call(t.Context(), code(`return 1`)), result{Text: "1"})
+	close(answer)
+	expect(t, <-done, result{Text: "200"})
+}
+
+func TestAnErrorIsMaskedBeforeItIsCut(t *testing.T) {
+	const secret = "open sesame/now"
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, strings.Repeat("x", 990)+"open%20sesame%2fnow is wrong", http.StatusForbidden)
+	}))
+	defer server.Close()
+	conversation := open(t, tools.Options{AllowHosts: []string{"127.0.0.1"}})
+	page := &nodes.ToolCall{Kind: nodes.ToolCustom, Endpoint: &nodes.Endpoint{URL: server.URL}, Secrets: []string{secret}}
+	expect(t, conversation.Call(t.Context(), page), result{Text: "HTTP 403: " + strings.Repeat("x", 990) + "*** is wro", IsError: true})
+	thrown := code(`throw "x".repeat(1990) + "` + secret + ` is wrong"`)
+	thrown.Secrets = page.Secrets
+	expect(t, conversation.Call(t.Context(), thrown), result{Text: strings.Repeat("x", 1990) + "*** is wro", IsError: true})
 }

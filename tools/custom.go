@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/callflow/callflow/internal/adapter/guard"
+	"github.com/callflow/callflow/internal/core/mask"
 	"github.com/callflow/callflow/internal/core/variables"
 	"github.com/callflow/callflow/nodes"
 )
@@ -72,7 +73,7 @@ func (b *Box) attemptCustom(ctx context.Context, call *nodes.ToolCall) attempt {
 	if err != nil {
 		return attempt{result: nodes.ToolResult{Failure: err.Error()}, final: true}
 	}
-	answered, err := b.sendCustom(request)
+	answered, err := b.sendCustom(request, call.Secrets)
 	switch {
 	case err == nil:
 		return answered
@@ -102,7 +103,7 @@ func (b *Box) customRequest(ctx context.Context, endpoint *nodes.Endpoint) (*htt
 	return request, nil
 }
 
-func (b *Box) sendCustom(request *http.Request) (attempt, error) {
+func (b *Box) sendCustom(request *http.Request, secrets []string) (attempt, error) {
 	response, err := b.web.Do(request)
 	if err != nil {
 		return attempt{}, err
@@ -115,7 +116,7 @@ func (b *Box) sendCustom(request *http.Request) (attempt, error) {
 	report := fmt.Sprintf("HTTP %d", response.StatusCode)
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes)) // the status stands without it
 	if detail := strings.TrimSpace(maskEchoes(text(body), request)); detail != "" {
-		report += fmt.Sprintf(": %.*s", maxErrorRunes, detail)
+		report += ": " + mask.Cut(detail, secrets, maxErrorRunes)
 	}
 	return attempt{result: nodes.ToolResult{Text: report, IsError: true}, unknown: slices.Contains(gatewayGaveUp, response.StatusCode)}, nil
 }
@@ -141,5 +142,5 @@ func maskEchoes(page string, request *http.Request) string {
 	if query := request.URL.RawQuery; query != "" {
 		page = strings.ReplaceAll(page, "?"+query, "?"+variables.Mask)
 	}
-	return guard.Mask(page, guard.Credentials(request.URL, header, variables.Authenticates))
+	return mask.All(page, guard.Credentials(request.URL, header, variables.Authenticates))
 }

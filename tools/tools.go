@@ -15,6 +15,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/callflow/callflow/internal/adapter/fair"
 	"github.com/callflow/callflow/internal/adapter/guard"
 	"github.com/callflow/callflow/mcpnode"
 	"github.com/callflow/callflow/nodes"
@@ -23,6 +24,8 @@ import (
 const (
 	defaultTimeout    = 2 * time.Minute
 	defaultMaxScripts = 32
+	// processesPerScript allows for the scripts that wait on fetch.
+	processesPerScript = 8
 )
 
 // Options configure a Box. Each may be left out.
@@ -36,7 +39,8 @@ type Options struct {
 	Funcs map[string]Func
 	// Handlers run all other tools of these kinds, such as knowledge bases.
 	Handlers map[nodes.ToolKind]Func
-	// MaxScripts is how many pieces of code may run at once. The default is 32.
+	// MaxScripts is how many pieces of code may compute at once. The default is 32.
+	// With those that wait on fetch, eight times as many may be under way.
 	MaxScripts int
 	// Console receives what code prints, which may hold secrets. If it is nil,
 	// the lines are dropped. It must not block.
@@ -50,7 +54,8 @@ type Box struct {
 	options Options
 	web     *http.Client
 	mcp     *mcpnode.Client
-	scripts chan struct{} // holds a token for each running script
+	// A script holds one of the processes while it lasts, and one of the processors until it fetches.
+	processes, processors *fair.Places
 }
 
 // New checks the options and returns a box. It starts and contacts nothing.
@@ -69,8 +74,8 @@ func New(options Options) (*Box, error) {
 	if err != nil {
 		return nil, err
 	}
-	scripts := make(chan struct{}, cmp.Or(options.MaxScripts, defaultMaxScripts))
-	return &Box{options: options, web: client, mcp: mcp, scripts: scripts}, nil
+	scripts := cmp.Or(options.MaxScripts, defaultMaxScripts)
+	return &Box{options: options, web: client, mcp: mcp, processes: fair.NewPlaces(scripts * processesPerScript), processors: fair.NewPlaces(scripts)}, nil
 }
 
 // Open implements [nodes.Toolbox].

@@ -6,14 +6,12 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/callflow/callflow/internal/core/mask"
 )
 
-const (
-	// minSecretBytes keeps a value such as "1" or "eu" from blanking out parts of words.
-	minSecretBytes = 4
-	// Some hosted servers put their token in the path, where ordinary words are shorter.
-	minPathSecretBytes = 16
-)
+// minPathSecretBytes: some hosted servers put their token in the path, where ordinary words are shorter.
+const minPathSecretBytes = 16
 
 // Credentials lists the forms in which a request's secrets could come back from
 // its server, longest first. secret picks among the names of headers and query
@@ -45,15 +43,6 @@ func Credentials(target *url.URL, header map[string]string, secret func(name str
 		basic := base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
 		values = append(values, user.String(), cmp.Or(password, user.Username()), basic)
 	}
-	values = slices.DeleteFunc(values, func(value string) bool { return len(value) < minSecretBytes })
-	slices.SortFunc(values, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
-	return slices.Compact(values)
-}
-
-// Mask replaces each of the credentials in text.
-func Mask(text string, credentials []string) string {
-	for _, secret := range credentials {
-		text = strings.ReplaceAll(text, secret, "***")
-	}
-	return text
+	values = slices.DeleteFunc(values, func(value string) bool { return len(value) < mask.Shortest })
+	return mask.LongestFirst(values)
 }

@@ -33,7 +33,7 @@ func RunOffline(ctx context.Context, call *nodes.ToolCall, now time.Time) (resul
 	defer cancel()
 	var tried atomic.Bool
 	value, err := Run(ctx, &Job{
-		Code: call.Script.Code, Variables: call.Script.Variables, Metadata: call.Script.Metadata,
+		Code: call.Script.Code, Variables: call.Script.Variables, Metadata: call.Script.Metadata, Secrets: call.Secrets,
 		Frozen: new(now.UnixMilli()),
 		Fetch: func(context.Context, *Request) (*Response, error) {
 			tried.Store(true)

@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/signal"
 	"runtime/debug"
+	"syscall"
 
 	"modernc.org/quickjs"
 )
@@ -27,6 +29,8 @@ func init() {
 	if len(os.Args) == 0 || os.Args[0] != childName || os.Getenv(childVariable) == "" {
 		return
 	}
+	// Ctrl-C and service managers signal every process. The parent drains, and ends this one.
+	signal.Ignore(os.Interrupt, syscall.SIGTERM)
 	debug.SetMaxStack(maxStackBytes)
 	os.Clearenv()
 	_ = os.Setenv("TZ", "UTC")       // the name is valid

@@ -7,7 +7,7 @@
   const { parse, stringify } = JSON;
   const AsyncFunction = (async () => {}).constructor;
   const send = (message) => write(stringify({ __proto__: null, ...message }));
-  const maxLine = 2000;
+  const maxLine = 65536; // the parent masks it, and then cuts it much shorter
 
   const show = (value) => {
     try {
@@ -53,11 +53,11 @@
   let reserve = new ArrayBuffer(256 << 10);
 
   const describe = (error, code) => {
-    if (error === null) return "out of memory, or null was thrown"; // the engine had no room for an Error
+    if (error === null) return { thrown: "out of memory, or null was thrown" }; // the engine had no room for an Error
     // The engine puts two lines of its own before a function's body.
     const line = /<input>:(\d+)/.exec(error?.stack)?.[1] - 2;
     const place = line > 0 ? ` (line ${Math.min(line, code.split("\n").length)})` : "";
-    return show(error).slice(0, maxLine) + place;
+    return { thrown: show(error).slice(0, maxLine), place };
   };
 
   const freeze = (now) => {
@@ -81,7 +81,7 @@
       send({ result: stringify(await new AsyncFunction(code)()) ?? "null" });
     } catch (error) {
       reserve = null;
-      send({ thrown: describe(error, code) });
+      send(describe(error, code));
     }
   };
 

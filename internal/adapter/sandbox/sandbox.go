@@ -12,14 +12,19 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
+	"unicode/utf8"
+
+	"github.com/callflow/callflow/internal/core/mask"
 )
 
 const (
-	maxFetches  = 20
-	maxLogLines = 100
-	maxText     = 1 << 20            // of a result, or the body of a request
-	maxMessage  = 6*maxText + 64<<10 // JSON may spend six bytes on one
+	maxFetches   = 20
+	maxLogLines  = 100
+	maxLineRunes = 2000               // of an exception, or a line of the log
+	maxText      = 1 << 20            // of a result, or the body of a request
+	maxMessage   = 6*maxText + 64<<10 // JSON may spend six bytes on one
 )
 
 // A Job is a script and all that it can reach.
@@ -31,6 +36,8 @@ type Job struct {
 	Frozen *int64 `json:"frozen,omitempty"`
 	// Fetch carries out a request. It is called from several goroutines.
 	Fetch func(context.Context, *Request) (*Response, error) `json:"-"`
+	// Secrets are masked in an exception or a line of the log before it is cut.
+	Secrets []string `json:"-"`
 	// Log receives what the script prints.
 	Log func(line string) `json:"-"`
 }
@@ -64,6 +71,8 @@ type message struct {
 	Log    *string  `json:"log,omitempty"`
 	Result *string  `json:"result,omitempty"`
 	Thrown *string  `json:"thrown,omitempty"`
+	// Place goes with Thrown.
+	Place string `json:"place,omitempty"`
 }
 
 type answer struct {
@@ -129,10 +138,10 @@ func (r *run) serve(ctx context.Context, lines *bufio.Scanner) (string, error) {
 		case m.Result != nil:
 			return *m.Result, nil
 		case m.Thrown != nil:
-			return "", ScriptError(*m.Thrown)
+			return "", ScriptError(r.shorten(*m.Thrown) + m.Place)
 		case m.Log != nil && logged < maxLogLines:
 			logged++
-			r.job.Log(*m.Log)
+			r.job.Log(r.shorten(*m.Log))
 		case m.Fetch != nil:
 			fetched++
 			if fetched > maxFetches {
@@ -145,6 +154,14 @@ func (r *run) serve(ctx context.Context, lines *bufio.Scanner) (string, error) {
 		return "", errTooLarge
 	}
 	return "", errCrashed
+}
+
+// shorten leaves a line that fits as it is, for the session to mask.
+func (r *run) shorten(line string) string {
+	if utf8.RuneCountInString(line) <= maxLineRunes {
+		return line
+	}
+	return mask.Cut(line, r.job.Secrets, maxLineRunes)
 }
 
 func (r *run) fetch(ctx context.Context, request *Request) {
@@ -161,13 +178,18 @@ func (r *run) fetch(ctx context.Context, request *Request) {
 
 type fetchCheckKey struct{}
 
-// WithFetchCheck has [Run] ask check before each fetch. Its error goes to the script.
+// WithFetchCheck has [Run] ask check before each fetch, after those that ctx has. Its error goes to the script.
 func WithFetchCheck(ctx context.Context, check func(*Request) error) context.Context {
-	return context.WithValue(ctx, fetchCheckKey{}, check)
+	return context.WithValue(ctx, fetchCheckKey{}, append(slices.Clip(fetchChecks(ctx)), check))
+}
+
+func fetchChecks(ctx context.Context) []func(*Request) error {
+	checks, _ := ctx.Value(fetchCheckKey{}).([]func(*Request) error)
+	return checks
 }
 
 func (r *run) checkedFetch(ctx context.Context, request *Request) (*Response, error) {
-	if check, ok := ctx.Value(fetchCheckKey{}).(func(*Request) error); ok {
+	for _, check := range fetchChecks(ctx) {
 		if err := check(request); err != nil {
 			return nil, err
 		}

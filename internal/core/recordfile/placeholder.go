@@ -1,7 +1,6 @@
 package recordfile
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -11,11 +10,12 @@ import (
 	"strings"
 
 	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/core/mask"
 	"github.com/callflow/callflow/internal/core/variables"
 )
 
 // As in a transcript, a shorter secret is looked for only as a whole JSON string.
-const shortestSearched = 4
+const shortestSearched = mask.Shortest
 
 var numeric = regexp.MustCompile(`^(\+?)-?\d+(\.\d+)?$`)
 
@@ -27,8 +27,9 @@ type Secrets struct {
 	fresh        []string
 	known        map[string]bool
 	spellings    map[string]string // to the placeholder
-	hider        *strings.Replacer // built on first use, as is masker
+	hider        *strings.Replacer // built on first use, as are masker and values
 	masker       *strings.Replacer
+	values       []string
 }
 
 // NewSecrets returns a set that is empty.
@@ -96,16 +97,16 @@ func (s *Secrets) prepare() {
 	if s.hider != nil {
 		return
 	}
-	// Longest first, so that a secret inside another leaves no tail behind.
-	spellings := slices.SortedFunc(maps.Keys(s.spellings), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
-	var hide, mask []string
+	spellings := mask.LongestFirst(slices.Collect(maps.Keys(s.spellings)))
+	s.values = mask.LongestFirst(slices.Collect(maps.Keys(s.known)))
+	var hide, show []string
 	for _, spelling := range spellings {
 		placeholder := s.spellings[spelling]
 		masked := strings.Replace(placeholder, strings.Trim(placeholder, `"`), variables.Mask, 1)
-		hide, mask = append(hide, spelling, placeholder), append(mask, spelling, masked)
+		hide, show = append(hide, spelling, placeholder), append(show, spelling, masked)
 	}
 	s.hider = strings.NewReplacer(hide...)
-	s.masker = strings.NewReplacer(mask...)
+	s.masker = strings.NewReplacer(show...)
 }
 
 // Value returns a secret variable's value as a record holds it.
@@ -122,7 +123,7 @@ func (s *Secrets) Hide(text string) string {
 		return text
 	}
 	s.prepare()
-	hidden := replace(s.hider, text)
+	hidden := mask.Escaped(s.hider.Replace(text), s.values, s.placeholder)
 	if hidden == text && !strings.Contains(text, `\`) && !s.anyComposite() {
 		return text
 	}
@@ -171,36 +172,11 @@ func (s *Secrets) hideTree(node *document.Node) *document.Node {
 	return hidden
 }
 
-var (
-	// JSON inside a JSON string doubles the backslashes.
-	unicodeEscapes = regexp.MustCompile(`(?:\\+u[0-9a-fA-F]{4})+`)
-	backslashes    = regexp.MustCompile(`\\+`)
-)
-
 // Mask puts the mask in an event's text, wherever the session has left a secret.
 func (s *Secrets) Mask(text string) string {
 	if len(s.known) == 0 {
 		return text
 	}
 	s.prepare()
-	return replace(s.masker, text)
-}
-
-// replace also finds a secret that is spelt with \u escapes.
-func replace(secrets *strings.Replacer, text string) string {
-	replaced := secrets.Replace(text)
-	if !strings.Contains(text, `\u`) {
-		return replaced
-	}
-	if decoded := secrets.Replace(unescape(text)); decoded != unescape(replaced) {
-		return decoded
-	}
-	return replaced
-}
-
-func unescape(text string) string {
-	return unicodeEscapes.ReplaceAllStringFunc(text, func(escapes string) (chars string) {
-		_ = json.Unmarshal([]byte(`"`+backslashes.ReplaceAllLiteralString(escapes, `\`)+`"`), &chars) // the pattern admits only valid ones
-		return chars
-	})
+	return mask.Escaped(s.masker.Replace(text), s.values, func(string) string { return variables.Mask })
 }

@@ -2,23 +2,22 @@ package variables
 
 import (
 	"encoding/json"
-	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
+
+	"github.com/callflow/callflow/internal/core/mask"
 )
 
 // Mask stands for a secret in all output.
-const Mask = "***"
+const Mask = mask.Sign
 
 const (
 	maxRetired = 32
 	// A shorter secret would match all over innocent text, so it is masked only
 	// where it is a whole JSON string.
-	shortestSearched = 4
+	shortestSearched = mask.Shortest
 )
 
 var (
@@ -75,7 +74,7 @@ func (v *Vars) retire(name, old string) {
 	}
 }
 
-// Redact masks every secret in text, also where it is escaped for a URL or JSON.
+// Redact masks every secret in text, also where it is escaped for a URL, JSON or HTML.
 func (v *Vars) Redact(text string) string {
 	if v.masker == nil {
 		v.masker = v.newMasker()
@@ -86,10 +85,19 @@ func (v *Vars) Redact(text string) string {
 	for _, secret := range v.masker.quoted {
 		text = strings.ReplaceAll(text, secret, `"`+Mask+`"`)
 	}
-	return text
+	return mask.Escaped(text, v.masker.values, func(string) string { return Mask })
 }
 
-type masker struct{ secrets, quoted []string }
+// Secrets returns the values that Redact searches for, longest first. Do not change them.
+func (v *Vars) Secrets() []string {
+	if v.masker == nil {
+		v.masker = v.newMasker()
+	}
+	return v.masker.values
+}
+
+// A masker has each value's usual spellings in secrets, where a stream is matched against them too.
+type masker struct{ values, secrets, quoted []string }
 
 var noSecrets = &masker{}
 
@@ -114,14 +122,8 @@ func (v *Vars) newMasker() *masker {
 	for _, value := range values {
 		m.add(strings.TrimSpace(value))
 	}
-	// Longest first, so that a secret inside another leaves no tail behind.
-	slices.SortFunc(m.secrets, func(a, b string) int {
-		if len(a) != len(b) {
-			return len(b) - len(a)
-		}
-		return strings.Compare(a, b)
-	})
-	m.secrets = slices.Compact(m.secrets)
+	m.values = mask.LongestFirst(m.values)
+	m.secrets = mask.LongestFirst(m.secrets)
 	return m
 }
 
@@ -132,28 +134,10 @@ func (m *masker) add(value string) {
 	case len(value) < shortestSearched:
 		m.quoted = append(m.quoted, string(quoted))
 	default:
-		escaped, plain := string(quoted[1:len(quoted)-1]), jsonEscaper.Replace(value)
-		m.secrets = append(m.secrets, value, url.QueryEscape(value), url.PathEscape(value), escaped,
-			plain, strings.ReplaceAll(plain, "/", `\/`), asciiOnly(plain, `\u%04x`), asciiOnly(plain, `\u%04X`),
-			strings.ReplaceAll(asciiOnly(plain, `\u%04x`), "/", `\/`))
+		m.values = append(m.values, value)
+		m.secrets = append(m.secrets, value, url.QueryEscape(value), url.PathEscape(value), string(quoted[1:len(quoted)-1]))
 		if scheme, credential, found := strings.Cut(value, " "); found && (strings.EqualFold(scheme, "Bearer") || strings.EqualFold(scheme, "Basic")) {
 			m.add(credential)
 		}
 	}
 }
-
-// asciiOnly escapes as the JSON encoders do that write only ASCII.
-func asciiOnly(text, format string) string {
-	var escaped []byte
-	for _, unit := range utf16.Encode([]rune(text)) {
-		if unit < utf8.RuneSelf {
-			escaped = append(escaped, byte(unit))
-		} else {
-			escaped = fmt.Appendf(escaped, format, unit)
-		}
-	}
-	return string(escaped)
-}
-
-// jsonEscaper escapes as the many encoders do that leave <, > and & alone.
-var jsonEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
