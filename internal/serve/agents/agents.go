@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -52,9 +53,9 @@ type Catalog struct {
 	agents atomic.Pointer[map[string]*Agent]
 
 	reloading sync.Mutex
-	// listing is what the last scan found, and skipped the files that are no agents.
-	listing []file
-	skipped map[string]bool
+	// listing is what the last scan found. Of those files, notFlows hold no flow, and rivals have another's id.
+	listing          []file
+	notFlows, rivals map[string]bool
 }
 
 // Open loads the flows in a directory and those below it, or a single file.
@@ -81,7 +82,7 @@ func (c *Catalog) Get(id string) *Agent {
 			return agent
 		}
 	}
-	_ = c.refresh(false) // Watch reports a directory that cannot be read
+	_ = c.Reload() // Watch reports a directory that cannot be read
 	return (*c.agents.Load())[id]
 }
 
@@ -97,38 +98,19 @@ func (c *Catalog) Runnable(id string) (*Agent, error) {
 	}
 }
 
-// Reload reads every file again, whatever its size and time say.
-func (c *Catalog) Reload() error { return c.refresh(true) }
-
-// Watch looks for changes at each interval, until ctx ends.
-func (c *Catalog) Watch(ctx context.Context, interval time.Duration) {
-	ticker := time.NewTicker(interval)
-	defer ticker.Stop()
-	for failing := false; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-			err := c.refresh(false)
-			if err != nil && !failing {
-				c.log.Error("cannot read the flows; the loaded ones stay", "error", err)
-			}
-			failing = err != nil
-		}
-	}
-}
-
-// refresh loads all files when any has changed, since one may be a component of another.
-func (c *Catalog) refresh(force bool) error {
+// Reload loads the files that have changed, and those that may use one as a component.
+// The written ones count as changed, whatever their size and time say.
+func (c *Catalog) Reload(written ...string) error {
 	c.reloading.Lock()
 	defer c.reloading.Unlock()
 	files, err := scan(c.root)
-	if err != nil || !force && slices.Equal(files, c.listing) {
+	if err != nil || len(written) == 0 && slices.Equal(files, c.listing) {
 		return err
 	}
 	before := *c.agents.Load()
+	changed := changedFiles(c.listing, files, written)
 	now := map[string]*Agent{}
-	skipped := map[string]bool{}
+	notFlows, rivals := map[string]bool{}, map[string]bool{}
 	// A file that has an id keeps it, so that a stray copy cannot take over its calls.
 	holders := slices.DeleteFunc(slices.Clone(files), func(f file) bool { return before[f.id] == nil || before[f.id].Path != f.path })
 	for _, f := range slices.Concat(holders, files) {
@@ -136,16 +118,23 @@ func (c *Catalog) refresh(force bool) error {
 		if holder != nil && holder.Path == f.path {
 			continue
 		}
-		agent := load(f, before[f.id])
+		if c.notFlows[f.path] && !changed[filepath.Clean(f.path)] {
+			notFlows[f.path] = true
+			continue
+		}
+		agent := before[f.id]
+		if agent == nil || agent.Path != f.path || agent.dependsOn(changed) {
+			agent = load(f, agent)
+		}
 		switch {
 		case agent.notAFlow() && (before[f.id] == nil || before[f.id].Path != f.path):
-			skipped[f.path] = true
-			if !c.skipped[f.path] {
+			notFlows[f.path] = true
+			if !c.notFlows[f.path] {
 				c.log.Info("file skipped", "file", f.path, "reason", agent.Problems.Error())
 			}
 		case holder != nil:
-			skipped[f.path] = true
-			if !c.skipped[f.path] {
+			rivals[f.path] = true
+			if !c.rivals[f.path] {
 				c.log.Error("file skipped: another has the same agent id; rename one", "file", f.path, "agent", f.id, "other", holder.Path)
 			}
 		default:
@@ -158,9 +147,28 @@ func (c *Catalog) refresh(force bool) error {
 			c.log.Info("agent removed", "agent", id)
 		}
 	}
-	c.listing, c.skipped = files, skipped
+	c.listing = files
+	c.notFlows, c.rivals = notFlows, rivals
 	c.agents.Store(&now)
 	return nil
+}
+
+// Watch looks for changes at each interval, until ctx ends.
+func (c *Catalog) Watch(ctx context.Context, interval time.Duration) {
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	for failing := false; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			err := c.Reload()
+			if err != nil && !failing {
+				c.log.Error("cannot read the flows; the loaded ones stay", "error", err)
+			}
+			failing = err != nil
+		}
+	}
 }
 
 func load(f file, before *Agent) *Agent {
@@ -181,6 +189,20 @@ func load(f file, before *Agent) *Agent {
 		agent.Problems = flow.Problems{{File: f.path, Line: 1, Column: 1, Severity: document.Error, Code: "unreadable", Message: err.Error()}}
 	}
 	return agent
+}
+
+// dependsOn reports whether loading the agent again could give another result.
+func (a *Agent) dependsOn(changed map[string]bool) bool {
+	lacksComponent := slices.ContainsFunc(a.Problems, func(p flow.Problem) bool { return p.Code == "unknown-component" })
+	if a.Broken || lacksComponent {
+		return true
+	}
+	for name := range graph.Of(a.Flow).Files {
+		if changed[filepath.Join(filepath.Dir(a.Path), name)] {
+			return true
+		}
+	}
+	return false
 }
 
 // notAFlow is true of rules, shared components and other files that may lie beside flows.

@@ -117,3 +117,26 @@ func TestWhatWillNotWorkIsLoggedOnLoad(t *testing.T) {
 		`agent=texts on="[retell-socket openai]" node=text line=2 problem="send_sms gives an Error: result`,
 		`on=[threads] node=text`, `line=1 problem="tool_call_strict_mode is not applied`)
 }
+
+func TestAChangeLoadsOnlyTheFlowsThatItTouches(t *testing.T) {
+	component := func(text string) string {
+		return `{"conversation_flow_component_id": "shared", "start_node_id": "x", "nodes": [{"id": "x", "say": "` + text + `"}]}`
+	}
+	f := open(t, map[string]string{
+		"a.yaml": saying("a"), "b.yaml": saying("b"), "user.yaml": "nodes: [{id: c, type: component, component_id: shared}]",
+	})
+	loadedAgain := func(name, text string) (ids []string) {
+		before := f.List()
+		f.write(name, text)
+		testkit.Must(t, f.Reload())
+		for i, agent := range f.List() {
+			if agent != before[i] {
+				ids = append(ids, agent.ID)
+			}
+		}
+		return ids
+	}
+	testkit.Equal(t, loadedAgain("shared.json", component("new")), []string{"user"})
+	testkit.Equal(t, loadedAgain("a.yaml", saying("longer")), []string{"a"})
+	testkit.Equal(t, loadedAgain("shared.json", component("changed")), []string{"user"})
+}

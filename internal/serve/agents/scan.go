@@ -75,3 +75,18 @@ func idOf(name string) string {
 	}
 	return id
 }
+
+// changedFiles returns the clean paths that were written, or differ between two scans.
+func changedFiles(before, now []file, written []string) map[string]bool {
+	count := map[file]int{}
+	for _, f := range slices.Concat(before, now) {
+		count[f]++
+	}
+	changed := map[string]bool{}
+	for f, scans := range count {
+		if scans == 1 || slices.Contains(written, f.path) {
+			changed[filepath.Clean(f.path)] = true
+		}
+	}
+	return changed
+}

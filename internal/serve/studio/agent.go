@@ -154,7 +154,7 @@ func (s *studio) editAgent(w http.ResponseWriter, r *http.Request) (any, error) 
 			return nil, err
 		}
 		s.Log.Info("agent edited in the studio", "agent", now.agent.ID)
-		if err := s.Agents.Reload(); err != nil {
+		if err := s.Agents.Reload(now.agent.Path); err != nil {
 			return nil, err
 		}
 	}
