@@ -2,25 +2,35 @@ package behaviour
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"strings"
 
-	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/variables"
 	"github.com/callflow/callflow/nodes"
 )
 
-const maxResultLength = 15000 // characters
+const (
+	maxResultLength = 15000 // characters
+	// maxStoredBytes bounds the response variables of one result, which every save of the session carries.
+	maxStoredBytes = 1 << 20
+)
 
 // Finish stores the response variables of a result. It returns the result as
 // the transcript and the model get it, and the names that it set or dropped.
 // A result that a later call's has overtaken changes no variable.
 func (a Action) Finish(result nodes.ToolResult, overtaken bool) (content string, failed bool, changed []string) {
+	values, size := a.read(result)
+	if size > maxStoredBytes {
+		values = make([]*variables.Value, len(values))
+		result = nodes.ToolResult{IsError: true, Text: fmt.Sprintf(
+			"the tool ran, but its response variables have %d bytes; the limit is %d MiB", size, maxStoredBytes>>20)}
+	}
 	failed = result.Failure != "" || result.IsError
 	if overtaken {
-		a.discard(result)
+		a.discard(values)
 	} else {
-		changed = a.store(result, failed)
+		changed = a.store(values, failed)
 	}
 	// Masking comes after the variables, which may be new secrets, and before
 	// the cut, which could leave half of one.
@@ -57,9 +67,9 @@ func (a Action) Forget() (dropped []string) {
 }
 
 // discard stores a result and takes it back, which leaves its secrets masked.
-func (a Action) discard(result nodes.ToolResult) {
+func (a Action) discard(values []*variables.Value) {
 	before := maps.Clone(a.Vars.Collected)
-	for _, name := range a.store(result, false) {
+	for _, name := range a.store(values, false) {
 		if value, had := before[name]; had {
 			a.Vars.Collect(name, &value)
 		} else {
@@ -68,16 +78,28 @@ func (a Action) discard(result nodes.ToolResult) {
 	}
 }
 
-func (a Action) store(result nodes.ToolResult, failed bool) (changed []string) {
-	var readings []*document.Node
-	if !failed && len(a.Tool.Outputs) > 0 {
-		readings = readingsOf(result, a.Tool.Remote != "")
+// read returns the value of each output, or nil where the result has none, and their size.
+func (a Action) read(result nodes.ToolResult) (values []*variables.Value, size int) {
+	values = make([]*variables.Value, len(a.Tool.Outputs))
+	if result.Failure != "" || result.IsError || len(values) == 0 {
+		return values, 0
 	}
-	for _, output := range a.Tool.Outputs {
+	readings := readingsOf(result, a.Tool.Remote != "")
+	for i, output := range a.Tool.Outputs {
+		if found := output.Path.FindFirst(readings); found != nil {
+			values[i] = &variables.Value{Text: found.String(), Tool: a.Tool.Key}
+			size += len(values[i].Text)
+		}
+	}
+	return values, size
+}
+
+func (a Action) store(values []*variables.Value, failed bool) (changed []string) {
+	for i, output := range a.Tool.Outputs {
 		// An old result must never route a new call.
 		old := a.Vars.Collected[output.Name]
-		if found := output.Path.FindFirst(readings); found != nil {
-			a.Vars.Collect(output.Name, &variables.Value{Text: found.String(), Tool: a.Tool.Key})
+		if values[i] != nil {
+			a.Vars.Collect(output.Name, values[i])
 		} else if old.Tool == a.Tool.Key || failed && old.Tool != "" {
 			a.Vars.Collect(output.Name, nil)
 		} else {

@@ -76,6 +76,8 @@ type Selection struct {
 	// Run and Kind match every event if they are empty.
 	Run, Kind string
 	Limit     int
+	// Bytes, if not zero, ends the page with the event that reaches this size.
+	Bytes int
 	// Backward starts from the newest.
 	Backward bool
 }
@@ -92,6 +94,7 @@ func (s *Store) Events(ctx context.Context, thread string, pick Selection) (even
 	if pick.Backward {
 		query = from + ` DESC LIMIT $6`
 	}
+	size := 0
 	err = s.query(ctx, query, []any{thread, pick.After, pick.Through, pick.Run, pick.Kind, pick.Limit}, func(rows *sql.Rows) error {
 		var e Event
 		if err := rows.Scan(&e.Sequence, &e.Run, &e.Kind, &e.Data); err != nil {
@@ -99,6 +102,10 @@ func (s *Store) Events(ctx context.Context, thread string, pick Selection) (even
 		}
 		err := sealer.open(&e.Data)
 		events = append(events, e)
+		size += len(e.Data)
+		if err == nil && pick.Bytes > 0 && size >= pick.Bytes {
+			return errEnough
+		}
 		return err
 	})
 	return events, err

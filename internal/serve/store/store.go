@@ -170,6 +170,9 @@ func (s *Store) Close() error {
 	return err
 }
 
+// errEnough from a scan ends a query early.
+var errEnough = errors.New("no more rows are wanted")
+
 // query runs a read, and calls scan for each row.
 func (s *Store) query(ctx context.Context, query string, args []any, scan func(*sql.Rows) error) error {
 	if !s.postgres { // an interrupted connection would be thrown away, and these reads are short
@@ -181,7 +184,9 @@ func (s *Store) query(ctx context.Context, query string, args []any, scan func(*
 	}
 	defer rows.Close()
 	for rows.Next() {
-		if err := scan(rows); err != nil {
+		if err := scan(rows); errors.Is(err, errEnough) {
+			return nil
+		} else if err != nil {
 			return err
 		}
 	}

@@ -136,17 +136,20 @@ func (given variables) texts() (map[string]string, error) {
 	return values, nil
 }
 
-func (e *edit) checkVariables() error {
-	if !e.restore() {
-		return e.err
+// countVariables bounds what the client has set. What tools store has a limit of its own.
+func (e *edit) countVariables(given map[string]string) error {
+	if e.Given == nil {
+		e.Given = map[string]int{}
 	}
-	names, size := e.session.Variables(), 0
-	for name := range names {
-		value, _ := e.session.Variable(name)
-		size += len(value)
+	for name, value := range given {
+		e.Given[name] = len(value)
 	}
-	if len(names) > maxVariables || size > maxVariableBytes {
-		return api.Invalid("the thread would have %d variables of %d bytes; the limits are %d and %d", len(names), size, maxVariables, maxVariableBytes)
+	size := 0
+	for _, bytes := range e.Given {
+		size += bytes
+	}
+	if len(e.Given) > maxVariables || size > maxVariableBytes {
+		return api.Invalid("the thread would have %d variables of %d bytes; the limits are %d and %d", len(e.Given), size, maxVariables, maxVariableBytes)
 	}
 	return nil
 }
@@ -192,7 +195,7 @@ func (s *service) updateSettings(ctx context.Context, caller api.Caller, r *upda
 			return nil
 		}
 		e.step(interpreter.Input{Kind: interpreter.InputVariables, Variables: values})
-		return e.checkVariables()
+		return e.countVariables(values)
 	})
 	if err != nil {
 		return settingsResponse{}, err

@@ -22,6 +22,8 @@ type state struct {
 	Settings threadSettings   `json:"settings,omitzero"`
 	Started  bool             `json:"started,omitempty"`
 	Ended    string           `json:"ended,omitempty"`
+	// Given has the size of each variable that the client has set.
+	Given map[string]int `json:"given,omitempty"`
 
 	// Run is the latest run to start, which may be over.
 	Run   run   `json:"run,omitzero"`

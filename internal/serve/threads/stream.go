@@ -20,6 +20,8 @@ const (
 	heartbeat    = 15 * time.Second
 	writeTimeout = 30 * time.Second
 	streamPage   = 100
+	// streamPageBytes is about all that a client who does not read can hold in memory.
+	streamPageBytes = 64 << 10
 )
 
 // streamEvents sends a thread's log from a point on, and then follows it. It reads
@@ -67,7 +69,7 @@ func (s *service) streamFor(ctx context.Context, period time.Duration, w http.Re
 			}
 			continue
 		}
-		events, err := s.store.Events(ctx, row.ID, store.Selection{After: after, Through: row.Sequence, Limit: streamPage})
+		events, err := s.store.Events(ctx, row.ID, store.Selection{After: after, Through: row.Sequence, Limit: streamPage, Bytes: streamPageBytes})
 		if err != nil || len(events) == 0 {
 			return row, after, cmp.Or(err, store.ErrNotFound)
 		}

@@ -94,7 +94,7 @@ func (s *service) create(ctx context.Context, caller api.Caller, r *createThread
 	}
 	options := interpreter.Options{Variables: own, Secrets: slices.Concat(r.SecretVariables, s.secretVariables()), CallID: id, Chat: true}
 	e.session, e.err = interpreter.NewSession(s.Variables.Fix(e.flow), options)
-	if err := e.checkVariables(); err != nil {
+	if err := cmp.Or(e.err, e.countVariables(own)); err != nil {
 		return nil, receipt{}, err
 	}
 	if !graph.Of(e.flow).UserStarts {
