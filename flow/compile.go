@@ -43,6 +43,8 @@ func compile(name string, data []byte, open func(string) (fs.File, error)) (*Flo
 		} else {
 			c.conversationFlow()
 		}
+		c.report()
+		c.warnMissingKnowledge()
 	}
 	c.ReportStrays()
 	problems := c.Problems()

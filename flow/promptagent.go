@@ -60,7 +60,7 @@ func (c *compiler) state(node *graph.Node, general []*graph.Tool) {
 	for _, tool := range general {
 		c.Offer(node, tool)
 	}
-	c.Offer(node, c.Knowledge)
+	behaviour.OfferKnowledge(c.Loader, node, c.Knowledge)
 	for i, source := range c.Maps(node.Source, "edges") {
 		c.WarnUnknown(source, stateEdgeFields)
 		c.warnEach(source, []unapplied{{"speak_during_transition", "the agent speaks once it is in the next state"}})

@@ -13,15 +13,14 @@ var (
 	// agentLabels change nothing that a caller meets. The voice is plainly the platform's.
 	agentLabels = strings.Fields(`agent_id agent_name channel version base_version version_title version_description is_published
 		is_transfer_agent assigned_tags last_modification_timestamp response_engine conversationFlow retellLlmData llmURL voice_id
-		post_call_analysis_model webhook_timeout_ms signed_url_expiration_ms voicemail_detection_timeout_ms`)
+		signed_url_expiration_ms voicemail_detection_timeout_ms`)
 	// platformFields are the work of whatever holds the line and the audio.
 	platformFields = strings.Fields(`voice_model fallback_voice_ids voice_temperature voice_emotion volume enable_dynamic_voice_speed
 		enable_dynamic_responsiveness enable_backchannel backchannel_frequency backchannel_words ambient_sound ambient_sound_volume
 		pronunciation_dictionary normalize_for_speech boosted_keywords vocab_specialization denoising_mode denoising_enhancement_level
 		begin_message_delay_ms ring_duration_ms voicemail_option enable_voicemail_detection voicemail_message ivr_option`)
-	// reportingFields are about what becomes of a call afterwards.
-	reportingFields = strings.Fields(`webhook_url webhook_events post_call_analysis_data analysis_summary_prompt analysis_successful_prompt
-		analysis_user_sentiment_prompt data_storage_setting data_storage_retention_days opt_out_sensitive_data_storage opt_in_signed_url pii_config`)
+	// storageFields are about how Retell stores a call.
+	storageFields = strings.Fields(`opt_in_signed_url pii_config`)
 )
 
 // An unapplied is a field that changes the conversation on Retell, and what is missing here.
@@ -35,7 +34,6 @@ var (
 		{"contact_memory_config", "nothing is remembered from one call to the next"},
 		{"enable_expressive_mode", "the model is not taught voice tags; describe them in the global prompt"},
 	}
-	sessionTools      = []string{"pre_session_tools", "post_session_tools"}
 	expressiveFields  = []string{"expressive_mode_prompt", "expressive_emotion_tags"}
 	unappliedOnEngine = []unapplied{
 		{"tool_call_strict_mode", "arguments are checked after the model writes them, not by its provider"},
@@ -47,19 +45,14 @@ var (
 // warnUnapplied reports each field that changes a call on Retell and not here.
 func (c *compiler) warnUnapplied() {
 	agent, engine := c.Graph.Agent, c.Graph.Source
-	for _, key := range sessionTools {
-		if tools := agent.Get(key); isTurnedOn(tools) {
-			c.Warnf(tools.Pos, "needs-handler", "%s are not run; the host must do their work, and pass in any variables that they set", key)
-		}
-	}
 	c.warnEach(agent, unappliedOnAgent)
 	c.warnEach(engine, unappliedOnEngine)
 	if agent == engine {
 		return // any other field of an agent is unknown in a flow
 	}
 	c.warnGroup(agent, platformFields, "the voice platform is not told of")
-	c.warnGroup(agent, reportingFields, "callflow sends no webhook, and analyses and stores no call, so it does not apply")
-	known := slices.Concat(graph.AgentFields, agentLabels, platformFields, reportingFields, sessionTools, expressiveFields)
+	c.warnGroup(agent, storageFields, "callflow keeps no audio and picks no personal data out of a call, so it does not apply")
+	known := slices.Concat(graph.AgentFields, agentLabels, platformFields, storageFields, expressiveFields)
 	for _, field := range unappliedOnAgent {
 		known = append(known, field.key)
 	}
@@ -90,7 +83,7 @@ func (c *compiler) warnGroup(agent *document.Node, keys []string, what string) {
 
 // retellDefaults are values that Retell's editor writes although nobody chose them.
 var retellDefaults = map[string][]string{
-	"volume": {"1"}, "voice_temperature": {"1"}, "data_storage_setting": {"everything"},
+	"volume": {"1"}, "voice_temperature": {"1"},
 	"pii_config": {`{"mode":"post_call","categories":[]}`, `{"categories":[],"mode":"post_call"}`},
 }
 

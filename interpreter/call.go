@@ -26,7 +26,7 @@ type Host struct {
 	// Clock replaces the system's.
 	Clock Clock
 	// Record receives the call's record, for `callflow replay`, until a write
-	// fails, which the call outlives. [Resume] ignores it.
+	// fails, which the call outlives. [Resume] uses it only after a [Checkpoint].
 	Record io.Writer
 }
 
@@ -79,10 +79,11 @@ type Update struct {
 
 // A Call is a live conversation: a [Session] with a model, tools and a clock
 // round it. Its methods may be called from any goroutine, also from the one that
-// reads [Call.Updates], and only Close waits for a tool.
+// reads [Call.Updates], and only Close and Suspend wait for a tool.
 type Call struct {
 	host    Host
 	ctx     context.Context
+	cancel  context.CancelFunc
 	inbox   chan func()
 	updates chan Update
 	done    chan struct{}
@@ -105,6 +106,9 @@ type Call struct {
 	// holding: tools wait, in held, for the end of the caller's turn.
 	holding bool
 	held    []Effect
+	// suspending: no tool starts any more, and the call stops once acting is zero.
+	suspending bool
+	acting     int
 	playback
 	timers
 }
@@ -125,35 +129,7 @@ func Start(ctx context.Context, f *flow.Flow, options Options, host Host) (*Call
 	return c, nil
 }
 
-// Resume goes on with a call from [Session.Save]. Lines that the host had not
-// read come out first, and an open model request is made again. A tool that was
-// running is not: it gets an Error: result which says that its outcome is unknown.
-func Resume(ctx context.Context, f *flow.Flow, saved []byte, host Host) (*Call, error) {
-	session, err := Restore(f, saved)
-	if err != nil {
-		return nil, err
-	}
-	c := newCall(ctx, session, host)
-	c.sayUnsaid()
-	var lost []int
-	for _, effect := range session.Pending() {
-		if effect.Kind == EffectCallTool && !effect.Call.Describe {
-			lost = append(lost, effect.ID)
-		} else {
-			c.carryOut(effect)
-		}
-	}
-	for _, id := range lost {
-		c.answer(Input{Kind: InputTool, ID: id, Result: nodes.ToolResult{Failure: "the call was resumed before the result came, so the outcome is unknown"}})
-	}
-	if session.state.Place.Phase == phaseNew {
-		c.answer(Input{Kind: InputStart})
-	}
-	go c.run()
-	return c, nil
-}
-
-func newCall(ctx context.Context, session *Session, host Host) *Call {
+func (host Host) withDefaults() Host {
 	if host.Model == nil {
 		host.Model = nomodel.Model{}
 	}
@@ -163,8 +139,14 @@ func newCall(ctx context.Context, session *Session, host Host) *Call {
 	if host.Clock == nil {
 		host.Clock = systemClock{}
 	}
+	return host
+}
+
+func newCall(ctx context.Context, session *Session, host Host) *Call {
+	host = host.withDefaults()
+	ctx, cancel := context.WithCancel(ctx)
 	return &Call{
-		host: host, ctx: ctx, turn: ctx, session: session, tools: openTools(host.Tools, session.Servers()), owed: true,
+		host: host, ctx: ctx, cancel: cancel, turn: ctx, session: session, tools: openTools(host.Tools, session.Servers()), owed: true,
 		asker: NewAsker(host.Lookahead), inbox: make(chan func()), updates: make(chan Update), done: make(chan struct{}),
 	}
 }
@@ -199,12 +181,17 @@ func (c *Call) Quiet() { c.do(func() { c.quiet = !c.hasTextToGive() }) }
 // Session returns a copy of the call's state as it is now, to read or to save.
 // It works after the call has ended, too.
 func (c *Call) Session() (session *Session) {
-	if !c.do(func() { session = c.snapshot() }) {
+	c.read(func() { session = c.snapshot() })
+	return session
+}
+
+// read runs f with the call's state to itself, also after the call has ended.
+func (c *Call) read(f func()) {
+	if !c.do(f) {
 		c.afterwards.Lock()
 		defer c.afterwards.Unlock()
-		session = c.snapshot()
+		f()
 	}
-	return session
 }
 
 // Close hangs up, waits for the running tools, and discards the updates that

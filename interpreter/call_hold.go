@@ -21,13 +21,16 @@ func (c *Call) ReleaseTools() {
 }
 
 // holds reports whether an effect must wait for the end of the caller's turn.
-// A listing changes nothing, and what acts on the line waits for the speech before it.
+// A listing or a search changes nothing, and what acts on the line waits for the speech before it.
 func (c *Call) holds(effect Effect) bool {
-	return c.holding && effect.Kind == EffectCallTool && !effect.Call.Describe && !effect.Call.Kind.OnLine()
+	return (c.holding || c.suspending) && effect.Kind == EffectCallTool && !effect.Call.ReadsOnly() && !effect.Call.Kind.OnLine()
 }
 
 // startHeld starts the held calls that the session has not taken back.
 func (c *Call) startHeld() {
+	if c.suspending {
+		return
+	}
 	for _, effect := range c.held {
 		if c.session.runIndex(effect.ID) >= 0 {
 			c.callTool(effect)

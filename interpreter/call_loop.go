@@ -32,6 +32,7 @@ func (c *Call) run() {
 	}
 	c.stopTimer()
 	close(c.done)
+	c.cancel()
 	c.workers.Wait()
 	c.asker.Close()
 	c.tools.Close()
@@ -39,7 +40,7 @@ func (c *Call) run() {
 }
 
 func (c *Call) finished() bool {
-	return c.hungUp && len(c.queue) == 0 && len(c.session.state.Running) == 0
+	return c.suspending && c.acting == 0 || c.hungUp && len(c.queue) == 0 && len(c.session.state.Running) == 0
 }
 
 func (c *Call) step(in Input) error {
@@ -70,7 +71,7 @@ func (c *Call) step(in Input) error {
 	if byCaller {
 		c.dropWithdrawn(in.Unstarted)
 	}
-	if slices.ContainsFunc(out.Effects, c.holds) {
+	if c.holding && slices.ContainsFunc(out.Effects, c.holds) {
 		c.queue = append(c.queue, Update{Kind: UpdateHeld})
 	}
 	for _, event := range out.Events {

@@ -62,9 +62,15 @@ func (c *Call) callTool(effect Effect) {
 
 func (c *Call) startTool(effect Effect) context.CancelFunc {
 	ofNode := c.session.flow.ByID[effect.Call.Node].Action != nil
+	if !effect.Call.ReadsOnly() {
+		c.acting++
+	}
 	return c.work(func(ctx context.Context) {
 		result := c.tools.run(ctx, effect.Call, ofNode)
 		c.post(func() {
+			if !effect.Call.ReadsOnly() {
+				c.acting--
+			}
 			delete(c.tools.started, effect.ID)
 			c.answer(Input{Kind: InputTool, ID: effect.ID, Result: result})
 		})
@@ -96,7 +102,7 @@ func (c *Call) announcesWaiting(update Update) bool {
 
 // startAfter starts the line tool whose call the host has just read.
 func (c *Call) startAfter(read Update) {
-	if !c.announcesWaiting(read) {
+	if c.suspending || !c.announcesWaiting(read) {
 		return
 	}
 	effect := c.tools.waiting[read.Event.ID]

@@ -3,8 +3,6 @@ package interpreter
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
-	"strconv"
 	"strings"
 )
 
@@ -24,11 +22,10 @@ type toolOutcome struct {
 
 // conversation is the `call` object of a custom function's request.
 func (s *Session) conversation() map[string]any {
-	id := cmp.Or(s.flow.Agent.Get("agent_id").String(), agentOfFile(s.flow.File))
-	version, _ := strconv.Atoi(s.flow.Agent.Get("version").String()) // 0 if there is none
+	id := s.flow.AgentID()
 	call := map[string]any{
 		"call_id": s.state.CallID, "call_type": s.callType(), "call_status": "ongoing", "start_timestamp": s.state.Started,
-		"agent_id": id, "agent_name": cmp.Or(s.flow.Agent.Get("agent_name").String(), id), "agent_version": version,
+		"agent_id": id, "agent_name": cmp.Or(s.flow.Agent.Get("agent_name").String(), id), "agent_version": s.flow.AgentVersion(),
 		"retell_llm_dynamic_variables": s.Variables(), "metadata": struct{}{},
 	}
 	if len(s.state.Metadata) > 0 {
@@ -48,20 +45,10 @@ func (s *Session) conversation() map[string]any {
 	return call
 }
 
-// agentOfFile names an agent as the server does: after its file, and NAME/flow.yaml
-// after its directory.
-func agentOfFile(file string) string {
-	name := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
-	if directory := filepath.Base(filepath.Dir(file)); name == "flow" && strings.Trim(directory, `./\`) != "" {
-		return directory
-	}
-	return cmp.Or(name, "flow")
-}
-
 func (s *Session) addTranscript(call map[string]any) {
 	var text strings.Builder
 	spoken, all := []utterance{}, []any{}
-	for _, m := range s.state.History {
+	for _, m := range s.dialogue() {
 		if m.Tool != nil {
 			all = append(all, Entry{Role: roleInvocation, ToolCallID: callID(m.ID), Name: m.Tool.Name, Arguments: m.Tool.Arguments})
 			if m.Tool.Done {

@@ -43,7 +43,9 @@ var noneFunction = nodes.Function{
 
 func (s *Session) toolOffers() (offers []offer) {
 	for _, tool := range s.node.Tools {
-		offers = append(offers, s.toolOffer(tool))
+		if !s.state.Retrieve || tool.Kind() != nodes.ToolKnowledgeBase {
+			offers = append(offers, s.toolOffer(tool))
+		}
 	}
 	if !s.node.Talks() {
 		return offers

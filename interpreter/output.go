@@ -38,6 +38,8 @@ const (
 	// EventSet: variable Name is now Text. EventUnset: it has no value any more.
 	EventSet   EventKind = "set"
 	EventUnset EventKind = "unset"
+	// EventKnowledge: the source in Name gave the passages in Text for the caller's turn.
+	EventKnowledge EventKind = "knowledge"
 	// EventSilence: nobody spoke for the duration in Text.
 	EventSilence EventKind = "silence"
 	// EventInterrupted: the caller cut in, having heard Text.

@@ -3,6 +3,7 @@ package interpreter
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -24,7 +25,7 @@ type Recorder struct {
 	flow    *graph.Graph
 	options Options
 	secrets *recordfile.Secrets
-	offered []nodes.Function // by the last model request
+	offered []string // the names of the last model request's functions
 	written int
 	err     error
 }
@@ -32,7 +33,7 @@ type Recorder struct {
 // NewRecorder returns a recorder for the session that f and options start. It
 // writes nothing before the first step, and has nothing to flush or close.
 func NewRecorder(w io.Writer, f *flow.Flow, options Options) *Recorder {
-	options.Variables = maps.Clone(options.Variables)
+	options.Variables = options.startingVariables()
 	options.Secrets = slices.Clone(options.Secrets)
 	return &Recorder{w: w, flow: graph.Of(f), options: options, secrets: recordfile.NewSecrets()}
 }
@@ -75,13 +76,13 @@ func (r *Recorder) write(vars *variables.Vars, in Input, out Output, wait *Wait)
 	}
 	for _, effect := range out.Effects {
 		if effect.Kind == EffectAskModel {
-			r.offered = slices.Clone(effect.Request.Functions)
+			r.offered = namesIn(effect.Request.Functions)
 		}
 	}
-	r.written += lines.Len()
-	if r.written > recordfile.MaxBytes {
+	if r.written+lines.Len() > recordfile.MaxBytes {
 		return fmt.Errorf("the record has reached the limit of %d MiB", recordfile.MaxBytes>>20)
 	}
+	r.written += lines.Len()
 	_, err := r.w.Write(lines.Bytes())
 	return err
 }
@@ -103,10 +104,14 @@ func (r *Recorder) learn(vars *variables.Vars) {
 // header leaves out the metadata: only tools read it, and it may hold anything.
 func (r *Recorder) header(vars *variables.Vars) recordfile.Header {
 	header := recordfile.Header{
-		Version: recordfile.Version, CallID: r.hide(r.options.CallID), Chat: r.options.Chat, StartNode: r.options.StartNode,
+		Version: recordfile.VersionWithoutRetrieval, CallID: r.hide(r.options.CallID), Chat: r.options.Chat, StartNode: r.options.StartNode,
 		Variables: r.variables(vars, r.options.Variables), Secrets: r.options.Secrets,
-		Flow: filepath.Base(r.flow.File), Files: r.secrets.Files(r.flow, vars.Secret),
+		Flow: filepath.Base(r.flow.File), Files: r.secrets.Files(r.flow, vars),
 	}
+	if r.options.Retrieve && r.flow.HasKnowledge() {
+		header.Version, header.Retrieve = recordfile.Version, true
+	}
+	r.options = Options{} // a long call need not keep them
 	header.Placeholders = r.secrets.Fresh()
 	return header
 }
@@ -140,7 +145,7 @@ func (r *Recorder) input(vars *variables.Vars, in Input) Input {
 	in.Reply.Text = r.hide(in.Reply.Text)
 	in.Reply.Calls = slices.Clone(in.Reply.Calls)
 	for i, call := range in.Reply.Calls {
-		if !r.wasOffered(call.Name) {
+		if !slices.Contains(r.offered, call.Name) { // the model made it up
 			call.Name = r.hide(call.Name)
 		}
 		in.Reply.Calls[i] = nodes.FunctionCall{Name: call.Name, Arguments: r.hide(call.Arguments)}
@@ -153,9 +158,14 @@ func (r *Recorder) input(vars *variables.Vars, in Input) Input {
 	return in
 }
 
-// wasOffered tells a name that the flow gave from one that the model made up.
-func (r *Recorder) wasOffered(name string) bool {
-	return slices.ContainsFunc(r.offered, func(function nodes.Function) bool { return function.Name == name || function.Tool == name })
+func namesIn(functions []nodes.Function) (names []string) {
+	for _, function := range functions {
+		names = append(names, function.Name)
+		if function.Tool != "" && function.Tool != function.Name {
+			names = append(names, function.Tool)
+		}
+	}
+	return names
 }
 
 func (r *Recorder) events(events []Event) []Event {
@@ -171,4 +181,28 @@ func (r *Recorder) events(events []Event) []Event {
 		}
 	}
 	return masked
+}
+
+// A recorderState lets a record go on in another process.
+type recorderState struct {
+	Secrets recordfile.State `json:"secrets,omitzero"`
+	Offered []string         `json:"offered,omitempty"`
+	Written int              `json:"written"`
+	// Stopped: a step is missing, so no later one could be replayed.
+	Stopped bool `json:"stopped,omitempty"`
+}
+
+func (r *Recorder) state() *recorderState {
+	if r == nil {
+		return nil
+	}
+	return &recorderState{r.secrets.State(), r.offered, r.written, r.err != nil}
+}
+
+func (state *recorderState) resume(w io.Writer, g *graph.Graph) *Recorder {
+	r := &Recorder{w: w, flow: g, secrets: state.Secrets.Secrets(), offered: state.Offered, written: state.Written}
+	if state.Stopped {
+		r.err = errors.New("the record had stopped before the call was resumed")
+	}
+	return r
 }

@@ -101,6 +101,9 @@ func (s *Session) systemPrompt(line *graph.Line, offers []offer) string {
 	if asking.Purpose == nodes.PurposeReply || asking.Purpose == nodes.PurposeChoose {
 		add("Examples", s.examples(offers))
 	}
+	if asking.Purpose == nodes.PurposeReply {
+		add("Knowledge", s.passages())
+	}
 	task := tasks[asking.Purpose]
 	if asking.Purpose == nodes.PurposeAnnounce && strings.TrimSpace(line.Text.Source()) != "" {
 		task = announceAsWritten
@@ -151,15 +154,7 @@ func (s *Session) examples(offers []offer) string {
 
 // chat returns the latest of the conversation, each tool call with its result.
 func (s *Session) chat(offers []offer) []nodes.Message {
-	history := s.state.History
-	for first, size := len(history)-1, 0; first >= 0; first-- {
-		size += history[first].size()
-		if size > maxPromptBytes {
-			history = history[min(first+1, len(history)-1):]
-			break
-		}
-	}
-	history = s.withoutAnnouncedCall(history)
+	history := s.withoutAnnouncedCall(withinBytes(s.dialogue(), maxPromptBytes))
 	var messages []nodes.Message
 	names := namesOf(offers)
 	redact := s.state.Vars.Redact // again, for a value that has become a secret since
@@ -201,7 +196,7 @@ func (s *Session) withoutAnnouncedCall(history []message) []message {
 	return history
 }
 
-func callID(id int) string { return "call_" + strconv.Itoa(id) }
+func callID(id int) string { return "call_" + strings.Replace(strconv.Itoa(id), "-", "0", 1) }
 
 // standIn is a line for when there is no model. For a prompt it shows only the
 // variables, so that rewording the prompt changes no golden.

@@ -15,11 +15,16 @@ import (
 
 // Save returns the session as versioned JSON, at any point between two steps.
 // It holds the real values of secrets, which the call needs in order to go on.
-func (s *Session) Save() ([]byte, error) {
+func (s *Session) Save() ([]byte, error) { return s.save(nil) }
+
+func (s *Session) save(live *liveState) ([]byte, error) {
 	var saved bytes.Buffer
 	encoder := json.NewEncoder(&saved)
 	encoder.SetEscapeHTML(false) // raw arguments must come back byte for byte
-	kept := s.state
+	kept := struct {
+		state
+		Live *liveState `json:"live,omitempty"`
+	}{s.state, live}
 	if last := s.lastLaunch(nil); last > 0 {
 		kept.Marks = slices.DeleteFunc(slices.Clone(kept.Marks), func(m mark) bool { return m.ID <= last })
 		kept.Undo = slices.DeleteFunc(slices.Clone(kept.Undo), func(u undo) bool { return u.ID <= last })

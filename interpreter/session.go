@@ -43,6 +43,11 @@ type Options struct {
 	StartNode string
 	// Chat is a written conversation: it has no limit on its duration or silence.
 	Chat bool
+	// Retrieve has a node's knowledge bases searched before each reply, by a tool call
+	// with Retrieval set. Without it, the model is offered the search as a tool.
+	Retrieve bool
+
+	carried *carried
 }
 
 // A Session is the state of one call. It is not safe for concurrent use.
@@ -64,11 +69,16 @@ func NewSession(f *flow.Flow, options Options) (*Session, error) {
 		return nil, errors.New("the call's metadata is not valid JSON")
 	}
 	s := &Session{state: state{
-		Version: formatVersion, CallID: options.CallID, Chat: options.Chat, Metadata: slices.Clone(options.Metadata),
+		Version: formatVersion, CallID: options.CallID, Chat: options.Chat, Retrieve: options.Retrieve, Metadata: slices.Clone(options.Metadata),
 		Place: place{Node: start, Phase: phaseNew},
 	}}
 	s.state.Vars.Host = maps.Clone(options.Variables)
 	s.state.Vars.Marked = slices.Clone(options.Secrets)
+	if from := options.carried; from != nil {
+		s.state.Earlier = from.earlier
+		s.state.Vars.Collected = maps.Clone(from.collected)
+		s.state.Vars.Retired = from.retired
+	}
 	s.bind(g)
 	return s, nil
 }

@@ -16,6 +16,7 @@ type state struct {
 	Version  int             `json:"version"`
 	CallID   string          `json:"call_id,omitempty"`
 	Chat     bool            `json:"chat,omitempty"`
+	Retrieve bool            `json:"retrieve,omitempty"`
 	Metadata json.RawMessage `json:"metadata,omitempty"`
 	// Started and Now are Unix milliseconds.
 	Started int64          `json:"started,omitempty"`
@@ -25,6 +26,8 @@ type state struct {
 	Place   place          `json:"place"`
 	Ended   string         `json:"ended,omitempty"`
 
+	// Earlier is the conversation with the agents that had the call before this one.
+	Earlier   []message `json:"earlier,omitempty"`
 	History   []message `json:"history,omitempty"`
 	LastUser  string    `json:"last_user,omitempty"`
 	ToolError string    `json:"tool_error,omitempty"`
@@ -47,10 +50,11 @@ type state struct {
 	// Unsaid is where the lines begin that a live call had yet to give its host.
 	Unsaid *position `json:"unsaid,omitempty"`
 
-	Quiet   quiet              `json:"quiet,omitzero"`
-	Keys    string             `json:"keys,omitempty"`
-	Offered []OfferedTool      `json:"offered,omitempty"`
-	Listed  map[string]listing `json:"listed,omitempty"` // by the tool's key
+	Quiet     quiet                `json:"quiet,omitzero"`
+	Keys      string               `json:"keys,omitempty"`
+	Offered   []OfferedTool        `json:"offered,omitempty"`
+	Listed    map[string]listing   `json:"listed,omitempty"`    // by the tool's key
+	Knowledge map[string]retrieved `json:"knowledge,omitempty"` // likewise
 }
 
 // A phase is what the session does next at its node.

@@ -172,6 +172,10 @@ func (s *Session) receive(id int, result nodes.ToolResult) {
 		s.list(tool, result)
 		return
 	}
+	if call.Retrieval {
+		s.receiveKnowledge(call, result)
+		return
+	}
 	if call.Kind.OnLine() && result.Text == "" && result.Failure == "" && !result.IsError {
 		result.Text = "ok"
 	}

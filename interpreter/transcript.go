@@ -33,6 +33,9 @@ type Entry struct {
 	NewNodeName    string `json:"new_node_name,omitempty"`
 	TransitionType string `json:"transition_type,omitempty"`
 
+	// Event is the index of the event that the entry began with.
+	Event int `json:"-"`
+
 	id int
 }
 
@@ -48,7 +51,7 @@ func Transcript(f *flow.Flow, events []Event) []Entry {
 		}
 		return -1
 	}
-	for _, event := range events {
+	for index, event := range events {
 		entry := Entry{id: event.ID, Content: event.Text}
 		switch event.Kind {
 		case EventEntered:
@@ -79,6 +82,7 @@ func Transcript(f *flow.Flow, events []Event) []Entry {
 		default:
 		}
 		if entry.Role != "" {
+			entry.Event = index
 			entries = append(entries, entry)
 		}
 	}

@@ -112,7 +112,9 @@ func (s *Session) decide() {
 	unsaid := node.Talks() && node.Instruction.Static && !visit.Spoke
 	switch {
 	case node.Talks() && !unsaid && s.elseEdge() == nil:
-		s.ask(question{Purpose: nodes.PurposeReply})
+		if !s.requestKnowledge() {
+			s.ask(question{Purpose: nodes.PurposeReply})
+		}
 	case len(s.offers()) > 0:
 		s.ask(question{Purpose: nodes.PurposeChoose})
 	default:

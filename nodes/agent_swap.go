@@ -2,7 +2,7 @@ package nodes
 
 import "github.com/callflow/callflow/internal/core/catalog"
 
-// NodeAgentSwap asks the host to hand the call to another agent, which ends it here.
+// NodeAgentSwap hands the call to another agent, with its variables and the conversation so far.
 //
 //	start_node_id: to_billing
 //	nodes:
@@ -17,8 +17,8 @@ func init() {
 	fields := catalog.Fields{
 		{Key: "agent_id", Kind: catalog.Text, Label: "Agent that takes over", Help: "The id of the agent that takes over."},
 		{Key: "agent_version", Kind: catalog.Any, Help: passedToHost},
-		{Key: "post_call_analysis_setting", Kind: catalog.Any, RetellNeeds: []byte(`"both_agents"`), Help: passedToHost},
-		{Key: "webhook_setting", Kind: catalog.Any, Help: passedToHost},
+		{Key: "post_call_analysis_setting", Kind: catalog.Any, RetellNeeds: []byte(`"both_agents"`), Help: "Whose analysis the call gets: both_agents or only_destination_agent."},
+		{Key: "webhook_setting", Kind: catalog.Any, Help: "Whose webhook hears of the end: only_source_agent, which is the default, only_destination_agent or both_agents."},
 		{Key: "keep_current_voice", Kind: catalog.Any, Help: passedToHost},
 		{Key: "keep_current_language", Kind: catalog.Any, Help: passedToHost},
 	}

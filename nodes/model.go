@@ -24,6 +24,7 @@ const (
 	PurposeArguments Purpose = "arguments" // give a tool's arguments
 	PurposeAnnounce  Purpose = "announce"  // say the line that goes with an action
 	PurposeRemind    Purpose = "remind"    // prompt a silent caller
+	PurposeAnalyze   Purpose = "analyze"   // report on a call that is over
 )
 
 // Speaks reports whether the text of the reply is for the caller. Where it is

@@ -14,7 +14,7 @@ type ToolCall struct {
 	// in its events. Together they can serve as an idempotency key.
 	CallID string `json:"call_id,omitempty"`
 	ID     int    `json:"id,omitempty"`
-	// Node is the id of the node that makes the call.
+	// Node is the id of the node that makes the call. It is empty for a pre- or post-session tool.
 	Node string `json:"node"`
 	// Name is the tool's name in the transcript.
 	Name string `json:"name"`
@@ -24,6 +24,8 @@ type ToolCall struct {
 	// The schema comes back as the result's Text; none means any arguments.
 	// Only an [Accepter] that asks for such calls is given one.
 	Describe bool `json:"describe,omitempty"`
+	// Retrieval is set on the search of a knowledge base before a reply. Its argument is "query".
+	Retrieval bool `json:"retrieval,omitempty"`
 	// Arguments is a JSON object. A transfer has "number" and may have
 	// "extension", an SMS has "text" or "template", a key press "digits", and
 	// an agent swap "agent_id".
@@ -41,6 +43,9 @@ type ToolCall struct {
 	// result must mask them first, since half of one can no longer be found.
 	Secrets []string `json:"-"`
 }
+
+// ReadsOnly reports whether the call changes nothing, so that it may be made early, or again.
+func (c *ToolCall) ReadsOnly() bool { return c.Describe || c.Retrieval }
 
 // An Endpoint is an MCP server, or the request of a custom function.
 type Endpoint struct {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/adapter/knowledge"
 	"github.com/callflow/callflow/internal/author/chat"
 	"github.com/callflow/callflow/internal/verify/golden"
 	"github.com/callflow/callflow/internal/verify/scenario"
@@ -29,7 +30,7 @@ func newChatCommand() *cobra.Command {
 	save := cmd.Flags().String("save", "", "write the call as the scenario `FILE`, with its golden")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		out := cmd.OutOrStdout()
-		call := chat.Call{In: cmd.InOrStdin(), Prompts: cmd.ErrOrStderr(), Options: interpreter.Options{CallID: "call_test"}}
+		call := chat.Call{In: cmd.InOrStdin(), Prompts: cmd.ErrOrStderr(), Options: interpreter.Options{CallID: "call_test", Retrieve: true}}
 		var varErr, modelErr, lookaheadErr error
 		call.Options.Variables, varErr = variables()
 		call.Model, modelErr = model()
@@ -48,7 +49,9 @@ func newChatCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		call.Flow, call.Tools = f, box
+		var library knowledge.Library
+		defer library.Close()
+		call.Flow, call.Tools = f, library.Toolbox(box, args[0])
 		call.Show = func(event interpreter.Event) {
 			if event.Kind != interpreter.EventUser || !isTerminal(call.In) || !isTerminal(out) {
 				fmt.Fprintln(out, paint(out, golden.Line(f, event)))

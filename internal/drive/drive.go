@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
 )
@@ -33,6 +34,13 @@ type Driver struct {
 	skipped time.Duration
 	// asked is the latest model request, as it was made.
 	asked interpreter.Effect
+}
+
+// Switch goes on with another session, at the same time of day.
+func (d *Driver) Switch(session *interpreter.Session) {
+	d.Close()
+	d.Session = session
+	d.asker, d.asked = nil, interpreter.Effect{}
 }
 
 // Now returns the clock's time, and all that has been skipped.
@@ -77,14 +85,14 @@ func (d *Driver) Waiting() []interpreter.Effect {
 }
 
 // InOrder sorts pending effects. The model goes first, as a filler is heard before
-// the result that it covers. Listings come next: they leave no trace, so they
+// the result that it covers. Listings and searches come next: they
 // must not change the order of the results, which come last.
 func InOrder(pending []interpreter.Effect) []interpreter.Effect {
 	rank := func(effect interpreter.Effect) int {
 		switch {
 		case effect.Request != nil:
 			return 0
-		case effect.Call.Describe:
+		case effect.Call.ReadsOnly():
 			return 1
 		default:
 			return 2
@@ -184,4 +192,10 @@ func Request(waiting []interpreter.Effect) *nodes.ModelRequest {
 		return nil
 	}
 	return waiting[0].Request
+}
+
+// SwapTarget returns the id of the agent that a swap asks for.
+func SwapTarget(swap *nodes.ToolCall) string {
+	arguments, _ := document.ParseJSON(swap.Arguments) // the session wrote them
+	return arguments.Get("agent_id").String()
 }

@@ -54,6 +54,12 @@ type Call struct {
 
 // Run holds the call until it, the input or ctx ends, and returns the session's inputs.
 func (c *Call) Run(ctx context.Context) (inputs []interpreter.Input, err error) {
+	options, events, err := interpreter.BeforeCall(ctx, c.Flow, c.Options, interpreter.Host{Tools: c.Tools})
+	if err != nil {
+		return nil, err
+	}
+	c.Options = options
+	c.show(events)
 	session, err := interpreter.NewSession(c.Flow, c.Options)
 	if err != nil {
 		return nil, err
@@ -144,7 +150,11 @@ func (c *Call) obey(ctx context.Context, line string) error {
 
 func (c *Call) observe(in interpreter.Input, out interpreter.Output) {
 	c.inputs = append(c.inputs, in)
-	for _, event := range out.Events {
+	c.show(out.Events)
+}
+
+func (c *Call) show(events []interpreter.Event) {
+	for _, event := range events {
 		c.Show(event)
 	}
 }

@@ -15,5 +15,5 @@ func loadConversation(l *loader.Loader, node *graph.Node) {
 		node.Instruction = &graph.Line{}
 	}
 	loadOfferedTools(l, node)
-	l.Offer(node, LoadKnowledge(l, node.Source))
+	OfferKnowledge(l, node, LoadKnowledge(l, node.Source))
 }

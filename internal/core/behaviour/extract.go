@@ -32,14 +32,15 @@ func extractedNames(node *graph.Node) string {
 
 func loadExtract(l *loader.Loader, tool *graph.Tool) {
 	for _, source := range l.Maps(tool.Source, "variables") {
-		tool.Variables = append(tool.Variables, loadVariable(l, source))
+		tool.Variables = append(tool.Variables, LoadVariable(l, source))
 	}
 	if len(tool.Variables) == 0 {
 		l.Warnf(tool.Source.Pos, "missing-field", "there are no variables to extract")
 	}
 }
 
-func loadVariable(l *loader.Loader, source *document.Node) graph.Variable {
+// LoadVariable reads a value for the model to give.
+func LoadVariable(l *loader.Loader, source *document.Node) graph.Variable {
 	l.WarnUnknown(source, VariableKeys)
 	description := l.Text(source, "description")
 	required := l.Bool(source, "required", false)

@@ -97,6 +97,9 @@ func (r *Reader) report(pos Pos, severity, code, message string) {
 	r.problems = append(r.problems, problem)
 }
 
+// Errors counts those reported so far.
+func (r *Reader) Errors() int { return r.counts[Error] }
+
 // hintBudget is how many candidates one file's hints may look at in all.
 const hintBudget = 500_000
 

@@ -5,6 +5,7 @@ package graph
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -76,6 +77,12 @@ type Graph struct {
 	MaxSilence  time.Duration
 	MaxDuration time.Duration
 	Keypad      Keypad
+	Report      Report
+}
+
+// HasKnowledge reports whether any node has a knowledge base.
+func (g *Graph) HasKnowledge() bool {
+	return slices.ContainsFunc(g.Nodes, func(node *Node) bool { return len(node.Knowledge) > 0 })
 }
 
 // A StyleRule is one sentence of every prompt. A Spoken one is left out of written conversations.
@@ -115,6 +122,8 @@ type Node struct {
 	Action *Tool
 	// Tools are the tools that the model may call here.
 	Tools []*Tool
+	// Knowledge are the sources to search before a reply. In a session that does, the model is not offered the search.
+	Knowledge []*Tool
 
 	// Edges are the wired equation, when and prompt edges, in order.
 	Edges []*Edge
@@ -216,6 +225,9 @@ func (n *Node) Tool(name string) *Tool {
 	if tool := n.ToolNamed(name); tool != nil {
 		return tool
 	}
+	if source := n.KnowledgeNamed(name); source != nil {
+		return source
+	}
 	return &Tool{Type: ToolType(nodes.ToolHost), Name: name, SpeakAfter: true}
 }
 
@@ -225,6 +237,14 @@ func (n *Node) ToolNamed(name string) *Tool {
 		if tool.Name == name {
 			return tool
 		}
+	}
+	return nil
+}
+
+// KnowledgeNamed returns one of the node's sources, or nil.
+func (n *Node) KnowledgeNamed(name string) *Tool {
+	if i := slices.IndexFunc(n.Knowledge, func(source *Tool) bool { return source.Name == name }); i >= 0 {
+		return n.Knowledge[i]
 	}
 	return nil
 }
@@ -334,7 +354,7 @@ var (
 		"interruption_sensitivity", "responsiveness", "voice_speed", "allow_dtmf_interruption",
 		"reminder_trigger_ms", "reminder_max_count", "stt_mode", "custom_stt_config", "enable_typing_sound",
 	}
-	AgentFields = append([]string{
+	AgentFields = slices.Concat([]string{
 		"timezone", "language", "handbook_config", "end_call_after_silence_ms", "max_call_duration_ms", "allow_user_dtmf", "user_dtmf_options",
-	}, SpeechFields...)
+	}, SpeechFields, ReportFields)
 )

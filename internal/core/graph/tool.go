@@ -166,3 +166,15 @@ func (g *Graph) FindBlankTests() {
 		}
 	}
 }
+
+// SwapTargets returns the ids of the agents that the flow's swaps name.
+func (g *Graph) SwapTargets() (ids []string) {
+	for _, node := range g.Nodes {
+		for _, tool := range node.AllTools() {
+			if tool.Kind() == nodes.ToolAgentSwap && tool.Missing == "" {
+				ids = append(ids, tool.Source.Get("agent_id").String())
+			}
+		}
+	}
+	return ids
+}

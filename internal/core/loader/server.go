@@ -43,17 +43,27 @@ func (l *Loader) Servers(source *document.Node) []*graph.Server {
 	return servers
 }
 
-// FindServer matches an id, then a name, in the component and then in the flow.
-func (l *Loader) FindServer(id *document.Node) *graph.Server {
-	var ids []string
+// LookUpServer matches an id, then a name, in the component and then in the flow. It may return nil.
+func (l *Loader) LookUpServer(id string) *graph.Server {
 	for in := l.Scope; in != nil; in = in.Outer {
-		index := slices.IndexFunc(in.Servers, func(server *graph.Server) bool { return server.ID == id.Text })
+		index := slices.IndexFunc(in.Servers, func(server *graph.Server) bool { return server.ID == id })
 		if index < 0 {
-			index = slices.IndexFunc(in.Servers, func(server *graph.Server) bool { return server.Name == id.Text })
+			index = slices.IndexFunc(in.Servers, func(server *graph.Server) bool { return server.Name == id })
 		}
 		if index >= 0 {
 			return in.Servers[index]
 		}
+	}
+	return nil
+}
+
+// FindServer is LookUpServer with a warning.
+func (l *Loader) FindServer(id *document.Node) *graph.Server {
+	if server := l.LookUpServer(id.Text); server != nil {
+		return server
+	}
+	var ids []string
+	for in := l.Scope; in != nil; in = in.Outer {
 		for _, server := range in.Servers {
 			ids = append(ids, server.ID)
 		}

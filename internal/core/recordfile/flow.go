@@ -32,9 +32,8 @@ var (
 	whenComparison = regexp.MustCompile(`(` + whenOperand + `)(\s*[!=]=\s*)(` + whenOperand + `)`)
 )
 
-// Files returns a flow's files as JSON, with placeholders for the secrets so far
-// and for whatever else the files show to be one. isSecret judges a variable's name.
-func (s *Secrets) Files(g *graph.Graph, isSecret func(name string) bool) map[string]json.RawMessage {
+// HideFiles is [Secrets.Files] worked out anew. isSecret judges a variable's name.
+func (s *Secrets) HideFiles(g *graph.Graph, isSecret func(name string) bool) map[string]json.RawMessage {
 	files := map[string]json.RawMessage{}
 	for _, name := range slices.Sorted(maps.Keys(g.Files)) {
 		root := (&document.Reader{File: name}).Parse(g.Files[name]) // it has been parsed before

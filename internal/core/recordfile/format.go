@@ -4,9 +4,12 @@ package recordfile
 
 import "encoding/json"
 
-// Version is the format that is written. A change to the types in this file, or
-// to the JSON of an input or an event, needs a new one and a fixture.
-const Version = 2
+// Version is the newest format. A change to the types in this file, or to the JSON
+// of an input or an event, needs a new one and a fixture.
+const Version = 3
+
+// VersionWithoutRetrieval is written where it can hold the call, so that more readers take it.
+const VersionWithoutRetrieval = 2
 
 // MaxBytes bounds a record, for the writer and the reader alike.
 const MaxBytes = 256 << 20
@@ -16,6 +19,7 @@ type Header struct {
 	Version   int               `json:"callflow_record"`
 	CallID    string            `json:"call_id,omitempty"`
 	Chat      bool              `json:"chat,omitempty"`
+	Retrieve  bool              `json:"retrieve,omitempty"`
 	StartNode string            `json:"start_node,omitempty"`
 	Variables map[string]string `json:"variables,omitempty"`
 	// Secrets are the names that the host marked as secret.

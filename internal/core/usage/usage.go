@@ -68,7 +68,7 @@ func Inputs(g *graph.Graph) (inputs []Read) {
 	for name := range g.Declared.Defaults {
 		settled[name] = true
 	}
-	for _, node := range g.Nodes {
+	for _, node := range append([]*graph.Node{BeforeCall(g)}, g.Nodes...) {
 		for _, name := range Writes(node) {
 			settled[name] = true
 		}
@@ -152,6 +152,11 @@ func NamesIn(t *condition.Term) (names []string) {
 		}
 	})
 	return names
+}
+
+// BeforeCall returns the pre-session tools as the tools of a node.
+func BeforeCall(g *graph.Graph) *graph.Node {
+	return &graph.Node{Tools: graph.ToolsIn(g.Report.Before)}
 }
 
 // Writes returns the variables that a node's tools and edges can set.

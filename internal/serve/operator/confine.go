@@ -54,7 +54,7 @@ func (c confinedTools) Accepts(call *nodes.ToolCall) bool { return nodes.Accepts
 
 func (c confinedTools) Call(ctx context.Context, call *nodes.ToolCall) nodes.ToolResult {
 	if call.Endpoint != nil {
-		tool := graph.Of(c.policy.flow).ByID[call.Node].Tool(call.Name)
+		tool := graph.Of(c.policy.flow).ToolOf(call.Node, call.Name)
 		if err := c.policy.checkEndpoint(tool.Server, call.Endpoint, call.Arguments); err != nil {
 			return nodes.ToolResult{Failure: err.Error()}
 		}

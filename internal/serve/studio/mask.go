@@ -60,7 +60,7 @@ func newMask(now *snapshot, given map[string]string) *mask {
 			}
 		}
 	}
-	m.files = m.secrets.Files(&graph.Graph{Files: now.files}, isSecret)
+	m.files = m.secrets.HideFiles(&graph.Graph{Files: now.files}, isSecret)
 
 	var pairs []string
 	for i, placeholder := range m.secrets.Fresh() {

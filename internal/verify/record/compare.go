@@ -96,9 +96,9 @@ func (p *player) translate(i, start int) (in interpreter.Input, wanted bool) {
 		was = p.original.answered[i]
 	}
 	switch {
-	case was.Call != nil && was.Call.Describe:
+	case was.Call != nil && was.Call.ReadsOnly():
 		in.ID = p.find(func(e interpreter.Effect) bool {
-			return e.Call != nil && e.Call.Describe && e.Call.Name == was.Call.Name
+			return e.Call != nil && e.Call.ReadsOnly() && e.Call.Name == was.Call.Name
 		}).ID
 		return in, in.ID != 0
 	case in.Kind == interpreter.InputTool:

@@ -148,7 +148,7 @@ func (r reader) header() (*Record, error) {
 		return nil, fmt.Errorf("the flow in the record does not load: %s", err.Error())
 	}
 	return &Record{Flow: f, version: header.Version, placeholders: header.Placeholders, Options: interpreter.Options{
-		Variables: header.Variables, Secrets: header.Secrets, CallID: header.CallID, StartNode: header.StartNode, Chat: header.Chat,
+		Variables: header.Variables, Secrets: header.Secrets, CallID: header.CallID, StartNode: header.StartNode, Chat: header.Chat, Retrieve: header.Retrieve,
 	}}, nil
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/usage"
 	"github.com/callflow/callflow/internal/drive"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
@@ -32,6 +33,7 @@ func FromInputs(f *flow.Flow, options interpreter.Options, inputs []interpreter.
 		secrets: secrets{}, mocks: map[int]mockAt{},
 	}
 	c.turn = &c.scenario.Start
+	c.keepCarried(session)
 	c.secrets.learn(c.graph, session)
 	for _, input := range inputs {
 		if err := c.take(input); err != nil {
@@ -50,6 +52,15 @@ func FromInputs(f *flow.Flow, options interpreter.Options, inputs []interpreter.
 	c.secrets.hide(s, session)
 	s.dropIdleClock(f)
 	return s, nil
+}
+
+// keepCarried writes down what pre-session tools have set as the scenario's own variables.
+func (c *capture) keepCarried(session *interpreter.Session) {
+	for _, name := range usage.Writes(usage.BeforeCall(c.graph)) {
+		if value, set := session.Variable(name); set {
+			c.scenario.Call.Variables = merged(c.scenario.Call.Variables, map[string]string{name: value})
+		}
+	}
 }
 
 type capture struct {

@@ -71,7 +71,7 @@ func (p *player) checkClaims() {
 	}
 	h := p.history()
 	for _, claim := range p.scenario.Expect.Claims {
-		found, account := h.find(p.graph, claim)
+		found, account := h.find(p.agents, claim)
 		if found == claim.forbids() && (p.Complete || found) {
 			p.fail(claim.Pos, "unexpected", "%s", account)
 			p.Unmet = append(p.Unmet, claim)
@@ -80,10 +80,10 @@ func (p *player) checkClaims() {
 }
 
 // find looks for what a claim names, and says what it found.
-func (h history) find(g *graph.Graph, claim Claim) (found bool, account string) {
+func (h history) find(all agents, claim Claim) (found bool, account string) {
 	switch claim.Key {
 	case claimVisited, claimNotVisited:
-		at := slices.IndexFunc(h.path, func(id string) bool { return namesNode(g, claim.Text, g.ByID[id]) })
+		at := slices.IndexFunc(h.path, func(id string) bool { return namesNode(all, claim.Text, id) })
 		if at < 0 {
 			return false, fmt.Sprintf("the call never visited %q; it went %s", claim.Text, Route(h.path))
 		}
@@ -97,8 +97,8 @@ func (h history) find(g *graph.Graph, claim Claim) (found bool, account string) 
 	default:
 		var names []string
 		for _, call := range h.calls {
-			node := g.ByID[call.Node]
-			if slices.Contains(mockNames(node, node.Tool(call.Name)), claim.Text) {
+			g, id := all.locate(call.Node)
+			if slices.Contains(mockNames(cmp.Or(g.ByID[id], &graph.Node{}), g.ToolOf(id, call.Name)), claim.Text) {
 				return true, fmt.Sprintf("the agent called %q at %q, with %s", claim.Text, call.Node, golden.Text(call.Text))
 			}
 			names = append(names, golden.Text(call.Name))
@@ -109,8 +109,10 @@ func (h history) find(g *graph.Graph, claim Claim) (found bool, account string) 
 }
 
 // namesNode takes a node's id or else, since exports have ids that nobody can remember, its name.
-func namesNode(g *graph.Graph, name string, node *graph.Node) bool {
-	return node.ID == name || g.ByID[name] == nil && node.Name == name
+// A node of a later agent needs its prefix only where the first has one of that id.
+func namesNode(all agents, name, id string) bool {
+	g, own := all.locate(id)
+	return id == name || all[""].ByID[name] == nil && (own == name || g.ByID[own].Name == name)
 }
 
 // Route returns a path of nodes as one line, without the middle of a long one.

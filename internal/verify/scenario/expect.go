@@ -44,7 +44,7 @@ func (p *player) masked(arguments *document.Node) *document.Node {
 
 func (p *player) checkExpected() {
 	expect, session := p.scenario.Expect, p.Session
-	if want := expect.Node; want != nil && want.Text != session.Node() {
+	if want := expect.Node; want != nil && !p.isAt(want.Text) {
 		p.fail(want.Pos, "unexpected", "the call is at node %q, want %q%s", session.Node(), want.Text, hintUnlessKnown(want.Text, slices.Sorted(maps.Keys(p.graph.ByID))))
 	}
 	if want := expect.Ended; want != nil && !endedAsWanted(session.Ended(), want) {

@@ -11,6 +11,7 @@ import (
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/core/spell"
+	"github.com/callflow/callflow/internal/drive"
 	"github.com/callflow/callflow/nodes"
 )
 
@@ -82,10 +83,13 @@ func (p *player) mockedArguments(nodeID, toolName string, parameters *document.N
 
 // call returns a call's result, and for how many turns it is held back.
 func (p *player) call(ctx context.Context, call *nodes.ToolCall) (result nodes.ToolResult, delay int) {
-	node := p.graph.ByID[call.Node]
-	tool := node.Tool(call.Name)
+	node := cmp.Or(p.graph.ByID[call.Node], &graph.Node{ID: "(session tools)"})
+	tool := p.graph.ToolOf(call.Node, call.Name)
 	if p.Failures != nil {
 		return result, 0
+	}
+	if call.Kind == nodes.ToolAgentSwap {
+		p.swapTarget = drive.SwapTarget(call)
 	}
 	_, mocked := p.mocks.find(node, tool)
 	if !call.Describe {
@@ -95,6 +99,8 @@ func (p *player) call(ctx context.Context, call *nodes.ToolCall) (result nodes.T
 		}
 	}
 	switch {
+	case call.Retrieval:
+		result = p.search(ctx, call)
 	case mocked && call.Describe || call.Kind.OnLine():
 	case mocked:
 		p.fail(p.script.turn.Pos, "no-mock", "node %q calls %s with %s, which none of its mocks matches", node.ID, call.Name, p.shownArguments(call))

@@ -15,12 +15,15 @@ func (s *Scenario) CheckNames(f *flow.Flow) flow.Problems {
 	if len(s.Expect.Claims) == 0 {
 		return nil
 	}
-	g := graph.Of(f)
 	var nodeNames []string
-	for _, node := range g.Nodes {
-		nodeNames = append(nodeNames, node.ID, node.Name)
+	tools := map[string]*graph.Tool{}
+	reachable := reachableFrom(graph.Of(f))
+	for _, prefix := range slices.Sorted(maps.Keys(reachable)) {
+		for _, node := range reachable[prefix].Nodes {
+			nodeNames = append(nodeNames, prefix+node.ID, node.ID, node.Name)
+		}
+		maps.Copy(tools, toolsOf(reachable[prefix]))
 	}
-	tools := ToolsByName(f)
 	r := document.Reader{File: s.File}
 	for _, claim := range s.Expect.Claims {
 		switch claim.Key {
@@ -38,10 +41,12 @@ func (s *Scenario) CheckNames(f *flow.Flow) flow.Problems {
 }
 
 // ToolsByName returns the tools whose calls show in a transcript, under each name that a mock or a claim may give them.
-func ToolsByName(f *flow.Flow) map[string]*graph.Tool {
+func ToolsByName(f *flow.Flow) map[string]*graph.Tool { return toolsOf(graph.Of(f)) }
+
+func toolsOf(g *graph.Graph) map[string]*graph.Tool {
 	tools := map[string]*graph.Tool{}
-	for _, node := range graph.Of(f).Nodes {
-		for _, tool := range node.AllTools() {
+	for _, node := range append([]*graph.Node{{Tools: g.SessionTools()}}, g.Nodes...) {
+		for _, tool := range slices.Concat(node.AllTools(), node.Knowledge) {
 			if tool == node.Action && !tool.CanFail() {
 				continue
 			}

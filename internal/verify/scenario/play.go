@@ -34,7 +34,7 @@ type Options struct {
 
 // A Result is a call as far as it went.
 type Result struct {
-	// Options and Inputs give the same call again. They hold real secrets.
+	// Options and Inputs give the same call again, up to any agent swap. They hold real secrets.
 	Options interpreter.Options
 	Inputs  []interpreter.Input
 	Events  []interpreter.Event
@@ -71,6 +71,12 @@ type player struct {
 	script script
 	mocks  mockSet
 	live   nodes.Tools
+
+	// agent is the prefix of the current agent's nodes, and earlierIDs the last ID before it took over.
+	agent      string
+	agents     agents
+	earlierIDs int
+	swapTarget string
 
 	// results holds, by the effect's ID, what each tool call will give.
 	results map[int]heldResult
@@ -117,20 +123,25 @@ func playTurns(ctx context.Context, f *flow.Flow, s *Scenario, options Options, 
 	if p.Failures != nil {
 		return &p.Result
 	}
-	var err error
-	p.Session, err = interpreter.NewSession(f, p.Options)
-	if err != nil {
-		p.fail(s.startNodePos, "unknown-node", "%v", err)
-		return &p.Result
-	}
 	if options.Tools != nil {
 		p.live = options.Tools.Open(nil)
 		defer p.live.Close()
 	}
+	p.agents = agents{"": p.graph}
+	p.script = newScript(&s.Start)
 	p.driver = drive.Driver{
-		Session: p.Session, Answer: p.answer,
+		Answer:  p.answer,
 		Observe: func(in interpreter.Input, out interpreter.Output) { p.observe(ctx, in, out) },
 		Clock:   func() time.Time { return cmp.Or(s.Now, DefaultNow) },
+	}
+	p.Options.Retrieve = p.retrieves()
+	err := p.beforeCall(ctx)
+	if err == nil {
+		err = p.open(p.Options)
+	}
+	if err != nil {
+		p.fail(s.startNodePos, "unknown-node", "%v", err)
+		return &p.Result
 	}
 	start := s.Start
 	start.Inputs = []interpreter.Input{{Kind: interpreter.InputStart}}
@@ -143,6 +154,9 @@ func playTurns(ctx context.Context, f *flow.Flow, s *Scenario, options Options, 
 		p.turn++
 		p.play(ctx, turn)
 	}
+	if p.Failures == nil {
+		p.afterCall(ctx)
+	}
 	p.Complete = p.Failures == nil
 	if p.Complete {
 		p.checkLoop()
@@ -151,6 +165,17 @@ func playTurns(ctx context.Context, f *flow.Flow, s *Scenario, options Options, 
 	}
 	p.checkClaims()
 	return &p.Result
+}
+
+// open starts the session of the current agent.
+func (p *player) open(options interpreter.Options) (err error) {
+	p.Session, err = interpreter.NewSession(p.flow, options)
+	p.driver.Switch(p.Session)
+	clear(p.results)
+	for _, event := range p.Events {
+		p.earlierIDs = max(p.earlierIDs, event.ID)
+	}
+	return err
 }
 
 func merged(under, over map[string]string) map[string]string {
@@ -186,7 +211,10 @@ func (p *player) give(ctx context.Context, inputs []interpreter.Input) error {
 		}
 		input = p.withUnstarted(input)
 		if i == len(inputs)-1 {
-			return p.driver.Play(ctx, input)
+			if err := p.driver.Play(ctx, input); err != nil {
+				return err
+			}
+			return p.followSwaps(ctx)
 		}
 		if _, err := p.driver.Step(input); err != nil {
 			return err
@@ -199,8 +227,12 @@ func (p *player) scripted() bool { return p.options.Model == nil || p.options.au
 
 // observe takes each call's mock as the call starts, whenever its result is due.
 func (p *player) observe(ctx context.Context, in interpreter.Input, out interpreter.Output) {
-	p.Inputs = append(p.Inputs, in)
-	p.Events = append(p.Events, out.Events...)
+	if p.agent == "" {
+		p.Inputs = append(p.Inputs, in)
+	}
+	for _, event := range out.Events {
+		p.Events = append(p.Events, p.qualified(event))
+	}
 	for _, effect := range out.Effects {
 		if effect.Kind == interpreter.EffectCallTool {
 			result, delay := p.call(ctx, effect.Call)

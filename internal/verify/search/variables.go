@@ -136,6 +136,10 @@ func newVariableSet(g *graph.Graph, options Options) *variableSet {
 		v.input, v.clues.sample = &input, input.Example
 		v.clues.pin(input.Values...)
 	}
+	for _, name := range usage.Writes(usage.BeforeCall(g)) { // a call may start with any value, or none
+		v := vs.named(name)
+		v.input = cmp.Or(v.input, &Input{Name: name, Optional: true})
+	}
 	for _, read := range usage.Reads(g) {
 		if read.Node == nil {
 			read.Node = g.Start.Target
