@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -199,3 +200,9 @@ func SwapTarget(swap *nodes.ToolCall) string {
 	arguments, _ := document.ParseJSON(swap.Arguments) // the session wrote them
 	return arguments.Get("agent_id").String()
 }
+
+// MaxSwaps is how often agents may hand a call on between two turns of the caller.
+const MaxSwaps = 8
+
+// ErrSwapLoop is for the swap after those.
+var ErrSwapLoop = fmt.Errorf("the agents have swapped %d times without waiting for the caller", MaxSwaps)

@@ -98,6 +98,28 @@ func (c *Catalog) Runnable(id string) (*Agent, error) {
 	}
 }
 
+// Named is [Catalog.Runnable] for a swap, which may name an export by its agent_id.
+func (c *Catalog) Named(id string) (*Agent, error) {
+	agent, err := c.Runnable(id)
+	if !errors.Is(err, ErrUnknown) {
+		return agent, err
+	}
+	for _, other := range c.List() {
+		if other.Flow != nil && graph.Of(other.Flow).AgentID() == id {
+			return other, nil
+		}
+	}
+	return nil, err
+}
+
+// PathOf returns where an agent's file is or, once that is gone, where it could be.
+func (c *Catalog) PathOf(id string) string {
+	if agent := (*c.agents.Load())[id]; agent != nil {
+		return agent.Path
+	}
+	return filepath.Join(c.root, filepath.Base(id)+".yaml")
+}
+
 // Reload loads the files that have changed, and those that may use one as a component.
 // The written ones count as changed, whatever their size and time say.
 func (c *Catalog) Reload(written ...string) error {

@@ -17,9 +17,12 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/callflow/callflow/internal/adapter/knowledge"
+	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/serve/agents"
 	"github.com/callflow/callflow/internal/serve/auth"
 	"github.com/callflow/callflow/internal/serve/operator"
+	"github.com/callflow/callflow/internal/serve/store"
 	"github.com/callflow/callflow/internal/serve/telemetry"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
@@ -34,6 +37,10 @@ type Env struct {
 	Mux    *Mux
 	Agents *agents.Catalog
 	Keys   *auth.Ring
+	// Store and Versions are set by the part that opens the database, and nil without one.
+	Store     *store.Store
+	Versions  *agents.Versions
+	Knowledge knowledge.Library
 	// Lookahead is nil unless requests may be started on a guess.
 	Lookahead *interpreter.Lookahead
 	// Model is nil if the server has none. It and Tools report to Telemetry.
@@ -110,6 +117,7 @@ func Start(listener net.Listener, env *Env, parts ...Part) (*Server, error) {
 		ErrorLog: slog.NewLogLogger(env.Log.Handler(), slog.LevelWarn),
 	}}
 	env.Mux.HandleFunc("GET /healthz", s.health)
+	env.Mux.HandleFunc("GET /readyz", s.ready)
 	env.Mux.HandleFunc("GET /metrics", s.metrics)
 	if err := s.startParts(ctx, parts); err != nil {
 		now, stop := context.WithTimeout(ctx, time.Second)
@@ -118,6 +126,7 @@ func Start(listener net.Listener, env *Env, parts ...Part) (*Server, error) {
 	}
 	env.Log.Debug("routes mounted", "routes", env.Mux.patterns)
 	s.watching.Go(func() { env.Agents.Watch(ctx, time.Second) })
+	s.watching.Go(func() { s.warmKnowledge(ctx) })
 	s.watching.Go(func() { s.failed <- s.http.Serve(listener) })
 	return s, nil
 }
@@ -134,6 +143,14 @@ func (s *Server) startParts(ctx context.Context, parts []Part) error {
 		return ErrNoKey
 	}
 	return nil
+}
+
+func (s *Server) warmKnowledge(ctx context.Context) {
+	for _, agent := range s.env.Agents.List() {
+		if agent.Flow != nil && ctx.Err() == nil {
+			s.env.Knowledge.Warm(graph.Of(agent.Flow))
+		}
+	}
 }
 
 func baseURL(address net.Addr) string {
@@ -168,17 +185,27 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	}
 	s.cancel()
 	s.watching.Wait()
+	s.env.Knowledge.Close()
 	return err
 }
 
-func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
-	w.Header().Set("Content-Type", "application/json")
+// health stays 200 without the database, since a restart would only lose the calls in memory.
+func (s *Server) health(w http.ResponseWriter, _ *http.Request) { s.tellStatus(w, http.StatusOK) }
+
+func (s *Server) ready(w http.ResponseWriter, _ *http.Request) {
+	s.tellStatus(w, http.StatusServiceUnavailable)
+}
+
+func (s *Server) tellStatus(w http.ResponseWriter, withoutDatabase int) {
+	code, status := http.StatusOK, "ok"
 	if s.draining.Load() {
-		w.WriteHeader(http.StatusServiceUnavailable)
-		fmt.Fprintln(w, `{"status":"draining"}`)
-		return
+		code, status = http.StatusServiceUnavailable, "draining"
+	} else if s.env.Store != nil && !s.env.Store.Reachable() {
+		code, status = withoutDatabase, "database_unreachable"
 	}
-	fmt.Fprintln(w, `{"status":"ok"}`)
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(code)
+	fmt.Fprintf(w, "{\"status\":%q}\n", status)
 }
 
 func (s *Server) metrics(w http.ResponseWriter, r *http.Request) {

@@ -5,8 +5,10 @@ import (
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/hkdf"
+	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/base64"
 	"errors"
 	"fmt"
 )
@@ -93,4 +95,14 @@ func (s *Store) Unlock(ctx context.Context, current string, former ...string) er
 		}
 	}
 	return ErrWrongKey
+}
+
+// Hash returns a stand-in for text by which rows can be found, and which only the key's holder can work out.
+func (s *Store) Hash(text string) string {
+	if text == "" {
+		return ""
+	}
+	mac := hmac.New(sha256.New, s.dataKey)
+	mac.Write([]byte("callflow hash " + text))
+	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil)[:18])
 }

@@ -2,23 +2,23 @@ package store
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"time"
 
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/rivertype"
+
+	"github.com/callflow/callflow/internal/adapter/fair"
 )
 
 const (
 	// pollInterval is how soon one replica sees the jobs and changes of another.
-	pollInterval    = 200 * time.Millisecond
-	releaseInterval = 2 * time.Second
+	pollInterval = 200 * time.Millisecond
 	// River looks at scheduled jobs every five seconds, but is exact about a short
 	// snooze. So a job for later is scheduled this much early, and snoozes the rest.
 	scheduleEarly = 5 * time.Second
 	maxAttempts   = 10_000
 	deadlineQueue = "deadlines"
+	callQueue     = "calls"
 )
 
 var discard = slog.New(slog.DiscardHandler)
@@ -27,6 +27,8 @@ var discard = slog.New(slog.DiscardHandler)
 // It is stored unencrypted, so it holds nothing but ids and times.
 type Job struct {
 	Thread string `json:"thread"`
+	// Tenant is set as the job is stored.
+	Tenant string `json:"tenant,omitempty"`
 	// Task says what to do, and ID to what.
 	Task string `json:"task"`
 	ID   int    `json:"id,omitempty"`
@@ -50,53 +52,35 @@ func (j Job) insertion() river.InsertManyParams {
 	return river.InsertManyParams{Args: j, InsertOpts: options}
 }
 
-// Workers say how jobs are run.
-type Workers struct {
-	// Max is how many jobs this process runs at once.
-	Max int
-	// Work does a job. After an error or a crash it is tried again; attempt counts from 1.
-	Work func(ctx context.Context, job Job, attempt int) error
-	Log  *slog.Logger
+// A CallJob is background work on a call. Like a [Job], it holds nothing but ids.
+type CallJob struct {
+	Call   string `json:"call"`
+	Tenant string `json:"tenant"`
+	Task   string `json:"task"`
+	// Target and Number name a webhook.
+	Target int `json:"target,omitempty"`
+	Number int `json:"number,omitempty"`
 }
 
-type worker struct {
-	river.WorkerDefaults[Job]
-	Workers
-}
+// Kind implements [river.JobArgs].
+func (CallJob) Kind() string { return "call.v1" }
 
-func (w *worker) Timeout(job *river.Job[Job]) time.Duration { return job.Args.Timeout }
-
-func (w *worker) NextRetry(job *river.Job[Job]) time.Time {
-	return time.Now().Add(time.Duration(min(job.Attempt, 60)) * time.Second)
-}
-
-func (w *worker) Work(ctx context.Context, job *river.Job[Job]) error {
-	if early := time.Until(job.Args.At); early > 0 {
-		return river.JobSnooze(early)
-	}
-	return w.Workers.Work(ctx, job.Args, job.Attempt)
-}
-
-// HandleError implements [river.ErrorHandler].
-func (w *worker) HandleError(_ context.Context, job *rivertype.JobRow, err error) *river.ErrorHandlerResult {
-	w.Log.Warn("a job will be tried again", "job", string(job.EncodedArgs), "error", err)
-	return nil
-}
-
-// HandlePanic implements [river.ErrorHandler]. River logs the panic itself.
-func (w *worker) HandlePanic(context.Context, *rivertype.JobRow, any, string) *river.ErrorHandlerResult {
-	return nil
+func (j CallJob) insertion() river.InsertManyParams {
+	return river.InsertManyParams{Args: j, InsertOpts: &river.InsertOpts{Queue: callQueue}}
 }
 
 // Start runs jobs, and follows the other replicas, until [Store.Drain] and [Store.Close].
 func (s *Store) Start(ctx context.Context, workers Workers) (err error) {
-	w, registry := &worker{Workers: workers}, river.NewWorkers()
-	river.AddWorker(registry, w)
+	registry := river.NewWorkers()
+	river.AddWorker(registry, &threadWorker{store: s, places: fair.NewPlaces(workers.Max), work: workers.Work})
+	river.AddWorker(registry, &callWorker{store: s, places: fair.NewPlaces(callWorkers)})
 	s.jobsReady = localListener{make(chan struct{}, 1)}
 	s.jobs, err = river.NewClient(localDriver{s.driver, s.jobsReady}, &river.Config{
-		ID: s.process, Workers: registry, ErrorHandler: w, Logger: slog.New(warnings{workers.Log.Handler()}),
+		ID: s.process, Workers: registry, ErrorHandler: failures{workers.Log}, Logger: slog.New(warnings{workers.Log.Handler()}),
+		// River hands out jobs in order. It fetches all that it can, so that one tenant's cannot hide another's.
 		Queues: map[string]river.QueueConfig{
-			river.QueueDefault: {MaxWorkers: workers.Max, FetchCooldown: 2 * time.Millisecond},
+			river.QueueDefault: {MaxWorkers: river.QueueNumWorkersMax, FetchCooldown: 2 * time.Millisecond},
+			callQueue:          {MaxWorkers: river.QueueNumWorkersMax},
 			deadlineQueue:      {MaxWorkers: 64},
 		},
 		FetchPollInterval: pollInterval, MaxAttempts: maxAttempts, CompletedJobRetentionPeriod: time.Minute,
@@ -109,14 +93,17 @@ func (s *Store) Start(ctx context.Context, workers Workers) (err error) {
 	if err := s.join(ctx); err != nil {
 		return err
 	}
-	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
-	if err := s.jobs.Start(ctx); err != nil {
+	if err := s.beat(ctx); err != nil {
+		return err
+	}
+	if err := s.jobs.Start(s.open); err != nil {
 		return err
 	}
 	s.background.Go(func() { <-s.jobs.Stopped() })
-	s.every(ctx, pollInterval, workers.Log, s.pollWatches)
+	s.every(beatInterval, workers.Log, s.beat)
+	s.every(pollInterval, workers.Log, s.pollWatches)
 	if s.postgres {
-		s.every(ctx, releaseInterval, workers.Log, s.releaseJobs)
+		s.every(releaseInterval, workers.Log, s.recoverJobs)
 	}
 	return nil
 }
@@ -124,6 +111,7 @@ func (s *Store) Start(ctx context.Context, workers Workers) (err error) {
 // Drain takes no more jobs, and waits for those under way. When ctx ends they
 // are cancelled, and have a moment to store what became of them.
 func (s *Store) Drain(ctx context.Context) {
+	s.draining.Store(true)
 	if s.jobs.Stop(ctx) != nil {
 		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 		defer cancel()
@@ -131,32 +119,8 @@ func (s *Store) Drain(ctx context.Context) {
 	}
 }
 
-// join releases the jobs that a crash has left. On SQLite the running jobs are
-// all such only if no other server has the file, which each says by a shared lock.
-func (s *Store) join(ctx context.Context) error {
-	if s.postgres {
-		return s.releaseJobs(ctx)
-	}
-	alone, err := s.servers.TryLock()
-	if alone {
-		err = errors.Join(s.releaseJobs(ctx), s.servers.Unlock())
-	}
-	return errors.Join(err, s.servers.RLock())
-}
-
-// releaseJobs hands the jobs of dead processes back to River at once. Its rescuer
-// would do the same, but only when their timeouts had passed. A PostgreSQL
-// replica is dead when its connections are gone.
-func (s *Store) releaseJobs(ctx context.Context) error {
-	query := `UPDATE river_job SET state = 'available' WHERE state = 'running'`
-	if s.postgres {
-		query += ` AND NOT EXISTS (SELECT FROM pg_stat_activity WHERE application_name = attempted_by[cardinality(attempted_by)])`
-	}
-	_, err := s.writer.ExecContext(ctx, query)
-	return err
-}
-
-func (s *Store) every(ctx context.Context, interval time.Duration, log *slog.Logger, work func(context.Context) error) {
+func (s *Store) every(interval time.Duration, log *slog.Logger, work func(context.Context) error) {
+	ctx := s.open
 	s.background.Go(func() {
 		ticker := time.NewTicker(interval)
 		defer ticker.Stop()

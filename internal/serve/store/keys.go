@@ -87,17 +87,3 @@ func (s *Store) RevokeKey(ctx context.Context, idOrSecret string) error {
 		time.Now().Truncate(time.Second).UnixMilli(), id, hashOf(idOrSecret))
 	return changedRow(result, err, ErrNotFound)
 }
-
-// Check implements [auth.Keys].
-func (s *Store) Check(ctx context.Context, secret string) (auth.Key, error) {
-	var key auth.Key
-	if !strings.HasPrefix(secret, secretPrefix) {
-		return key, auth.ErrUnknown
-	}
-	err := s.get(ctx, `SELECT id, tenant, voice_only, edit FROM api_keys WHERE hash = $1 AND revoked_at = 0`, []any{hashOf(secret)},
-		&key.ID, &key.Tenant, &key.VoiceOnly, &key.Edit)
-	if errors.Is(err, ErrNotFound) {
-		err = auth.ErrUnknown
-	}
-	return key, err
-}

@@ -1,41 +1,38 @@
-// Package store keeps threads, their events, their background jobs and API keys
-// in SQLite or PostgreSQL. It does not know what a thread's state means.
+// Package store keeps threads, voice calls, their background jobs and API keys
+// in SQLite or PostgreSQL. It does not know what their states mean.
 package store
 
 import (
 	"context"
 	"database/sql"
 	"embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/stdlib"
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
-	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/rivermigrate"
 )
 
 // Errors that a caller is expected to handle.
 var (
 	ErrNotFound = errors.New("not found")
-	// ErrConflict says that the thread was changed, made or deleted by someone else first.
+	// ErrConflict says that a thread or a call was changed, made or deleted by someone else first.
 	ErrConflict = errors.New("the thread has changed")
 )
 
-const (
-	postgresConnections = 16
-	// migrationLock is an arbitrary number that names the advisory lock.
-	migrationLock = 0x63616c6c666c6f77
-)
+// migrationLock is an arbitrary number that names the advisory lock.
+const migrationLock = 0x63616c6c666c6f77
 
 //go:embed migrations
 var migrations embed.FS
@@ -56,7 +53,14 @@ type Store struct {
 	watches   watches
 	jobs      *river.Client[*sql.Tx]
 	jobsReady localListener
+	inHand    jobsInHand
+	callWork  atomic.Pointer[CallWork]
+	draining  atomic.Bool
+	pulse     pulse
+	keys      *keyCache
 
+	// open ends when the store is closed.
+	open       context.Context
 	stop       context.CancelFunc
 	background sync.WaitGroup
 }
@@ -74,11 +78,11 @@ func IsFile(address string) bool {
 // Open connects to a PostgreSQL URL, or opens or makes an SQLite file, and brings
 // its schema up to date. Threads need [Store.Unlock] and [Store.Start] as well.
 func Open(ctx context.Context, address string) (*Store, error) {
-	s, err := connect(address)
+	s, err := connect(ctx, address)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.migrate(ctx); err != nil {
+	if err := s.migrate(patiently(ctx)); err != nil {
 		if !s.postgres {
 			err = fmt.Errorf("%s: %w", address, err)
 		}
@@ -87,31 +91,18 @@ func Open(ctx context.Context, address string) (*Store, error) {
 	return s, nil
 }
 
-func connect(address string) (*Store, error) {
-	s := &Store{postgres: IsPostgres(address), process: "callflow-" + uuid.NewString(), stop: func() {}}
+func connect(ctx context.Context, address string) (*Store, error) {
+	s := &Store{postgres: IsPostgres(address), process: "callflow-" + uuid.NewString()}
+	s.keys, _ = lru.New[string, acceptedKey](maxKeysKept) // the size is valid
+	s.open, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	switch {
 	case s.postgres:
-		return s, s.connectPostgres(address)
+		return s, s.connectPostgres(ctx, address)
 	case !IsFile(address):
 		return nil, errors.New("the database must be the path of an SQLite file, or a postgres:// URL")
 	default:
 		return s, s.connectSQLite(address)
 	}
-}
-
-func (s *Store) connectPostgres(address string) error {
-	config, err := pgx.ParseConfig(address)
-	if err != nil { // its text may quote the password
-		return errors.New("the PostgreSQL URL is not valid; check its options, and percent-encode the password")
-	}
-	config.RuntimeParams["application_name"] = s.process
-	if config.ConnectTimeout == 0 {
-		config.ConnectTimeout = 10 * time.Second
-	}
-	s.writer = pool(stdlib.GetConnector(*config), postgresConnections)
-	s.reader = s.writer
-	s.driver = riverdatabasesql.New(s.writer)
-	return nil
 }
 
 func (s *Store) schema() (*goose.Provider, error) {
@@ -163,6 +154,7 @@ func (s *Store) migrate(ctx context.Context) error {
 func (s *Store) Close() error {
 	s.stop()
 	s.background.Wait()
+	s.leave()
 	err := errors.Join(s.reader.Close(), s.writer.Close())
 	if !s.postgres {
 		err = errors.Join(err, s.servers.Close())
@@ -227,6 +219,22 @@ func changedRow(result sql.Result, err, none error) error {
 		return err
 	}
 	return none
+}
+
+// among returns the SQL that follows a column to test it against a list, and the list as its parameter.
+func (s *Store) among(parameter string, values []string) (string, any) {
+	if s.postgres {
+		return "= ANY(" + parameter + ")", values
+	}
+	encoded, _ := json.Marshal(values) // strings always encode
+	return "IN (SELECT value FROM json_each(" + parameter + "))", string(encoded)
+}
+
+func millisOf(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixMilli()
 }
 
 // millis scans a stored time. Zero stays the zero time.

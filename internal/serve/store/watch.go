@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"sync"
 )
 
@@ -112,14 +111,9 @@ func (s *Store) pollWatches(ctx context.Context) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	query, list := `SELECT id, version FROM threads WHERE id = ANY($1)`, any(ids)
-	if !s.postgres {
-		encoded, _ := json.Marshal(ids)
-		query = `SELECT id, version FROM threads WHERE id IN (SELECT value FROM json_each($1))`
-		list = string(encoded)
-	}
+	among, list := s.among("$1", ids)
 	found := make(map[string]bool, len(ids))
-	err := s.query(ctx, query, []any{list}, func(rows *sql.Rows) error {
+	err := s.query(ctx, `SELECT id, version FROM threads WHERE id `+among, []any{list}, func(rows *sql.Rows) error {
 		var id string
 		var version int64
 		err := rows.Scan(&id, &version)

@@ -23,15 +23,15 @@ type Change struct {
 }
 
 const (
-	insertThread = `INSERT INTO threads (id, updated_at, status, version, sequence, state, session, tenant, user_id, agent_id, flow_version, created_at)
+	insertThread = `INSERT INTO threads (id, updated_at, status, version, sequence, state, session, agent_id, flow_version, tenant, user_id, created_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) ON CONFLICT DO NOTHING`
-	updateThread = `UPDATE threads SET updated_at = $2, status = $3, version = $4, sequence = $5, state = $6, session = $7
+	updateThread = `UPDATE threads SET updated_at = $2, status = $3, version = $4, sequence = $5, state = $6, session = $7, agent_id = $8, flow_version = $9
 		WHERE id = $1 AND version + 1 = $4`
 	insertEvent   = `INSERT INTO events (thread_id, sequence, run_id, kind, data) VALUES ($1, $2, $3, $4, $5)`
 	insertReceipt = `INSERT INTO receipts (thread_id, name, data) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`
 )
 
-// A save is a change as statements, the first of which claims the thread's version.
+// A save is a change as statements, the first of which must change a row for the rest to follow.
 type save struct {
 	statements []statement
 	jobs       []river.InsertManyParams
@@ -52,29 +52,39 @@ func (s *Store) Save(ctx context.Context, change Change) error {
 	if err != nil {
 		return err
 	}
-	claim := statement{updateThread, []any{t.ID, t.Updated.UnixMilli(), t.Status, t.Version, t.Sequence, sealer.seal(t.State), sealer.seal(t.Session)}}
+	claim := statement{updateThread, []any{t.ID, t.Updated.UnixMilli(), t.Status, t.Version, t.Sequence, sealer.seal(t.State), sealer.seal(t.Session),
+		t.Agent, t.FlowVersion}}
 	if t.Version == 1 {
-		claim = statement{insertThread, append(claim.args, t.Tenant, t.User, t.Agent, t.FlowVersion, t.Created.UnixMilli())}
+		claim = statement{insertThread, append(claim.args, t.Tenant, t.User, t.Created.UnixMilli())}
 	}
 	one := &save{done: make(chan struct{})}
 	for _, job := range change.Jobs {
+		job.Tenant = t.Tenant
 		one.jobs = append(one.jobs, job.insertion())
 	}
-	ctx = context.WithoutCancel(ctx)
 	if s.postgres {
-		ctx, cancel := context.WithTimeout(ctx, writeTimeout)
-		defer cancel()
 		one.statements = []statement{inOneStatement(claim, change, sealer)}
-		s.commit(ctx, []*save{one})
 	} else {
 		one.statements = rowByRow(claim, change, sealer)
-		s.batch.add(one, func(saves []*save) { s.commit(ctx, saves) })
 	}
-	<-one.done
+	s.commitAlone(ctx, one)
 	if one.err == nil {
 		s.watches.announce(t.ID, t.Version, t)
 	}
 	return one.err
+}
+
+// commitAlone finishes even if ctx ends. On SQLite it shares a transaction with those that come beside it.
+func (s *Store) commitAlone(ctx context.Context, one *save) {
+	ctx = context.WithoutCancel(ctx)
+	if s.postgres {
+		ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+		defer cancel()
+		s.commit(ctx, []*save{one})
+	} else {
+		s.batch.add(one, func(saves []*save) { s.commit(ctx, saves) })
+	}
+	<-one.done
 }
 
 func rowByRow(claim statement, change Change, sealer sealer) []statement {
@@ -181,10 +191,15 @@ func (b *batch) add(one *save, commit func([]*save)) {
 
 // Delete removes one owner's thread with all that it holds, or returns ErrNotFound.
 func (s *Store) Delete(ctx context.Context, tenant, user, id string) error {
+	return s.deleteThread(ctx, id, `tenant = $2 AND user_id = $3`, tenant, user)
+}
+
+// deleteThread takes a condition whose parameters start at $2.
+func (s *Store) deleteThread(ctx context.Context, id, condition string, args ...any) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
 	defer cancel()
 	err := s.transact(ctx, func(tx *sql.Tx) error {
-		result, err := tx.ExecContext(ctx, `DELETE FROM threads WHERE id = $1 AND tenant = $2 AND user_id = $3`, id, tenant, user)
+		result, err := tx.ExecContext(ctx, `DELETE FROM threads WHERE id = $1 AND `+condition, append([]any{id}, args...)...)
 		if err := changedRow(result, err, ErrNotFound); err != nil {
 			return err
 		}
@@ -202,10 +217,17 @@ func (s *Store) Delete(ctx context.Context, tenant, user, id string) error {
 
 // SaveFlow keeps one version of a flow for good.
 func (s *Store) SaveFlow(ctx context.Context, version string, data []byte) error {
+	insert, err := s.flowStatement(version, data)
+	if err == nil {
+		_, err = s.writer.ExecContext(ctx, insert.query, insert.args...)
+	}
+	return err
+}
+
+func (s *Store) flowStatement(version string, data []byte) (statement, error) {
 	sealer, err := newSealer(s.dataKey, "flow "+version)
 	if err != nil {
-		return err
+		return statement{}, err
 	}
-	_, err = s.writer.ExecContext(ctx, `INSERT INTO flows (version, data) VALUES ($1, $2) ON CONFLICT DO NOTHING`, version, sealer.seal(data))
-	return err
+	return statement{`INSERT INTO flows (version, data) VALUES ($1, $2) ON CONFLICT DO NOTHING`, []any{version, sealer.seal(data)}}, nil
 }

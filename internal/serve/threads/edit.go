@@ -41,7 +41,7 @@ func (s *service) find(ctx context.Context, caller api.Caller, id string) (*stor
 	if err := checkKey(id); err != nil {
 		return nil, err
 	}
-	row, err := s.store.Load(ctx, id)
+	row, err := s.Store.Load(ctx, id)
 	if errors.Is(err, store.ErrNotFound) || row != nil && (row.Tenant != caller.Tenant || row.User != caller.User) {
 		return nil, errNoThread
 	}
@@ -92,7 +92,7 @@ func (s *service) update(ctx context.Context, row *store.Thread, change func(*ed
 		}
 		switch err := e.commit(); {
 		case errors.Is(err, store.ErrConflict):
-			row, err = s.store.Load(ctx, row.ID)
+			row, err = s.Store.Load(ctx, row.ID)
 			if err != nil {
 				return nil, err
 			}
@@ -130,7 +130,7 @@ func (e *edit) commit() error {
 	if e.err != nil {
 		return e.err
 	}
-	if err := e.s.store.Save(e.ctx, e.change); err != nil {
+	if err := e.s.Store.Save(e.ctx, e.change); err != nil {
 		return err
 	}
 	for _, r := range e.finished {
@@ -150,7 +150,7 @@ func (e *edit) encode(value any) []byte {
 // restore reports whether the session can be used.
 func (e *edit) restore() bool {
 	if e.session == nil && e.err == nil {
-		e.flow, e.err = e.s.flows.load(e.ctx, e.row.FlowVersion)
+		e.flow, e.err = e.s.flowOf(e.ctx, e.row.FlowVersion)
 		if e.err == nil {
 			e.session, e.err = interpreter.Restore(e.s.Variables.Fix(e.flow), e.row.Session)
 		}
@@ -188,7 +188,7 @@ func (e *edit) note(name string, r receipt) {
 
 // receipt returns a receipt that has been committed, or nil.
 func (e *edit) receipt(name string) *receipt {
-	data, err := e.s.store.Receipt(e.ctx, e.row.ID, name)
+	data, err := e.s.Store.Receipt(e.ctx, e.row.ID, name)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
 	}

@@ -52,7 +52,7 @@ func timeoutOf(request *nodes.ToolCall) time.Duration {
 }
 
 func (s *service) work(ctx context.Context, job store.Job, attempt int) error {
-	row, err := s.store.Load(ctx, job.Thread)
+	row, err := s.Store.Load(ctx, job.Thread)
 	if err == nil {
 		switch job.Task {
 		case taskAsk:
@@ -73,18 +73,20 @@ func (s *service) work(ctx context.Context, job store.Job, attempt int) error {
 	return err
 }
 
-// record stores what a job has learnt, even during a shutdown or a short outage
-// of the database: for a tool, it cannot be learnt again.
+// record stores what a job has learnt, however long the database is out, and even during
+// a shutdown: for a tool, it cannot be learnt again. The job's own time limit does not apply.
 func (s *service) record(ctx context.Context, row *store.Thread, change func(*edit)) error {
-	lasting, cancel := context.WithTimeout(context.WithoutCancel(ctx), jobMargin)
-	defer cancel()
-	for {
-		_, err := s.update(lasting, row, func(e *edit) error { change(e); return nil })
-		if err == nil || errors.Is(err, store.ErrNotFound) || lasting.Err() != nil {
+	ctx = context.WithoutCancel(ctx)
+	for since := time.Now(); ; {
+		_, err := s.update(ctx, row, func(e *edit) error { change(e); return nil })
+		if !s.Store.Reachable() {
+			since = time.Now()
+		}
+		if err == nil || errors.Is(err, store.ErrNotFound) || time.Since(since) > jobMargin {
 			return err
 		}
 		select {
-		case <-ctx.Done():
+		case <-s.lasting.Done():
 			return err
 		case <-time.After(time.Second):
 		}
@@ -139,7 +141,7 @@ func (s *service) ask(ctx context.Context, row *store.Thread, id, attempt int) e
 
 // question returns the thread's session, and what it wants to ask.
 func (s *service) question(ctx context.Context, t *snapshot) (*interpreter.Session, *nodes.ModelRequest, error) {
-	f, err := s.flows.load(ctx, t.row.FlowVersion)
+	f, err := s.flowOf(ctx, t.row.FlowVersion)
 	if prompt := t.Run.Config.SystemPrompt; t.row.Agent == "" && prompt != nil {
 		f, err = assistant(*prompt)
 	}
@@ -176,7 +178,7 @@ func (m runModel) Complete(ctx context.Context, request *nodes.ModelRequest, _ f
 func (s *service) complete(ctx context.Context, t *snapshot, session *interpreter.Session, request *nodes.ModelRequest) (nodes.ModelReply, error) {
 	ctx, cancel := context.WithTimeout(ctx, modelTimeout)
 	defer cancel()
-	watch := s.store.Watch(t.row.ID)
+	watch := s.Store.Watch(t.row.ID)
 	go func() {
 		defer watch.Close()
 		_, err := until(ctx, watch, t, func(later *snapshot) bool { return later.Asking != t.Asking })
@@ -198,16 +200,19 @@ func (s *service) call(ctx context.Context, row *store.Thread, id int) error {
 	t, err := s.update(ctx, row, func(e *edit) (err error) {
 		effect = interpreter.Effect{}
 		switch c := e.callOf(id); {
-		case c == nil || !e.restore():
+		case c == nil || c.Stage == stageClient || c.Stage == stageApproval || !e.restore():
 		case c.Stage == stageSent:
 			e.finishCall(id, nodes.ToolResult{Failure: unknownOutcome})
 		default:
-			sent = *c
+			sent, f = *c, e.flow
 			if c.Stage == stageReady {
 				c.Stage, e.changed = stageSent, true
 			}
-			f = e.flow
 			effect, err = pending(e.session, id)
+			if err == nil && effect.Call.Kind == nodes.ToolAgentSwap { // it acts on the thread alone, so in this commit
+				e.swap(id, effect.Call)
+				effect = interpreter.Effect{}
+			}
 		}
 		return err
 	})
@@ -222,7 +227,8 @@ func (s *service) call(ctx context.Context, row *store.Thread, id int) error {
 		result = nodes.ToolResult{Failure: unknownOutcome}
 	}
 	return s.record(ctx, t.row, func(e *edit) {
-		if e.callOf(id) != nil {
+		// After a swap, the next agent counts its calls anew.
+		if c := e.callOf(id); c != nil && c.Shown.ID == sent.Shown.ID {
 			e.finishCall(id, result)
 		}
 	})
@@ -240,7 +246,7 @@ func (s *service) carryOut(ctx context.Context, row *store.Thread, f *flow.Flow,
 	if c.Remote != "" {
 		return s.platform.Call(ctx, tools, ownerOf(row), c.Shown.ServerID, c.Remote, request.Arguments)
 	}
-	return s.Variables.ConfineTools(tools, f).Call(ctx, request)
+	return s.Knowledge.Tools(s.Variables.ConfineTools(tools, f), s.Agents.PathOf(row.Agent)).Call(ctx, request)
 }
 
 func ownerOf(row *store.Thread) api.Caller { return api.Caller{Tenant: row.Tenant, User: row.User} }
@@ -283,7 +289,7 @@ func (s *service) discover(ctx context.Context, row *store.Thread, runAfter int6
 
 // toolNames returns the names that a discovered tool must not take.
 func (s *service) toolNames(ctx context.Context, t *snapshot) (names []string, err error) {
-	f, err := s.flows.load(ctx, t.row.FlowVersion)
+	f, err := s.flowOf(ctx, t.row.FlowVersion)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/spf13/pflag"
 
+	"github.com/callflow/callflow/internal/serve/agents"
 	"github.com/callflow/callflow/internal/serve/api"
 	"github.com/callflow/callflow/internal/serve/connectedapps"
 	"github.com/callflow/callflow/internal/serve/server"
@@ -28,6 +29,8 @@ type Options struct {
 	ClientToolTimeout, ApprovalTimeout time.Duration
 	// Workers is how many model requests and tool calls run at once.
 	Workers int
+	// KeepFor is how long a thread is kept after its last change. Zero keeps it for ever.
+	KeepFor server.Retention
 	Limits  api.Limits
 	Getenv  func(string) string
 }
@@ -40,13 +43,14 @@ func Defaults() *Options {
 	}
 }
 
-// Part returns the thread API as a part of a server. It adds the stored keys to
-// the server's, so it starts before the other parts.
+// Part returns the thread API as a part of a server. It opens the server's store, and
+// adds its keys, so it starts before the other parts.
 func Part(o *Options) server.Part {
 	return server.Part{Name: "threads", Start: o.start, Flags: func(flags *pflag.FlagSet) {
 		flags.StringVar(&o.PlatformFile, "platform", "", "read the MCP servers that threads may select from `FILE`")
 		flags.DurationVar(&o.ClientToolTimeout, "client-tool-timeout", o.ClientToolTimeout, "wait this long for the result of a client tool")
 		flags.DurationVar(&o.ApprovalTimeout, "approval-timeout", o.ApprovalTimeout, "wait this long for an approval")
+		flags.Var(&o.KeepFor, "keep-threads", "delete a thread that has not changed for this long, such as 90d; 0 for never")
 		flags.IntVar(&o.Workers, "workers", o.Workers, "run `N` model requests and tool calls of threads at once")
 		flags.IntVar(&o.Limits.Rate, "rate-limit", o.Limits.Rate, "let each tenant send `N` API requests a second; 0 for any number")
 		flags.IntVar(&o.Limits.Concurrent, "max-requests", o.Limits.Concurrent, "let each tenant have `N` API requests and streams open; 0 for any number")
@@ -80,15 +84,18 @@ func (o *Options) start(ctx context.Context, env *server.Env) (server.Stop, erro
 		servers.Close()
 		return server.Stop{}, err
 	}
+	env.Store, env.Versions = db, agents.NewVersions(db)
 	s := &service{
-		Env: env, Options: *o, store: db, platform: servers, flows: flows{store: db}, sessions: toolSessions{box: env.Tools, lookahead: env.Lookahead},
+		Env: env, Options: *o, platform: servers, sessions: toolSessions{box: env.Tools, lookahead: env.Lookahead},
 		runs: prometheus.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "callflow_thread_run_seconds", Help: "Runs of threads from start to end, waits for the client included.",
 			Buckets: prometheus.ExponentialBuckets(0.01, 3, 12),
 		}, []string{"status"}),
 	}
 	s.serving, s.stop = context.WithCancel(ctx)
+	s.lasting, s.giveUp = context.WithCancel(ctx)
 	stop := server.Stop{Drain: s.drain, Close: func() error {
+		s.giveUp()
 		s.stop()
 		servers.Close()
 		return db.Close()
@@ -108,12 +115,15 @@ func (s *service) open(ctx context.Context) error {
 		return err
 	}
 	if s.Keys.Empty() {
-		if secret, err := s.store.CreateFirstKey(ctx); err != nil {
+		if secret, err := s.Store.CreateFirstKey(ctx); err != nil {
 			return err
 		} else if secret != "" {
 			fmt.Fprintf(s.Out, "Your first API key, shown only this once: %s\n", secret)
 		}
 	}
-	s.Keys.Add(s.store)
-	return s.store.Start(ctx, store.Workers{Max: s.Workers, Work: s.work, Log: s.Log})
+	s.Keys.Add(s.Store)
+	if s.KeepFor > 0 {
+		s.Store.KeepThreads(time.Duration(s.KeepFor), s.Log)
+	}
+	return s.Store.Start(ctx, store.Workers{Max: s.Workers, Work: s.work, Log: s.Log})
 }

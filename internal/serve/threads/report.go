@@ -62,7 +62,7 @@ func patiently[R runRequest](s *service, change func(*edit, R) (receipt, error))
 }
 
 func (s *service) advance(ctx context.Context, caller api.Caller, id string, patience time.Duration, change func(*edit) (receipt, error)) (runResponse, error) {
-	watch := s.store.Watch(id)
+	watch := s.Store.Watch(id)
 	defer watch.Close()
 	var accepted receipt
 	var resent bool
@@ -120,7 +120,7 @@ func (s *service) await(ctx context.Context, watch *store.Watch, t *snapshot, ru
 
 func (s *service) events(ctx context.Context, t *snapshot, pick store.Selection) ([]event, error) {
 	pick.Through = min(cmp.Or(pick.Through, t.row.Sequence), t.row.Sequence)
-	stored, err := s.store.Events(ctx, t.row.ID, pick)
+	stored, err := s.Store.Events(ctx, t.row.ID, pick)
 	events := make([]event, len(stored))
 	for i, one := range stored {
 		err = cmp.Or(err, json.Unmarshal(one.Data, &events[i]))

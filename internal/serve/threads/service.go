@@ -17,27 +17,28 @@ import (
 	"github.com/callflow/callflow/internal/serve/api"
 	"github.com/callflow/callflow/internal/serve/connectedapps"
 	"github.com/callflow/callflow/internal/serve/server"
-	"github.com/callflow/callflow/internal/serve/store"
 )
 
 // A service runs the threads of one process.
 type service struct {
 	*server.Env
 	Options
-	store    *store.Store
 	platform *connectedapps.Platform
-	flows    flows
 	sessions toolSessions
 	runs     *prometheus.HistogramVec
 	// serving ends when waits and streams must.
 	serving context.Context
 	stop    context.CancelFunc
+	// lasting ends when the drain has run out of time.
+	lasting context.Context
+	giveUp  context.CancelFunc
 }
 
 // drain finishes the jobs under way, until ctx ends, and then ends all waits and
 // streams. Their runs go on at another replica, or after a restart.
 func (s *service) drain(ctx context.Context) {
-	s.store.Drain(ctx)
+	defer context.AfterFunc(ctx, s.giveUp)()
+	s.Store.Drain(ctx)
 	s.stop()
 	s.sessions.closeAll()
 }

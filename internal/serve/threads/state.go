@@ -50,8 +50,10 @@ type run struct {
 	Discovering bool             `json:"discovering,omitempty"`
 	Tools       []discoveredTool `json:"tools,omitempty"`
 	// Paused is the last event before the run started or last paused.
-	Paused int64      `json:"paused,omitempty"`
-	Error  *api.Error `json:"error,omitempty"`
+	Paused int64 `json:"paused,omitempty"`
+	// Swaps counts the agents that have taken over in this run.
+	Swaps int        `json:"swaps,omitempty"`
+	Error *api.Error `json:"error,omitempty"`
 }
 
 func (r *run) active() bool { return r.Status == statusRunning || r.Status.paused() }
@@ -65,7 +67,7 @@ const (
 	stageReady    stage = "ready"
 	// stageSent is stored before the tool is called: it may have run.
 	stageSent stage = "sent"
-	// stageDescribe only asks a server for a schema, which is safe to repeat.
+	// stageDescribe only asks for a schema or searches a knowledge base, which is safe to repeat.
 	stageDescribe stage = "describe"
 )
 

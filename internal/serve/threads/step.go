@@ -32,7 +32,7 @@ func (e *edit) step(in interpreter.Input) {
 			e.enqueue(store.Job{Task: taskAsk, ID: effect.ID, Timeout: modelTimeout + jobMargin})
 		case effect.Kind == interpreter.EffectCancelModel && effect.ID == e.Asking:
 			e.Asking = 0
-		case effect.Kind == interpreter.EffectCallTool && effect.Call.Describe:
+		case effect.Kind == interpreter.EffectCallTool && effect.Call.ReadsOnly():
 			e.Calls = append(e.Calls, call{
 				Effect: effect.ID, Run: e.Run.ID, Stage: stageDescribe, Timeout: timeoutOf(effect.Call),
 				Background: effect.ID < 0, // a listing that is tried again, which nothing waits for
@@ -59,6 +59,9 @@ func (e *edit) step(in interpreter.Input) {
 		case interpreter.EventProblem:
 			e.log(event{Type: eventProblem, Error: &api.Error{Code: "run_problem", Message: happened.Text}})
 		case interpreter.EventEnded:
+			if happened.Text == nodes.EndedByAgentSwap {
+				continue // the thread goes on with the next agent
+			}
 			e.Ended = happened.Text
 			if e.Ended == nodes.EndedByLoop {
 				e.Run.Error = &api.Error{Code: "flow_failed", Message: "the flow ended with " + e.Ended}

@@ -28,7 +28,7 @@ const (
 // from the store, so a slow client holds up nobody and misses nothing.
 func (s *service) streamEvents(w http.ResponseWriter, r *http.Request, caller api.Caller) error {
 	query := r.URL.Query()
-	watch := s.store.Watch(query.Get("conversationKey"))
+	watch := s.Store.Watch(query.Get("conversationKey"))
 	defer watch.Close()
 	row, err := s.find(r.Context(), caller, query.Get("conversationKey"))
 	if err != nil {
@@ -69,7 +69,7 @@ func (s *service) streamFor(ctx context.Context, period time.Duration, w http.Re
 			}
 			continue
 		}
-		events, err := s.store.Events(ctx, row.ID, store.Selection{After: after, Through: row.Sequence, Limit: streamPage, Bytes: streamPageBytes})
+		events, err := s.Store.Events(ctx, row.ID, store.Selection{After: after, Through: row.Sequence, Limit: streamPage, Bytes: streamPageBytes})
 		if err != nil || len(events) == 0 {
 			return row, after, cmp.Or(err, store.ErrNotFound)
 		}

@@ -44,7 +44,7 @@ func (s *service) createThread(ctx context.Context, caller api.Caller, r *create
 		id = uuid.NewSHA1(uuid.Nil, []byte(fingerprint(caller.Tenant, caller.User, key))).String()
 		digest = fingerprint(r.AgentID, r.configuration, r.SecretVariables)
 	}
-	watch := s.store.Watch(id)
+	watch := s.Store.Watch(id)
 	defer watch.Close()
 	t, opening, err := s.create(ctx, caller, r, id, digest)
 	if key != "" && err != nil { // it may have been made before, when its agent was still there
@@ -88,11 +88,11 @@ func (s *service) create(ctx context.Context, caller api.Caller, r *createThread
 	if err != nil {
 		return nil, receipt{}, err
 	}
-	e.flow, err = s.flows.load(ctx, e.row.FlowVersion)
+	e.flow, err = s.flowOf(ctx, e.row.FlowVersion)
 	if err != nil {
 		return nil, receipt{}, err
 	}
-	options := interpreter.Options{Variables: own, Secrets: slices.Concat(r.SecretVariables, s.secretVariables()), CallID: id, Chat: true}
+	options := interpreter.Options{Variables: own, Secrets: slices.Concat(r.SecretVariables, s.secretVariables()), CallID: id, Chat: true, Retrieve: true}
 	e.session, e.err = interpreter.NewSession(s.Variables.Fix(e.flow), options)
 	if err := cmp.Or(e.err, e.countVariables(own)); err != nil {
 		return nil, receipt{}, err
@@ -133,7 +133,7 @@ func (s *service) pinAgent(ctx context.Context, id string) (string, error) {
 	} else if err != nil {
 		return "", api.Errorf(http.StatusConflict, "agent_broken", "%v", err)
 	}
-	return agent.Version, s.flows.pin(ctx, agent)
+	return agent.Version, s.Versions.Pin(ctx, agent)
 }
 
 type paging struct {
@@ -164,7 +164,7 @@ func (s *service) listThreads(ctx context.Context, caller api.Caller, r *listThr
 	if err := cmp.Or(sizeErr, tokenErr); err != nil {
 		return response, err
 	}
-	rows, err := s.store.List(ctx, caller.Tenant, caller.User, after, size+1)
+	rows, err := s.Store.List(ctx, caller.Tenant, caller.User, after, size+1)
 	if len(rows) > size {
 		rows = rows[:size]
 		last := rows[size-1]
@@ -193,5 +193,5 @@ func (s *service) deleteThread(ctx context.Context, caller api.Caller, r *thread
 	if err := checkKey(r.ConversationKey); err != nil {
 		return struct{}{}, err
 	}
-	return struct{}{}, orNoThread(s.store.Delete(ctx, caller.Tenant, caller.User, r.ConversationKey))
+	return struct{}{}, orNoThread(s.Store.Delete(ctx, caller.Tenant, caller.User, r.ConversationKey))
 }

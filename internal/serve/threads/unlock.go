@@ -44,7 +44,7 @@ func (s *service) unlock(ctx context.Context, address string) error {
 	if key == "" {
 		key = byDefault
 	}
-	err := s.store.Unlock(ctx, key, variable(formerVariable), byDefault)
+	err := s.Store.Unlock(ctx, key, variable(formerVariable), byDefault)
 	if errors.Is(err, store.ErrWrongKey) {
 		return fmt.Errorf("%w than %s or %s; to change keys, put the old one in %s", err, keyVariable, source, formerVariable)
 	}
@@ -61,7 +61,7 @@ func (s *service) keyFile(ctx context.Context, path string, needed bool) (string
 	if key := strings.TrimSpace(strings.TrimPrefix(string(content), "\uFEFF")); key != "" || !needed {
 		return key, nil
 	}
-	if encrypted, err := s.store.Encrypted(ctx); err != nil {
+	if encrypted, err := s.Store.Encrypted(ctx); err != nil {
 		return "", err
 	} else if encrypted {
 		return "", fmt.Errorf("the database is encrypted, but its key is missing: restore %s, or set %s", path, keyVariable)

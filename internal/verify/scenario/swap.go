@@ -12,12 +12,10 @@ import (
 	"github.com/callflow/callflow/internal/adapter/disk"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/drive"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
 )
-
-// maxSwaps stops agents that hand a call to each other without a word, as the server does.
-const maxSwaps = 8
 
 // Events name a node of an agent that has taken the call over as AGENT:NODE.
 const agentSeparator = ":"
@@ -31,8 +29,8 @@ func (p *player) followSwaps(ctx context.Context) error {
 			p.fail(p.script.turn.Pos, "no-flow", "the agent %q does not load: %v", p.swapTarget, err)
 		case next == nil:
 			p.fail(p.script.turn.Pos, "no-flow", "the call goes on with the agent %q, which is not beside the flow", p.swapTarget)
-		case swaps == maxSwaps:
-			p.fail(p.script.turn.Pos, "loop", "the agents have swapped %d times in one turn", maxSwaps)
+		case swaps == drive.MaxSwaps:
+			p.fail(p.script.turn.Pos, "loop", "%v", drive.ErrSwapLoop)
 		}
 		if p.Failures != nil {
 			return errFailed

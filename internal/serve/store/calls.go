@@ -1,0 +1,123 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"time"
+)
+
+// A Stage is how far a call has come.
+type Stage int
+
+// The stages, in order. Their numbers are stored.
+const (
+	StageLive Stage = iota
+	StageEnded
+	StageReported
+	StageAnalysed
+	StageDone
+)
+
+// A Call is a voice call as it is kept. The store reads neither Summary nor Pending.
+type Call struct {
+	// Key is the store's own id. ID is the client's, which may be used again.
+	Key, Tenant, ID, Agent string
+	// Listed is false for a call that is stored only until it has been reported.
+	Listed bool
+	Stage  Stage
+	// Expires is zero unless the call is to go before others of its age.
+	Started, Ended, Expires time.Time
+	Reason                  string
+	// From and To are stored as hashes, to be searched for, and are not read back.
+	From, To string
+	Summary  []byte
+	// Pending is what the work after the call needs.
+	Pending []byte
+}
+
+const callColumns = `call_key, tenant, call_id, agent_id, listed, stage, started_at, ended_at, expires_at, reason, summary`
+
+func (c *Call) columns() []any {
+	return []any{&c.Key, &c.Tenant, &c.ID, &c.Agent, &c.Listed, &c.Stage, millis{&c.Started}, millis{&c.Ended}, millis{&c.Expires}, &c.Reason, &c.Summary}
+}
+
+func (s *Store) upsertCall(c *Call, sealer sealer) statement {
+	return statement{`INSERT INTO calls VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) ON CONFLICT (call_key) DO UPDATE
+		SET stage = $6, ended_at = $8, expires_at = $9, reason = $10, from_hash = $11, to_hash = $12, summary = $13, pending = $14 WHERE calls.stage = 0`, []any{
+		c.Key, c.Tenant, c.ID, c.Agent, c.Listed, c.Stage, millisOf(c.Started), millisOf(c.Ended), millisOf(c.Expires), c.Reason,
+		s.Hash(c.From), s.Hash(c.To), sealer.seal(c.Summary), sealer.seal(c.Pending),
+	}}
+}
+
+// Call returns a call with its pending work, whoever owns it, or ErrNotFound.
+func (s *Store) Call(ctx context.Context, key string) (*Call, error) {
+	c := &Call{}
+	if err := s.get(ctx, `SELECT `+callColumns+`, pending FROM calls WHERE call_key = $1`, []any{key}, append(c.columns(), &c.Pending)...); err != nil {
+		return nil, err
+	}
+	return c, s.openOfCall(key, &c.Summary, &c.Pending)
+}
+
+// Record returns the parts of a call's records, in order.
+func (s *Store) Record(ctx context.Context, key string) (parts []Part, err error) {
+	sealer, err := s.callSealer(key)
+	if err != nil {
+		return nil, err
+	}
+	err = s.query(ctx, `SELECT leg, start, data FROM record_parts WHERE call_key = $1 ORDER BY leg, start`, []any{key}, func(rows *sql.Rows) error {
+		var part Part
+		if err := rows.Scan(&part.Leg, &part.Start, &part.Data); err != nil {
+			return err
+		}
+		err := sealer.open(&part.Data)
+		parts = append(parts, part)
+		return err
+	})
+	return parts, err
+}
+
+// An Advance takes a call that is over to its next stage.
+type Advance struct {
+	// Call has the new Stage, Summary and Pending.
+	Call       *Call
+	From       Stage
+	DropRecord bool
+	Webhooks   []Webhook
+	Jobs       []CallJob
+}
+
+// Advance returns ErrConflict if the call is no longer at the stage, or has been deleted.
+func (s *Store) Advance(ctx context.Context, next Advance) error {
+	c := next.Call
+	sealer, err := s.callSealer(c.Key)
+	if err != nil {
+		return err
+	}
+	one := &save{done: make(chan struct{}), statements: []statement{{
+		`UPDATE calls SET stage = $3, summary = $4, pending = $5 WHERE call_key = $1 AND stage = $2`,
+		[]any{c.Key, next.From, c.Stage, sealer.seal(c.Summary), sealer.seal(c.Pending)},
+	}}}
+	if next.DropRecord {
+		one.statements = append(one.statements, statement{`DELETE FROM record_parts WHERE call_key = $1`, []any{c.Key}})
+	}
+	one.addWork(c.Key, sealer, next.Webhooks, next.Jobs)
+	s.commitAlone(ctx, one)
+	return one.err
+}
+
+// DeleteCalls removes calls with all that is stored of them, their unsent webhooks too.
+func (s *Store) DeleteCalls(ctx context.Context, keys []string) error {
+	return s.deleteFrom(ctx, keys, "live_calls", "calls", "record_parts", "outbox")
+}
+
+func (s *Store) deleteFrom(ctx context.Context, keys []string, tables ...string) error {
+	among, list := s.among("$1", keys)
+	return s.transact(ctx, func(tx *sql.Tx) error {
+		for _, table := range tables {
+			if _, err := tx.ExecContext(ctx, `DELETE FROM `+table+` WHERE call_key `+among, list); err != nil { //nolint:gosec // the names are this package's
+				return err
+			}
+		}
+		return nil
+	})
+}
