@@ -21,6 +21,7 @@ import (
 	"github.com/callflow/callflow/internal/testkit/apitest"
 	"github.com/callflow/callflow/internal/testkit/llmtest"
 	"github.com/callflow/callflow/internal/testkit/storetest"
+	"github.com/callflow/callflow/internal/testkit/voicetest"
 	"github.com/callflow/callflow/nodes"
 )
 
@@ -47,12 +48,15 @@ type crashTest struct {
 	t        *testing.T
 	ctx      context.Context
 	replicas []*replica
+	hooks    *voicetest.Receiver
 	stopping atomic.Bool
 
 	mu sync.Mutex
 	// ran counts the calls that reached a tool, by "TOOL TOKEN".
 	ran   map[string]int
 	turns []crashTurn
+	// calls are the ids of the voice calls that were held to their end.
+	calls []string
 }
 
 // A crashTurn is a message that the server acknowledged.
@@ -68,11 +72,14 @@ func TestCrashes(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, db string) {
 		ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute+time.Duration(*crashKills)*10*time.Second)
 		defer cancel()
-		c := &crashTest{t: t, ctx: ctx, ran: map[string]int{}}
+		c := &crashTest{t: t, ctx: ctx, ran: map[string]int{}, hooks: voicetest.NewReceiver(t)}
 		c.setUp(db)
 		var clients sync.WaitGroup
 		for client := range uint64(6) {
 			clients.Go(func() { c.converse(rand.New(rand.NewPCG(*crashSeed, client+1))) })
+		}
+		for client := range uint64(4) {
+			clients.Go(func() { c.phone(rand.New(rand.NewPCG(*crashSeed, client+100)), client%2 == 0) })
 		}
 		c.killAtRandom(rand.New(rand.NewPCG(*crashSeed, 0)))
 		c.stopping.Store(true)
@@ -97,6 +104,9 @@ func (c *crashTest) setUp(db string) {
 	c.t.Cleanup(tools.Close)
 	model := llmtest.Start(func(request llmtest.Request) (reply llmtest.Reply) {
 		dawdle()
+		if request.Forced {
+			return llmtest.Call(request.Functions[0].Name, `{"call_summary": "A survey."}`)
+		}
 		if len(request.Messages) == 0 || request.Messages[len(request.Messages)-1].Role == "tool" {
 			return llmtest.Say("Next please.")
 		}
@@ -106,15 +116,18 @@ func (c *crashTest) setUp(db string) {
 		return reply
 	})
 	c.t.Cleanup(model.Close)
-	flow := filepath.Join(c.t.TempDir(), "bank.yaml")
+	flows := c.t.TempDir()
 	platform := filepath.Join(c.t.TempDir(), "platform.yaml")
-	for path, content := range map[string]string{flow: crashFlow, platform: crashPlatform} {
+	for path, content := range map[string]string{
+		filepath.Join(flows, "bank.yaml"): crashFlow, filepath.Join(flows, "survey.yaml"): crashVoiceFlow, platform: crashPlatform,
+	} {
 		if err := os.WriteFile(path, []byte(strings.ReplaceAll(content, "URL", tools.URL)), 0o600); err != nil {
 			c.t.Fatal(err)
 		}
 	}
 	for len(c.replicas) == 0 || len(c.replicas) == 1 && strings.HasPrefix(db, "postgres") {
-		c.replicas = append(c.replicas, newReplica(c.t, model.URL, db, "--flows", flow, "--platform", platform, "--allow-host", "127.0.0.1", "--client-tool-timeout", "24h"))
+		c.replicas = append(c.replicas, newReplica(c.t, model.URL, db, "--flows", flows, "--platform", platform,
+			"--webhooks", "--var", "hook_url="+c.hooks.URL, "--allow-host", "127.0.0.1", "--client-tool-timeout", "24h"))
 	}
 }
 
@@ -151,7 +164,7 @@ func (c *crashTest) killAtRandom(random *rand.Rand) {
 // post sends a request until a server answers it. Any answer but 200 is a fault.
 func (c *crashTest) post(route string, body apitest.Body) (apitest.Reply, bool) {
 	for ; c.ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
-		url := c.replicas[rand.IntN(len(c.replicas))].url.Load().(string)
+		url := c.anyServer()
 		if url == "" {
 			continue
 		}
@@ -222,6 +235,7 @@ func (c *crashTest) poll(turn crashTurn) (apitest.Reply, bool) {
 }
 
 func (c *crashTest) check() {
+	unknownInCalls := c.checkCalls()
 	unknown, waiting := 0, 0
 	for _, turn := range c.turns {
 		if c.t.Failed() {
@@ -256,6 +270,7 @@ func (c *crashTest) check() {
 		}
 	}
 	c.t.Logf("%d kills, %d turns, %d left waiting for their client, %d tool calls reported as unknown", *crashKills, len(c.turns), waiting, unknown)
+	c.t.Logf("%d voice calls, %d of their tool calls reported as unknown", len(c.calls), unknownInCalls)
 }
 
 // checkMessages compares a run's messages with those wanted, in any order. A result

@@ -70,7 +70,7 @@ func newRootCommand() *cobra.Command {
 	}
 	cobra.EnableCommandSorting = false
 	addGroup(root, "Try", newDemoCommand(), newChatCommand(), newMCPCommand())
-	addGroup(root, "Test", newCheckCommand(), newSimCommand(), newTestCommand(), newEvalCommand(), newGenCommand(), newDiffCommand(), newReplayCommand())
+	addGroup(root, "Test", newCheckCommand(), newSimCommand(), newTestCommand(), newEvalCommand(), newGenCommand(), newDiffCommand(), newReplayCommand(), newAnalyzeCommand())
 	addGroup(root, "Export", newGraphCommand(), newConvertCommand())
 	addGroup(root, "Serve", newServeCommand(), newKeysCommand())
 	return root

@@ -3,12 +3,16 @@ package main
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/callflow/callflow/internal/adapter/guard"
+	"github.com/callflow/callflow/internal/adapter/knowledge"
 	"github.com/callflow/callflow/internal/drive/ahead"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/llm"
@@ -132,5 +136,27 @@ func lookaheadFlag(cmd *cobra.Command) func() (*interpreter.Lookahead, error) {
 			return nil, usagef("--lookahead needs --model")
 		}
 		return interpreter.NewLookahead(*ways), nil
+	}
+}
+
+// embeddingsFlag adds --embeddings-model. The function that it returns gives nil without it.
+func embeddingsFlag(cmd *cobra.Command) func() (*knowledge.Embedder, error) {
+	model := cmd.Flags().String("embeddings-model", "", "search knowledge bases by meaning, with the embeddings of the model `NAME`")
+	address := cmd.Flags().String("embeddings-url", "", "find that model at this base `URL`, with CALLFLOW_EMBEDDINGS_KEY, and not at OPENAI_BASE_URL")
+	return func() (*knowledge.Embedder, error) {
+		embedder := &knowledge.Embedder{Model: *model, BaseURL: *address, Key: os.Getenv("CALLFLOW_EMBEDDINGS_KEY")}
+		switch {
+		case *model == "" && *address != "":
+			return nil, errors.New("--embeddings-url needs --embeddings-model")
+		case *model == "":
+			return nil, nil
+		case *address == "":
+			embedder.BaseURL = cmp.Or(strings.TrimSpace(os.Getenv("OPENAI_BASE_URL")), "https://api.openai.com/v1")
+			embedder.Key = cmp.Or(embedder.Key, strings.TrimSpace(os.Getenv("OPENAI_API_KEY")))
+		}
+		if _, err := guard.ParseURL(embedder.BaseURL); err != nil {
+			return nil, fmt.Errorf("--embeddings-url: %w", err)
+		}
+		return embedder, nil
 	}
 }

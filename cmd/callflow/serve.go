@@ -13,8 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/callflow/callflow/internal/adapter/knowledge"
 	"github.com/callflow/callflow/internal/serve/agents"
 	"github.com/callflow/callflow/internal/serve/auth"
+	"github.com/callflow/callflow/internal/serve/calls"
 	"github.com/callflow/callflow/internal/serve/server"
 	"github.com/callflow/callflow/internal/serve/telemetry"
 	"github.com/callflow/callflow/internal/serve/threads"
@@ -31,6 +33,7 @@ type serveOptions struct {
 	variables           func() (map[string]string, error)
 	model               func() (nodes.Model, error)
 	lookahead           func() (*interpreter.Lookahead, error)
+	embedder            func() (*knowledge.Embedder, error)
 	parts               []server.Part
 }
 
@@ -43,8 +46,8 @@ func newServeCommand() *cobra.Command {
 extension; NAME/flow.yaml is the agent NAME. A changed file serves new calls.
 
 The first API key comes from CALLFLOW_API_KEY. CALLFLOW_SIGNING_KEY, if set,
-signs the requests of custom functions. With OTEL_EXPORTER_OTLP_ENDPOINT, spans
-are sent there over HTTP.`,
+signs webhooks and the requests of custom functions.
+With OTEL_EXPORTER_OTLP_ENDPOINT, spans are sent there over HTTP.`,
 		Example: "  CALLFLOW_API_KEY=$(openssl rand -hex 24) callflow serve --flows examples --model gpt-4.1",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
@@ -52,17 +55,19 @@ are sent there over HTTP.`,
 	flags := cmd.Flags()
 	flags.StringVar(&o.flows, "flows", "", "serve the flows in `DIR` and below it")
 	flags.StringVar(&o.listen, "listen", "127.0.0.1:8080", "listen on `ADDR`")
-	flags.StringVar(&o.db, "db", "", "keep threads and keys in the SQLite file or PostgreSQL database at `PATH-or-URL` (default callflow.db)")
+	flags.StringVar(&o.db, "db", "", "keep calls, threads and keys in the SQLite file or PostgreSQL database at `PATH-or-URL` (default callflow.db)")
 	flags.DurationVar(&o.drain, "drain", 30*time.Second, "at shutdown, wait this long for calls to end")
 	flags.StringVar(&o.logFormat, "log-format", "text", "write logs in this `FORMAT`: text or json")
 	flags.StringVar(&o.logLevel, "log-level", "info", "log from this `LEVEL` up: debug, info, warn or error")
 	o.variables = varFlag(cmd)
 	o.model = modelFlag(cmd)
 	o.lookahead = lookaheadFlag(cmd)
+	o.embedder = embeddingsFlag(cmd)
 	o.allowHosts = allowHostFlag(cmd)
-	// Threads come first, since they add the stored keys. The studio comes last, so
+	// Threads come first, since they open the store. The studio comes last, so
 	// that only a server that has started prints its link.
-	o.parts = []server.Part{threads.Part(threads.Defaults()), voice.Part(&voice.Options{}), newStudioPart()}
+	keeper := calls.New()
+	o.parts = []server.Part{threads.Part(threads.Defaults()), keeper.Part(), voice.Part(&voice.Options{Keeper: keeper}), newStudioPart()}
 	for _, part := range o.parts {
 		part.Flags(flags)
 	}
@@ -75,8 +80,9 @@ func (o *serveOptions) run(cmd *cobra.Command) error {
 	variables, varErr := o.variables()
 	model, modelErr := o.model()
 	lookahead, lookaheadErr := o.lookahead()
+	embedder, embedderErr := o.embedder()
 	box, boxErr := newLoggedToolbox(*o.allowHosts, log)
-	if err := errors.Join(logErr, varErr, modelErr, lookaheadErr, boxErr); err != nil {
+	if err := errors.Join(logErr, varErr, modelErr, lookaheadErr, embedderErr, boxErr); err != nil {
 		return usageError{err}
 	}
 	defer box.Close()
@@ -93,6 +99,7 @@ func (o *serveOptions) run(cmd *cobra.Command) error {
 	env := &server.Env{
 		Agents: catalog, Keys: &auth.Ring{}, Model: measures.Model(model), Tools: measures.Toolbox(box), AllowHosts: *o.allowHosts,
 		Lookahead: lookahead, Variables: variables, Log: log, Telemetry: measures, DB: o.db, Out: cmd.OutOrStdout(),
+		Knowledge: knowledge.Library{Embedder: embedder, Log: log},
 	}
 	if secret := strings.TrimSpace(os.Getenv("CALLFLOW_API_KEY")); secret != "" {
 		env.Keys.Add(auth.Fixed(secret))

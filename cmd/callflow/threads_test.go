@@ -35,6 +35,9 @@ func newReplica(t *testing.T, model, db string, args ...string) *replica {
 	return r
 }
 
+// address is "" while the server is down.
+func (r *replica) address() string { return r.url.Load().(string) }
+
 var listeningAt = regexp.MustCompile(`msg=listening url=(\S+)`)
 
 // start returns a channel that closes once the server listens, or has ended.

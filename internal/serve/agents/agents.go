@@ -38,6 +38,8 @@ type Agent struct {
 	Flow *flow.Flow
 	// Version is a hash of the files that Flow was loaded from.
 	Version string
+	// Inputs are those of Flow.
+	Inputs []string
 	// Problems are those of the file as it is now.
 	Problems flow.Problems
 	// Broken says that the file as it is now cannot run.
@@ -197,11 +199,13 @@ func load(f file, before *Agent) *Agent {
 	agent := &Agent{ID: f.id, Path: f.path, stamp: f.stamp}
 	if before != nil && before.Path == f.path {
 		agent.Flow, agent.Version = before.Flow, before.Version
+		agent.Inputs = before.Inputs
 	}
 	loaded, err := flow.Load(f.path)
 	if err == nil {
 		if version := VersionOf(loaded); version != agent.Version {
 			agent.Flow, agent.Version = loaded, version
+			agent.Inputs = loaded.Inputs()
 		}
 		agent.Problems = loaded.Warnings()
 		return agent

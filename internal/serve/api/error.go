@@ -33,14 +33,16 @@ type errorResponse struct {
 }
 
 // WriteError answers with an error in the API's one shape.
-func WriteError(w http.ResponseWriter, err *Error) {
+func WriteError(w http.ResponseWriter, err *Error) { refuse(w, err, errorResponse{err}) }
+
+func refuse(w http.ResponseWriter, err *Error, body any) {
 	switch err.Status {
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		w.Header().Set("Retry-After", "1")
 	case http.StatusUnauthorized:
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
-	_ = write(w, err.Status, errorResponse{err}) // two strings always encode
+	_ = write(w, err.Status, body) // strings always encode
 }
 
 // Write answers 200 with a JSON value. After an error nothing has been sent.

@@ -61,7 +61,7 @@ func (g *Gate) Mount(mux Router, routes []Route) error {
 	})
 	methods := map[string][]string{}
 	for _, route := range routes {
-		mux.HandleFunc(route.Method+" "+route.Path, func(w http.ResponseWriter, r *http.Request) { g.serve(w, r, route) })
+		g.Add(mux, route)
 		methods[route.Path] = append(methods[route.Path], route.Method)
 	}
 	var names []string
@@ -79,15 +79,27 @@ func (g *Gate) Mount(mux Router, routes []Route) error {
 	return nil
 }
 
+// Add serves one route, which the OpenAPI document need not have.
+func (g *Gate) Add(mux Router, route Route) {
+	mux.HandleFunc(route.Method+" "+route.Path, func(w http.ResponseWriter, r *http.Request) { g.serve(w, r, route) })
+}
+
 func (g *Gate) serve(w http.ResponseWriter, r *http.Request, route Route) {
 	err := g.pass(w, r, route)
-	if refusal, ok := errors.AsType[*Error](err); ok {
+	if err == nil {
+		return
+	}
+	refusal, meant := errors.AsType[*Error](err)
+	if !meant {
+		refusal = Errorf(http.StatusInternalServerError, "internal", "the server could not finish the request; its log says why")
+	}
+	if !meant && r.Context().Err() == nil {
+		g.Log.Error("a request failed", "route", route.Path, "error", err)
+	}
+	if route.Refusal != nil {
+		refuse(w, refusal, route.Refusal(refusal))
+	} else {
 		WriteError(w, refusal)
-	} else if err != nil {
-		if r.Context().Err() == nil {
-			g.Log.Error("a request failed", "route", route.Path, "error", err)
-		}
-		WriteError(w, Errorf(http.StatusInternalServerError, "internal", "the server could not finish the request; its log says why"))
 	}
 }
 

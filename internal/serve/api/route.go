@@ -29,6 +29,8 @@ type Route struct {
 	Request, Response reflect.Type
 	// Stream says that the response is server-sent events, each a Response.
 	Stream bool
+	// Refusal, if set, gives an error another shape than the API's own.
+	Refusal func(*Error) any
 	// Handle writes the response, or returns an error and writes nothing.
 	Handle func(w http.ResponseWriter, r *http.Request, caller Caller) error
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/callflow/callflow/internal/adapter/knowledge"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/serve/agents"
+	"github.com/callflow/callflow/internal/serve/api"
 	"github.com/callflow/callflow/internal/serve/auth"
 	"github.com/callflow/callflow/internal/serve/operator"
 	"github.com/callflow/callflow/internal/serve/store"
@@ -37,9 +38,10 @@ type Env struct {
 	Mux    *Mux
 	Agents *agents.Catalog
 	Keys   *auth.Ring
-	// Store and Versions are set by the part that opens the database, and nil without one.
+	// Store, Versions and Gate are set by the part that opens the database, and nil without one.
 	Store     *store.Store
 	Versions  *agents.Versions
+	Gate      *api.Gate
 	Knowledge knowledge.Library
 	// Lookahead is nil unless requests may be started on a guess.
 	Lookahead *interpreter.Lookahead
@@ -57,6 +59,21 @@ type Env struct {
 	DB string
 	// Out is standard output, for what the operator must see and no log may hold.
 	Out io.Writer
+}
+
+// SecretVariables names the operator's variables that any agent uses as a
+// credential. A conversation with another agent must not show them either.
+func (env *Env) SecretVariables() (names []string) {
+	if len(env.Variables) == 0 {
+		return nil
+	}
+	for _, agent := range env.Agents.List() {
+		if agent.Flow != nil {
+			names = append(names, env.Variables.SecretIn(agent.Flow)...)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // A Mux is an [http.ServeMux] that can list its routes.

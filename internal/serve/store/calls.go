@@ -42,9 +42,14 @@ func (c *Call) columns() []any {
 }
 
 func (s *Store) upsertCall(c *Call, sealer sealer) statement {
+	expires := millisOf(c.Expires)
+	if !c.Listed {
+		expires = 1
+	}
 	return statement{`INSERT INTO calls VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) ON CONFLICT (call_key) DO UPDATE
-		SET stage = $6, ended_at = $8, expires_at = $9, reason = $10, from_hash = $11, to_hash = $12, summary = $13, pending = $14 WHERE calls.stage = 0`, []any{
-		c.Key, c.Tenant, c.ID, c.Agent, c.Listed, c.Stage, millisOf(c.Started), millisOf(c.Ended), millisOf(c.Expires), c.Reason,
+		SET stage = $6, ended_at = $8, expires_at = CASE WHEN calls.listed THEN $9 ELSE 1 END, reason = $10,
+		from_hash = $11, to_hash = $12, summary = $13, pending = $14 WHERE calls.stage = 0`, []any{
+		c.Key, c.Tenant, c.ID, c.Agent, c.Listed, c.Stage, millisOf(c.Started), millisOf(c.Ended), expires, c.Reason,
 		s.Hash(c.From), s.Hash(c.To), sealer.seal(c.Summary), sealer.seal(c.Pending),
 	}}
 }
@@ -78,7 +83,7 @@ func (s *Store) Record(ctx context.Context, key string) (parts []Part, err error
 
 // An Advance takes a call that is over to its next stage.
 type Advance struct {
-	// Call has the new Stage, Summary and Pending.
+	// Call has the new Stage, Summary, Pending, From and To.
 	Call       *Call
 	From       Stage
 	DropRecord bool
@@ -94,8 +99,8 @@ func (s *Store) Advance(ctx context.Context, next Advance) error {
 		return err
 	}
 	one := &save{done: make(chan struct{}), statements: []statement{{
-		`UPDATE calls SET stage = $3, summary = $4, pending = $5 WHERE call_key = $1 AND stage = $2`,
-		[]any{c.Key, next.From, c.Stage, sealer.seal(c.Summary), sealer.seal(c.Pending)},
+		`UPDATE calls SET stage = $3, summary = $4, pending = $5, from_hash = $6, to_hash = $7 WHERE call_key = $1 AND stage = $2`,
+		[]any{c.Key, next.From, c.Stage, sealer.seal(c.Summary), sealer.seal(c.Pending), s.Hash(c.From), s.Hash(c.To)},
 	}}}
 	if next.DropRecord {
 		one.statements = append(one.statements, statement{`DELETE FROM record_parts WHERE call_key = $1`, []any{c.Key}})
@@ -105,9 +110,14 @@ func (s *Store) Advance(ctx context.Context, next Advance) error {
 	return one.err
 }
 
-// DeleteCalls removes calls with all that is stored of them, their unsent webhooks too.
-func (s *Store) DeleteCalls(ctx context.Context, keys []string) error {
-	return s.deleteFrom(ctx, keys, "live_calls", "calls", "record_parts", "outbox")
+// DeleteCall removes a call with all that is stored of it, its unsent webhooks too. One that
+// is still running, or has yet to be reported, is unlisted at once, and removed after that.
+func (s *Store) DeleteCall(ctx context.Context, c *Call) error {
+	if c.Stage == StageDone {
+		return s.deleteFrom(ctx, []string{c.Key}, "live_calls", "calls", "record_parts", "outbox")
+	}
+	_, err := s.writer.ExecContext(ctx, `UPDATE calls SET listed = false, expires_at = 1 WHERE call_key = $1`, c.Key)
+	return err
 }
 
 func (s *Store) deleteFrom(ctx context.Context, keys []string, tables ...string) error {

@@ -57,6 +57,14 @@ const (
 	insertPart = `INSERT INTO record_parts VALUES ($1, $2, $3, $4) ON CONFLICT (call_key, leg, start) DO UPDATE SET data = $4`
 )
 
+// Writers is how many transactions are worth having under way at once.
+func (s *Store) Writers() int {
+	if s.postgres {
+		return postgresConnections / 4
+	}
+	return 1
+}
+
 // SaveCalls stores the changes in one transaction, but for those whose lease has gone to another, or whose call was deleted.
 func (s *Store) SaveCalls(ctx context.Context, changes []*CallChange) (lost []bool, err error) {
 	saves := make([]*save, len(changes))

@@ -34,11 +34,11 @@ func (s *Store) Reachable() bool {
 	return s.pulse.reachable()
 }
 
-// Shared reports whether another process is serving from the database.
+// Shared reports whether another process may be serving from the database.
 func (s *Store) Shared() bool {
 	s.pulse.mu.Lock()
 	defer s.pulse.mu.Unlock()
-	return s.pulse.others
+	return s.postgres || s.pulse.others
 }
 
 // settled reports whether a replica that looks dead can be taken to be so.

@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
 
+	"github.com/callflow/callflow/internal/serve/calls"
 	"github.com/callflow/callflow/internal/serve/server"
 	"github.com/callflow/callflow/internal/testkit"
 	"github.com/callflow/callflow/internal/verify/record"
@@ -208,4 +211,13 @@ func TestRecordedCalls(t *testing.T) {
 
 	c.edit(200, "order-status", `{"path":["nodes","2","edges","0","to"],"value":"explain"}`)
 	testkit.Contains(t, c.expect(200, "GET", "agents/order-status/records/first", ""), `would go another way at node \"lookup\"`)
+
+	ofOther := calls.RecordFolder(records.Path, "other/..")
+	testkit.Must(t, os.Mkdir(ofOther, 0o700))
+	records.Write(filepath.Join(filepath.Base(ofOther), "second"+record.Suffix), text.String())
+	c.expect(404, "GET", "agents/order-status/records/"+filepath.Base(ofOther)+"%2Fsecond", "")
+	c.key = "other"
+	listed = fetch[struct{ Records []recordSummary }](c, "GET", "agents/order-status/records", "").Records
+	testkit.Equal(t, []any{len(listed), listed[0].Name}, []any{1, "second"})
+	c.expect(404, "GET", "agents/order-status/records/first", "")
 }

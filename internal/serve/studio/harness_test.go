@@ -41,7 +41,7 @@ func serve(f testkit.Folder, options Options, env *server.Env) *client {
 	env.Log = slog.New(slog.DiscardHandler)
 	env.Out = &bytes.Buffer{}
 	env.Keys = &auth.Ring{}
-	env.Keys.Add(testKeys{editorKey: {Edit: true}, "reader": {}, "voice": {VoiceOnly: true, Edit: true}})
+	env.Keys.Add(testKeys{editorKey: {Tenant: auth.DefaultTenant, Edit: true}, "other": {Tenant: "other/..", Edit: true}, "reader": {}, "voice": {VoiceOnly: true, Edit: true}})
 	env.Agents, err = agents.Open(f.Path, env.Log)
 	testkit.Must(f.T, err)
 	stop := Start(env, options)

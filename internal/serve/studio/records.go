@@ -3,6 +3,8 @@ package studio
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
+	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -11,6 +13,7 @@ import (
 	"time"
 
 	"github.com/callflow/callflow/internal/serve/agents"
+	"github.com/callflow/callflow/internal/serve/calls"
 	"github.com/callflow/callflow/internal/verify/record"
 )
 
@@ -32,16 +35,17 @@ func (s *studio) listRecords(_ http.ResponseWriter, r *http.Request) (any, error
 		return nil, err
 	}
 	var entries []os.DirEntry
+	folder := s.recordFolder(r)
 	if s.recordDir != "" {
-		entries, err = os.ReadDir(s.recordDir)
-		if err != nil {
+		entries, err = os.ReadDir(folder)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 	}
 	records := []recordSummary{}
 	for _, entry := range slices.Backward(entries[max(0, len(entries)-maxRecordsRead):]) {
 		name, isRecord := strings.CutSuffix(entry.Name(), record.Suffix)
-		if info, err := entry.Info(); isRecord && err == nil && s.isRecordOf(agent, entry.Name()) {
+		if info, err := entry.Info(); isRecord && err == nil && isRecordOf(agent, folder, entry.Name()) {
 			records = append(records, recordSummary{name, info.ModTime()})
 		}
 		if len(records) == maxRecordsListed {
@@ -51,9 +55,14 @@ func (s *studio) listRecords(_ http.ResponseWriter, r *http.Request) (any, error
 	return map[string]any{"recording": s.recordDir != "", "records": records}, nil
 }
 
+// recordFolder holds the records of the request's tenant, and of no other.
+func (s *studio) recordFolder(r *http.Request) string {
+	return calls.RecordFolder(s.recordDir, r.Context().Value(tenantKey{}).(string))
+}
+
 // isRecordOf reads a record only as far as the name of its flow's file.
-func (s *studio) isRecordOf(agent *agents.Agent, name string) bool {
-	file, err := os.OpenInRoot(s.recordDir, name)
+func isRecordOf(agent *agents.Agent, folder, name string) bool {
+	file, err := os.OpenInRoot(folder, name)
 	if err != nil {
 		return false
 	}
@@ -77,10 +86,11 @@ func (s *studio) showRecord(_ http.ResponseWriter, r *http.Request) (any, error)
 		return nil, err
 	}
 	name := r.PathValue("name") + record.Suffix
-	if s.recordDir == "" || !s.isRecordOf(agent, name) {
+	folder := s.recordFolder(r)
+	if folder == "" || filepath.Base(name) != name || !isRecordOf(agent, folder, name) {
 		return nil, notFound("this agent has no record %.200q", name)
 	}
-	call, err := record.Load(filepath.Join(s.recordDir, name))
+	call, err := record.Load(filepath.Join(folder, name))
 	if err != nil {
 		return nil, refused("%v", err)
 	}

@@ -93,9 +93,9 @@ type handler func(w http.ResponseWriter, r *http.Request) (any, error)
 func (s *studio) forEditors(handle handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var reply any
-		err := s.admit(r.Context(), auth.Secret(r))
+		tenant, err := s.admit(r.Context(), auth.Secret(r))
 		if err == nil {
-			reply, err = handle(w, r)
+			reply, err = handle(w, r.WithContext(context.WithValue(r.Context(), tenantKey{}, tenant)))
 		}
 		if err == nil {
 			err = api.Write(w, reply)
@@ -109,16 +109,19 @@ func (s *studio) forEditors(handle handler) http.HandlerFunc {
 	}
 }
 
-func (s *studio) admit(ctx context.Context, secret string) error {
+type tenantKey struct{}
+
+func (s *studio) admit(ctx context.Context, secret string) (tenant string, err error) {
 	switch key, err := s.Keys.Check(ctx, secret); {
 	case errors.Is(err, auth.ErrUnknown):
-		return api.Errorf(http.StatusUnauthorized, "unauthorized", "%v", err)
+		return "", api.Errorf(http.StatusUnauthorized, "unauthorized", "%v", err)
 	case err != nil:
-		return api.Errorf(http.StatusServiceUnavailable, "unavailable", "the key cannot be checked now")
+		return "", api.Errorf(http.StatusServiceUnavailable, "unavailable", "the key cannot be checked now")
 	case !key.Edit || key.VoiceOnly:
-		return api.Errorf(http.StatusForbidden, "forbidden", "the studio needs a key that may edit agents")
+		return "", api.Errorf(http.StatusForbidden, "forbidden", "the studio needs a key that may edit agents")
+	default:
+		return key.Tenant, nil
 	}
-	return nil
 }
 
 func (s *studio) agentOf(r *http.Request) (*agents.Agent, error) {

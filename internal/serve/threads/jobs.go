@@ -26,6 +26,7 @@ const (
 	taskCall     = "call"     // ID is the session's id of the call
 	taskDiscover = "discover" // ID is the last event before the run
 	taskExpire   = "expire"
+	taskConclude = "conclude"
 )
 
 const (
@@ -61,6 +62,8 @@ func (s *service) work(ctx context.Context, job store.Job, attempt int) error {
 			err = s.call(ctx, row, job.ID)
 		case taskDiscover:
 			err = s.discover(ctx, row, int64(job.ID))
+		case taskConclude:
+			err = s.conclude(ctx, row)
 		case taskExpire:
 			_, err = s.update(ctx, row, nil)
 		default:

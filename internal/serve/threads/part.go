@@ -110,8 +110,8 @@ func (s *service) open(ctx context.Context) error {
 	if err := s.unlock(ctx, cmp.Or(s.DB, DefaultDB)); err != nil {
 		return err
 	}
-	gate := &api.Gate{Keys: s.Keys, Limits: s.Limits, Log: s.Log}
-	if err := errors.Join(gate.Mount(s.Mux, s.routes()), s.Telemetry.Registry.Register(s.runs)); err != nil {
+	s.Gate = &api.Gate{Keys: s.Keys, Limits: s.Limits, Log: s.Log}
+	if err := errors.Join(s.Gate.Mount(s.Mux, s.routes()), s.Telemetry.Registry.Register(s.runs)); err != nil {
 		return err
 	}
 	if s.Keys.Empty() {

@@ -66,6 +66,9 @@ func (e *edit) step(in interpreter.Input) {
 			if e.Ended == nodes.EndedByLoop {
 				e.Run.Error = &api.Error{Code: "flow_failed", Message: "the flow ended with " + e.Ended}
 			}
+			if len(graph.Of(e.flow).Report.After) > 0 {
+				e.enqueue(store.Job{Task: taskConclude, Timeout: longestCall})
+			}
 			e.log(event{Type: eventEnded, EndedReason: e.Ended})
 		}
 	}

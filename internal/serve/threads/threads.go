@@ -92,11 +92,11 @@ func (s *service) create(ctx context.Context, caller api.Caller, r *createThread
 	if err != nil {
 		return nil, receipt{}, err
 	}
-	options := interpreter.Options{Variables: own, Secrets: slices.Concat(r.SecretVariables, s.secretVariables()), CallID: id, Chat: true, Retrieve: true}
-	e.session, e.err = interpreter.NewSession(s.Variables.Fix(e.flow), options)
-	if err := cmp.Or(e.err, e.countVariables(own)); err != nil {
+	if err := e.countVariables(own); err != nil {
 		return nil, receipt{}, err
 	}
+	options := interpreter.Options{Variables: own, Secrets: slices.Concat(r.SecretVariables, s.SecretVariables()), CallID: id, Chat: true, Retrieve: true}
+	e.session, e.err = e.newSession(options)
 	if !graph.Of(e.flow).UserStarts {
 		e.begin(run{ID: uuid.NewString()})
 	}
@@ -105,21 +105,6 @@ func (s *service) create(ctx context.Context, caller api.Caller, r *createThread
 		e.note(receiptOfCreation, opening)
 	}
 	return e.snapshot, opening, e.commit()
-}
-
-// secretVariables names the operator's variables that any agent uses as a
-// credential. A thread of another agent must not show them either.
-func (s *service) secretVariables() (names []string) {
-	if len(s.Variables) == 0 {
-		return nil
-	}
-	for _, agent := range s.Agents.List() {
-		if agent.Flow != nil {
-			names = append(names, s.Variables.SecretIn(agent.Flow)...)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }
 
 // pinAgent returns the version of an agent's flow that a new thread will keep.

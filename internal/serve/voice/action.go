@@ -24,6 +24,9 @@ func (c *conversation) act(update interpreter.Update) {
 	action := update.Action
 	var result nodes.ToolResult
 	switch {
+	case action.Kind == nodes.ToolAgentSwap && c.turn != nil:
+		c.swap(update)
+		return
 	case !c.last.can[action.Kind] || c.turn == nil:
 		result.Failure = "the voice client offers no way to " + string(action.Kind)
 	case action.Kind == nodes.ToolPressDigit: // no client reports how that went
@@ -41,7 +44,7 @@ func (c *conversation) act(update interpreter.Update) {
 func (c *conversation) askForTransfer(update interpreter.Update) {
 	action := update.Action
 	if field(action.Arguments, "extension") != "" {
-		c.log.Warn("the voice client cannot dial a transfer's extension", "node", action.Node)
+		c.log().Warn("the voice client cannot dial a transfer's extension", "node", action.Node)
 	}
 	c.transfer, c.transferAsked = &update, time.Now()
 	c.outcome.transfer = field(action.Arguments, "number")
@@ -71,7 +74,7 @@ func (c *conversation) transferResult(r request, n news, cut bool) (result nodes
 	case verdict == succeeded:
 		return nodes.ToolResult{Text: text}, true
 	case verdict == unclear:
-		c.log.Warn(`a transfer's result does not say that it worked, so it counts as failed; give {"success": true}`, "node", c.outcome.node)
+		c.log().Warn(`a transfer's result does not say that it worked, so it counts as failed; give {"success": true}`, "node", c.outcome.node)
 		return nodes.ToolResult{Text: text, IsError: true}, true
 	case verdict == failed, verdict == cancelled && n.words == "":
 		return nodes.ToolResult{Text: text, IsError: true}, true

@@ -7,11 +7,13 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/callflow/callflow/internal/core/align"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/serve/agents"
+	"github.com/callflow/callflow/internal/serve/calls"
 	"github.com/callflow/callflow/internal/serve/telemetry"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
@@ -39,6 +41,9 @@ type request struct {
 	wait     time.Duration
 	// can is what the client does on the line.
 	can map[nodes.ToolKind]bool
+	// responseID is Retell's. point finds a call with no id in the store.
+	responseID int64
+	point      string
 	// reply takes the answer.
 	reply *reply
 }
@@ -46,29 +51,42 @@ type request struct {
 // A conversation turns requests, each with the whole transcript, into the inputs
 // of one call, and the call's updates into replies.
 type conversation struct {
+	hub         *hub
 	id, channel string
-	agent       *agents.Agent
-	call        *interpreter.Call
-	log         *slog.Logger
-	telemetry   *telemetry.Telemetry
-	inbox       chan func()
-	done        chan struct{}
+	// journal is nil if nothing of the call is stored.
+	journal *calls.Journal
+	// ctx is that of the call's agents.
+	ctx    context.Context
+	cancel context.CancelFunc
+	inbox  chan func()
+	done   chan struct{}
 	// stopping is closed when the server cuts its calls off.
 	stopping <-chan struct{}
-	// anonymous: the client gave the call no id.
-	anonymous bool
+	// anonymous: the client gave the call no id. adopted: it was taken from the store.
+	anonymous, adopted bool
 	// inherited is the last request of the conversation that this one was copied from.
 	inherited *request
 	registration
 
-	// The rest belongs to the goroutine of run.
-	last request
+	// The rest belongs to the goroutine of run, and can be read once done is closed.
+	agent *agents.Agent
+	call  *interpreter.Call
+	file  *recordFile
+	// earlierLegs are the calls of agents that have handed over, until their tools finish.
+	earlierLegs sync.WaitGroup
+	// swaps counts those of this reply, of which inheritedBytes were said before the last.
+	swaps, inheritedBytes int
+	last                  request
+	// active is when that came.
+	active time.Time
 	// turn is set while the reply to last is being written.
 	turn *telemetry.Turn
-	// deferred is a first request that waits for the opening to pass unsaid.
+	// deferred is a request that waits for the opening, or for missed turns, to pass unsaid.
 	deferred *request
-	// line is the id of the last line in the reply.
-	line int
+	lag      lag
+	// line is the id of the last line in the reply, and midLine says that more of it is to come.
+	line    int
+	midLine bool
 	// withheld is text that a transfer may yet have to join.
 	withheld []*piece
 	outcome  outcome
@@ -82,42 +100,19 @@ type conversation struct {
 	transferAsked time.Time
 	hold
 	// early holds events that came between two replies.
-	early   []*piece
-	closing bool
+	early []*piece
+	// acting are the tools that have begun to act, and have no result yet.
+	acting        []int
+	unsavedResult bool
+
+	closing, suspended bool
+	departed           time.Time
+	// reason is why the call is over. It stays empty for one that goes on elsewhere.
+	reason string
 }
 
-func (c *conversation) run() {
-	defer close(c.done)
-	for {
-		var updates <-chan interpreter.Update // the opening waits for a request to answer
-		if c.last.reply != nil && !c.outcome.held || c.closing {
-			updates = c.call.Updates()
-		}
-		select {
-		case update, open := <-updates:
-			if !open {
-				c.outcome.ended = c.call.Session().Ended()
-				c.finishAll()
-				return
-			}
-			c.take(update)
-		case f := <-c.inbox:
-			f()
-		case <-c.stopping:
-			c.closing, c.stopping = true, nil
-		}
-	}
-}
-
-// do runs f in the conversation's goroutine.
-func (c *conversation) do(f func() error) error {
-	result := make(chan error, 1)
-	select {
-	case c.inbox <- func() { result <- f() }:
-		return <-result
-	case <-c.done:
-		return errGone
-	}
+func (c *conversation) log() *slog.Logger {
+	return c.hub.env.Log.With("channel", c.channel, "agent", c.agent.ID, "call", c.id)
 }
 
 // respond returns the reply to a request, which is an earlier one if it is a repeat.
@@ -126,15 +121,23 @@ func (c *conversation) respond(r request) (*reply, error) {
 		if c.last.reply == nil && c.inherited != nil {
 			c.last = *c.inherited
 		}
+		c.active = time.Now()
+		if earlier := c.earlierReply(r.transcript); earlier != nil {
+			r.reply = earlier
+			return nil
+		}
+		if len(r.transcript.lastWords()) <= maxTurnBytes && c.catchUp(r) {
+			return nil
+		}
 		n := r.transcript.since(c.last.transcript)
-		if c.startedElsewhere(r.transcript, n) {
-			c.log.Warn("the call is new here but has a history; the flow starts from its beginning")
+		if c.deferred == nil && c.startedElsewhere(r.transcript, n) {
+			c.log().Warn("the call is new here but has a history; the flow starts from its beginning")
 			n = news{words: r.transcript.lastWords()}
 		}
 		switch {
 		case len(n.words) > maxTurnBytes:
 			return errTurnTooLong
-		case c.deferred != nil: // the greeting is still passing
+		case c.deferred != nil: // what nobody hears is still passing
 			c.deferred.reply.write(nil, &outcome{superseded: true})
 			c.deferred = &r
 		case c.last.reply == nil:
@@ -154,6 +157,9 @@ func (c *conversation) respond(r request) (*reply, error) {
 		}
 		return nil
 	})
+	if errors.Is(err, errGone) && c.reason != "" {
+		return c.answerLate(r), nil
+	}
 	return r.reply, err
 }
 
@@ -238,12 +244,14 @@ func (c *conversation) advance(r request, n news) {
 	}
 
 	c.finish(true)
+	c.lag.diverged = c.lag.diverged && c.deferred != nil
 	if c.answer(r, inputs...) && transfer != nil && c.stillStands(transfer.ID) {
 		c.act(*transfer)
 	}
 }
 
 func (c *conversation) interruption(heard string) interpreter.Input {
+	heard = heard[min(c.inheritedBytes, len(heard)):]
 	return interpreter.Input{Kind: interpreter.InputInterrupted, Text: strings.TrimSpace(c.earlier + " " + heard)}
 }
 
@@ -293,7 +301,7 @@ func (c *conversation) send(ctx context.Context, inputs ...interpreter.Input) bo
 	}
 	c.outcome.ended = c.call.Session().Ended()
 	if c.outcome.ended == "" {
-		c.log.Error("the call refused a turn", "error", err)
+		c.log().Error("the call refused a turn", "error", err)
 	}
 	c.outcome.hangUp = c.outcome.ended != "" && c.outcome.ended != nodes.EndedByTransfer && c.last.results.last == nil
 	c.finish(false)
@@ -302,13 +310,14 @@ func (c *conversation) send(ctx context.Context, inputs ...interpreter.Input) bo
 
 func (c *conversation) begin(r request) (ctx context.Context) {
 	c.last = r
-	c.line = 0
+	c.line, c.midLine = 0, false
+	c.swaps, c.inheritedBytes = 0, 0
 	c.outcome = outcome{node: c.outcome.node, callID: rand.Text()}
 	for _, p := range c.early {
 		r.reply.write(p, nil)
 	}
 	c.early = nil
-	ctx, c.turn = c.telemetry.StartTurn(r.ctx, c.channel, c.agent.ID, c.id)
+	ctx, c.turn = c.hub.env.Telemetry.StartTurn(r.ctx, c.channel, c.agent.ID, c.id)
 	c.last.ctx = ctx
 	return ctx
 }
@@ -329,37 +338,27 @@ func (c *conversation) finish(superseded bool) {
 	end.superseded = superseded
 	if superseded {
 		result = telemetry.Cancelled
-	} else if c.anonymous && !end.held {
-		end.session = c.call.Session()
+	}
+	settled := !superseded && !c.closing && c.deferred == nil
+	var checkpoint interpreter.Checkpoint
+	if !superseded && c.anonymous && !end.held {
+		checkpoint = c.checkpoint()
+		end.fork = &fork{c.agent, checkpoint.Saved, c.journal.Branch(checkpoint.Recorded)}
 	}
 	c.turn.End(end.node, result)
-	c.last.reply.write(nil, &end)
 	c.turn = nil
-}
-
-func (c *conversation) finishAll() {
-	c.outcome.hangUp = true
-	c.finish(false)
-	if c.deferred != nil {
-		c.deferred.reply.write(nil, &c.outcome)
+	if !settled {
+		c.last.reply.write(nil, &end)
+		return
 	}
-}
-
-// hangUp ends the call. final is the client's last transcript, if it sent any
-// after its last request.
-func (c *conversation) hangUp(reason string, final transcript) {
-	_ = c.do(func() error { // either error says that the call is over already
-		c.closing = true
-		var inputs []interpreter.Input
-		if len(final) > 0 && c.last.reply != nil && c.outcome.ended == "" && c.transfer == nil {
-			if heard, whole := c.last.reply.heardOf(final.since(c.last.transcript).heard); heard != "" && !whole {
-				inputs = append(inputs, c.interruption(heard))
-			}
-		}
-		if c.transfer != nil { // a client that has transferred the call just leaves
-			inputs = append(inputs, interpreter.Input{Kind: interpreter.InputTool, ID: c.transfer.ID})
-			c.transfer = nil
-		}
-		return c.call.Send(context.Background(), append(inputs, interpreter.Input{Kind: interpreter.InputHangUp, Text: reason})...)
-	})
+	c.hub.noteOutcome(c, &end)
+	if end.ended != "" {
+		c.saveGoodbye()
+	}
+	c.last.reply.write(nil, &end)
+	if end.ended == "" && end.fork != nil {
+		c.saveAt(checkpoint)
+	} else if end.ended == "" {
+		c.save()
+	}
 }

@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 	"time"
-
-	"github.com/callflow/callflow/nodes"
 )
 
 const (
@@ -16,16 +14,22 @@ const (
 	drainNextTurn  = 20 * time.Second
 )
 
-// drain waits for the calls to end, hangs up those that do not, and lets their tools finish.
+// drain waits for the calls to end, releases those that do not, and lets their tools finish.
 func (h *hub) drain(ctx context.Context) {
 	h.mu.Lock()
 	h.draining = true
 	h.mu.Unlock()
-	h.await(ctx, func(c *conversation) bool {
+	waiting := ctx
+	if deadline, limited := ctx.Deadline(); limited && h.keeper.Durable() { // the last fifth is for tools to finish
+		var cancel context.CancelFunc
+		waiting, cancel = context.WithTimeout(ctx, time.Until(deadline)*4/5)
+		defer cancel()
+	}
+	h.await(waiting, func(c *conversation) bool {
 		switch {
 		case c.users > 0:
 			return true
-		case c.over || c.anonymous: // nothing tells a pause from the end of a call with no id
+		case c.parting.over() || c.anonymous: // nothing tells a pause from the end of a call with no id
 			return false
 		case c.channel == channelRetell:
 			return time.Since(c.left) < drainReconnect
@@ -34,18 +38,30 @@ func (h *hub) drain(ctx context.Context) {
 		}
 	})
 	h.mu.Lock()
-	calls := slices.Collect(maps.Keys(h.calls))
+	held := slices.Collect(maps.Keys(h.calls))
 	h.mu.Unlock()
-	for _, c := range calls {
-		h.mu.Lock()
-		reason, final := reasonShutdown, c.final
-		if c.users == 0 && c.channel == channelRetell {
-			reason = nodes.EndedByUser
-		}
-		h.mu.Unlock()
-		c.hangUp(reason, final)
+	for _, c := range held {
+		h.release(ctx, c)
 	}
 	h.await(ctx, func(*conversation) bool { return true })
+}
+
+// release stores a call for the next server, if it can go on there, and else hangs up.
+func (h *hub) release(ctx context.Context, c *conversation) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	leaving := c.departure()
+	gone := c.users == 0 && c.channel == channelRetell && time.Since(c.left) >= drainReconnect
+	switch {
+	case c.journal.Durable() && !c.parting.ended && !gone:
+		h.running.Go(func() { c.suspend(ctx) })
+		return
+	case c.users > 0:
+		leaving.at, leaving.reason = time.Now(), reasonShutdown
+	case c.channel != channelRetell:
+		leaving.reason = reasonShutdown
+	}
+	h.running.Go(func() { c.hangUp(leaving) })
 }
 
 // await returns when no call is wanted any more, or ctx ends.
@@ -72,5 +88,10 @@ func (h *hub) close() error {
 	h.cancel()
 	h.mu.Unlock()
 	h.running.Wait()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for h.lingering.Len() > 0 {
+		h.unlist(h.lingering.Front().Value.(*conversation))
+	}
 	return nil
 }

@@ -2,6 +2,7 @@ package voice
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -60,27 +61,52 @@ func (h *hub) completions(w http.ResponseWriter, r *http.Request) {
 	}
 	callID := cmp.Or(r.Header.Get("X-Call-Id"), body.Call.ID, body.Metadata["call_id"], r.Header.Get("X-LiveKit-Job-Id"))
 	where := scope{key.Tenant, channelOpenAI, body.Model, callID}
-	if len(where.call) > maxIDBytes {
-		h.refuse(w, channelOpenAI, errLongID)
+	if err := checkID(where.call); err != nil {
+		h.refuse(w, channelOpenAI, err)
 		return
 	}
 	asked := request{
 		ctx:        propagation.TraceContext{}.Extract(r.Context(), propagation.HeaderCarrier(r.Header)),
-		transcript: transcriptOf(body.Messages), reminder: true, results: resultsOf(body.Messages), reply: newReply(),
+		transcript: transcriptOf(body.Messages), reminder: true, results: resultsOf(body.Messages),
 		confirms: body.tool(confirmTools) != nil || body.runsTools() && strings.HasPrefix(r.UserAgent(), liveKitAgent),
 		can:      map[nodes.ToolKind]bool{nodes.ToolTransfer: body.tool(transferTools) != nil, nodes.ToolPressDigit: body.tool(keypadTools) != nil},
 	}
-	c, answer, err := h.route(where, body, asked)
-	if c != nil {
-		defer h.detach(c, h.options.IdleFor, nodes.EndedByInactivity)
+	out := newCompletion(w, body)
+	for range maxMoves {
+		asked.reply = newReply()
+		err = h.complete(r.Context(), where, asked, out)
+		if !errors.Is(err, errGone) || out.spoke {
+			break
+		}
 	}
-	if err != nil {
+	switch {
+	case err != nil && out.begun:
+		panic(http.ErrAbortHandler) // net/http's way to break off a response, so that the client asks again
+	case err != nil:
 		h.refuse(w, channelOpenAI, err)
-		return
 	}
-	if end := newCompletion(w, body).write(r.Context(), answer); end != nil && c != nil {
-		h.noteOutcome(c, end)
+}
+
+// maxMoves is how often one request follows its call to the store, after another server has taken it.
+const maxMoves = 3
+
+func (h *hub) complete(ctx context.Context, where scope, asked request, out *completion) error {
+	c, answer, err := h.route(where, out.request, asked)
+	if c != nil {
+		defer h.detach(c)
 	}
+	if err == nil {
+		err = out.write(ctx, answer)
+	}
+	if errors.Is(err, errGone) {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		h.unlist(c)
+		if h.draining {
+			return errDraining
+		}
+	}
+	return err
 }
 
 func readCompletion(w http.ResponseWriter, r *http.Request) (*completionRequest, error) {

@@ -18,23 +18,28 @@ type completion struct {
 	w       http.ResponseWriter
 	request *completionRequest
 	head    object
+	// begun: the response has started. spoke: it has words.
+	begun, spoke bool
 }
 
 // A flow is not billed by the token.
 var noUsage = object{"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
 
-func newCompletion(w http.ResponseWriter, request *completionRequest) completion {
-	return completion{w, request, object{"id": "chatcmpl-" + rand.Text(), "created": time.Now().Unix(), "model": request.Model}}
+func newCompletion(w http.ResponseWriter, request *completionRequest) *completion {
+	return &completion{w: w, request: request, head: object{"id": "chatcmpl-" + rand.Text(), "created": time.Now().Unix(), "model": request.Model}}
 }
 
-// write returns the reply's outcome, or nil if the client left before it.
-func (c completion) write(ctx context.Context, answer *reply) *outcome {
+// write returns errGone if the call has moved to another server. A client that leaves is no error.
+func (c *completion) write(ctx context.Context, answer *reply) error {
 	if c.request.Stream {
 		return c.stream(ctx, answer)
 	}
 	end, err := answer.follow(ctx, 0, func(*piece) error { return nil })
 	if err != nil {
-		return nil
+		return nil //nolint:nilerr // the client has left
+	}
+	if end.moved {
+		return errGone
 	}
 	said := object{"role": "assistant", "content": answer.text()}
 	calls, reason := c.ending(end)
@@ -43,16 +48,17 @@ func (c completion) write(ctx context.Context, answer *reply) *outcome {
 	}
 	choice := object{"index": 0, "message": said, "finish_reason": reason}
 	writeJSON(c.w, http.StatusOK, merge(c.head, object{"object": "chat.completion", "choices": []object{choice}, "usage": noUsage, "callflow": end.summary()}))
-	return end
+	return nil
 }
 
-func (c completion) stream(ctx context.Context, answer *reply) *outcome {
+func (c *completion) stream(ctx context.Context, answer *reply) error {
 	c.w.Header().Set("Content-Type", "text/event-stream")
 	c.w.Header().Set("Cache-Control", "no-cache")
 	c.w.Header().Set("X-Accel-Buffering", "no")
 	delta := func(delta object, reason any) object {
 		return object{"choices": []object{{"index": 0, "delta": delta, "finish_reason": reason}}}
 	}
+	c.begun = true
 	if c.chunks(delta(object{"role": "assistant", "content": ""}, nil)) != nil {
 		return nil
 	}
@@ -65,6 +71,7 @@ func (c completion) stream(ctx context.Context, answer *reply) *outcome {
 			if p.text == "" {
 				return nil
 			}
+			c.spoke = true
 			return c.chunks(delta(object{"content": p.text}, nil))
 		})
 		cancel()
@@ -73,8 +80,11 @@ func (c completion) stream(ctx context.Context, answer *reply) *outcome {
 			err = c.chunks()
 		}
 		if err != nil {
-			return nil
+			return nil //nolint:nilerr // the client has left
 		}
+	}
+	if end.moved {
+		return errGone
 	}
 	var last []object
 	calls, reason := c.ending(end)
@@ -88,10 +98,10 @@ func (c completion) stream(ctx context.Context, answer *reply) *outcome {
 	if c.chunks(last...) == nil {
 		fmt.Fprint(c.w, "data: [DONE]\n\n")
 	}
-	return end
+	return nil
 }
 
-func (c completion) chunks(chunks ...object) error {
+func (c *completion) chunks(chunks ...object) error {
 	control := http.NewResponseController(c.w)
 	_ = control.SetWriteDeadline(time.Now().Add(writeTimeout))
 	for _, chunk := range chunks {
@@ -106,7 +116,7 @@ func (c completion) chunks(chunks ...object) error {
 }
 
 // ending returns the calls of the client's tools that the outcome asks for, and the finish reason.
-func (c completion) ending(end *outcome) (calls []object, reason string) {
+func (c *completion) ending(end *outcome) (calls []object, reason string) {
 	add := func(purpose, name string, arguments object) {
 		text, _ := json.Marshal(arguments)
 		calls = append(calls, object{"index": len(calls), "id": toolCallID(purpose, end.callID), "type": "function", "function": object{"name": name, "arguments": string(text)}})

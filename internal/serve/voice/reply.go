@@ -24,6 +24,7 @@ type reply struct {
 // A piece is text to say, or an event about a tool.
 type piece struct {
 	text string
+	line int
 	// opensLine: text starts with the space that parts two lines.
 	opensLine bool
 	// withTransfer: text is the last before a transfer, and goes in one frame with it.
@@ -37,7 +38,8 @@ type piece struct {
 // An outcome is what follows the words of a reply.
 type outcome struct {
 	// superseded: a newer request cut the reply short.
-	superseded bool
+	// moved: the call has gone to another server, which must be asked again.
+	superseded, moved bool
 	// troubled: the call reported a problem, such as a model that failed.
 	troubled bool
 	node     string
@@ -53,9 +55,9 @@ type outcome struct {
 	// callID makes the ids of the client's tool calls, which are the same in a resend.
 	callID string
 	speech *interpreter.Speech
-	// usedTool and session let a conversation with no id be told from another.
+	// usedTool and fork let a conversation with no id be told from another.
 	usedTool bool
-	session  *interpreter.Session
+	fork     *fork
 }
 
 // awaitsClient reports whether the client may come back with a tool's result, and no new words.

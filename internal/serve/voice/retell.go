@@ -50,6 +50,8 @@ type socket struct {
 	call  *conversation
 	// latest is the highest response_id on this connection.
 	latest int64
+	// waiting is the latest frame to ask for words while the call is being prepared.
+	waiting *frame
 	sender
 }
 
@@ -60,7 +62,7 @@ func (h *hub) retell(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	s := &socket{hub: h, scope: scope{key.Tenant, channelRetell, r.PathValue("agent"), r.PathValue("call")}, latest: -1}
-	if err := s.admit(); err != nil {
+	if err := s.admit(r.Context()); err != nil {
 		h.refuse(w, channelRetell, err)
 		return
 	}
@@ -75,11 +77,14 @@ func (h *hub) retell(w http.ResponseWriter, r *http.Request) {
 }
 
 // admit lets in a call that is known, whatever has become of its file, or a new one.
-func (s *socket) admit() (err error) {
-	if len(s.scope.call) > maxIDBytes {
-		return errLongID
-	}
+func (s *socket) admit(ctx context.Context) (err error) {
 	h := s.hub
+	if err := checkID(s.scope.call); err != nil {
+		return err
+	}
+	if err := h.recall(ctx, s.scope, nil, nil); err != nil {
+		return err
+	}
 	s.agent, err = h.env.Agents.Runnable(s.scope.agent)
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -87,7 +92,7 @@ func (s *socket) admit() (err error) {
 	case h.ctx.Err() != nil:
 		err = errDraining
 	case known != nil:
-		s.agent, err = known.agent, nil
+		s.agent, err = known.firstAgent, nil
 	case err == nil:
 		err = h.admit()
 	}
@@ -134,7 +139,7 @@ func (s *socket) rejoin() bool {
 	s.takeOver(c)
 	unfinished := c.delivery
 	s.hub.mu.Unlock()
-	c.log.Info("call reconnected")
+	s.hub.env.Log.Info("call reconnected", "channel", channelRetell, "agent", s.scope.agent, "call", c.id)
 	if unfinished != nil {
 		<-unfinished.done
 		if !unfinished.complete {
@@ -167,7 +172,7 @@ func (s *socket) leave() {
 		s.call.socket = nil
 	}
 	s.hub.mu.Unlock()
-	s.hub.detach(s.call, s.hub.options.ReconnectFor, nodes.EndedByUser)
+	s.hub.detach(s.call)
 }
 
 func (s *socket) handle(f frame) {
@@ -190,6 +195,10 @@ func (s *socket) handle(f frame) {
 	case "response_required", "reminder_required":
 		err = s.answer(f)
 	}
+	s.dropAfter(err)
+}
+
+func (s *socket) dropAfter(err error) {
 	if err != nil {
 		s.hub.env.Log.Warn("call dropped", "agent", s.scope.agent, "call", s.scope.call, "reason", err)
 		status := websocket.StatusTryAgainLater
@@ -212,10 +221,7 @@ func (s *socket) keep(final transcript) {
 func (s *socket) greet(details json.RawMessage) error {
 	options := retellOptions(details)
 	if s.call == nil {
-		if err := s.start(options); err != nil {
-			return err
-		}
-		return s.answer(frame{})
+		return s.open(options, frame{})
 	}
 	if !s.undetailed || details == nil {
 		return nil
@@ -224,30 +230,62 @@ func (s *socket) greet(details json.RawMessage) error {
 	for name := range s.hub.env.Variables {
 		delete(options.Variables, name)
 	}
-	_ = s.call.call.Send(s.ctx, interpreter.Input{Kind: interpreter.InputVariables, Variables: options.Variables}) // refused only after the end
+	c := s.call
+	_ = c.do(func() error { // either error says that the call is over
+		return c.call.Send(s.ctx, interpreter.Input{Kind: interpreter.InputVariables, Variables: options.Variables})
+	})
 	return nil
 }
 
-func (s *socket) start(options interpreter.Options) (err error) {
-	s.undetailed = len(options.Variables) == 0
+// open starts the call, and answers the frame. Where that waits for other servers, pings are answered meanwhile.
+func (s *socket) open(options interpreter.Options, f frame) error {
+	if s.waiting != nil {
+		if f.Type != "" {
+			s.waiting = &f
+		}
+		return nil
+	}
+	s.waiting, s.undetailed = &f, len(options.Variables) == 0
+	if !s.hub.mustAsk(s.agent) {
+		return s.start(s.hub.prepare(s.scope, s.agent, options))
+	}
+	s.hub.running.Go(func() {
+		opened, err := s.hub.prepare(s.scope, s.agent, options)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.ctx.Err() == nil {
+			s.dropAfter(s.start(opened, err))
+		}
+	})
+	return nil
+}
+
+func (s *socket) start(opened *opening, err error) error {
+	if errors.Is(err, errRejected) {
+		return s.writeEnd(s.waiting.ResponseID, &piece{}, &outcome{hangUp: true})
+	} else if err != nil {
+		return err
+	}
 	s.hub.mu.Lock()
-	defer s.hub.mu.Unlock()
 	c := s.hub.named[s.scope] // another socket may have been faster
 	if c == nil {
-		c, err = s.hub.start(s.scope, s.agent, options, nil)
-		if err != nil {
-			return err
-		}
+		c, err = s.hub.start(s.scope, opened)
 	}
-	s.takeOver(c)
-	return nil
+	if err == nil {
+		s.takeOver(c)
+	}
+	s.hub.mu.Unlock()
+	if err != nil {
+		return err
+	}
+	first := *s.waiting
+	s.waiting = nil
+	return s.answer(first)
 }
 
 func (s *socket) answer(f frame) error {
 	if s.call == nil {
-		if err := s.start(retellOptions(nil)); err != nil {
-			return err
-		}
+		return s.open(retellOptions(nil), f)
 	}
 	if f.ResponseID < s.latest {
 		return nil // Retell has discarded its answer already
@@ -256,7 +294,7 @@ func (s *socket) answer(f frame) error {
 	s.keep(nil)
 	answer, err := s.call.respond(request{
 		ctx: context.Background(), transcript: transcriptOf(f.Transcript), reminder: f.Type == "reminder_required", can: retellCan, reply: newReply(),
-		wait: s.hub.options.TurnWait,
+		wait: s.hub.options.TurnWait, responseID: f.ResponseID,
 	})
 	if err == nil {
 		s.deliver(answer, f.ResponseID, 0)

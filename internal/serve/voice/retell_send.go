@@ -22,6 +22,13 @@ type delivery struct {
 	complete bool
 }
 
+// unfinishedDelivery stands for one that a server which has stopped had begun.
+func unfinishedDelivery(answer *reply, id int64, sent int) *delivery {
+	d := &delivery{reply: answer, id: id, done: make(chan struct{}), sent: sent}
+	close(d.done)
+	return d
+}
+
 // A sender is the state of a socket's outgoing side.
 type sender struct {
 	current *delivery
@@ -110,7 +117,6 @@ func (s *socket) writeEnd(id int64, last *piece, end *outcome) error {
 	if end.superseded {
 		return nil
 	}
-	s.hub.noteOutcome(s.call, end)
 	s.tune(cmp.Or(last.speech, end.speech))
 	response := object{"response_type": "response", "response_id": id, "content": last.text, "content_complete": true, "end_call": end.hangUp}
 	if uninterruptible(last.speech) {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -63,10 +64,13 @@ nodes:
 // only when all is idle, and a goroutine that is left over fails the test.
 type rig struct {
 	*testing.T
-	dir    string
-	server *server.Server
-	client *http.Client
-	spans  *tracetest.SpanRecorder
+	dir string
+	// Each new connection goes to the next of the replicas.
+	replicas []replica
+	dialled  atomic.Int64
+	db       string
+	client   *http.Client
+	spans    *tracetest.SpanRecorder
 	// think and work stand in for the model and the tools.
 	think func(*nodes.ModelRequest) nodes.ModelReply
 	work  func(*nodes.ToolCall) nodes.ToolResult
@@ -79,28 +83,17 @@ type rig struct {
 }
 
 func serve(t *testing.T, source string, options voice.Options, test func(*rig)) {
+	serveWith(t, source, func(r *rig) { r.addReplica(voice.Part(&options)) }, test)
+}
+
+func serveWith(t *testing.T, source string, start, test func(*rig)) {
 	synctest.Test(t, func(t *testing.T) {
 		r := &rig{T: t, dir: t.TempDir(), spans: tracetest.NewSpanRecorder()}
 		r.think = func(*nodes.ModelRequest) nodes.ModelReply { return nodes.ModelReply{Text: "Let us talk."} }
 		r.work = func(call *nodes.ToolCall) nodes.ToolResult { return nodes.ToolResult{Text: string(call.Arguments)} }
 		r.writeFlow(source)
-		log := slog.New(slog.NewJSONHandler(r, &slog.HandlerOptions{Level: slog.LevelDebug}))
-		catalog, err := agents.Open(r.dir, log)
-		r.must(err)
-		if agent := catalog.Get("agent"); agent.Broken {
-			t.Fatal(agent.Problems)
-		}
-		measures := telemetry.New(sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(r.spans)))
-		env := &server.Env{
-			Agents: catalog, Keys: &auth.Ring{}, Model: measures.Model(r), Tools: measures.Toolbox(r), Log: log, Telemetry: measures,
-			Variables: map[string]string{"mcp_token": token},
-		}
-		env.Keys.Add(auth.Fixed(apiKey))
-		env.Keys.Add(secondTenant{})
-		listener := &pipes{conns: make(chan net.Conn), closed: make(chan struct{})}
-		r.client = &http.Client{Transport: &http.Transport{DialContext: listener.dial, DisableKeepAlives: true}}
-		r.server, err = server.Start(listener, env, voice.Part(&options))
-		r.must(err)
+		r.client = &http.Client{Transport: &http.Transport{DialContext: r.dial, DisableKeepAlives: true}}
+		start(r)
 		defer func() {
 			r.shutDown(time.Minute)
 			if logged := r.logged(); strings.Contains(logged, apiKey) || strings.Contains(logged, token) || strings.Contains(logged, "panic") || r.open != 0 {
@@ -109,6 +102,37 @@ func serve(t *testing.T, source string, options voice.Options, test func(*rig)) 
 		}()
 		test(r)
 	})
+}
+
+type replica struct {
+	*server.Server
+	listener *pipes
+}
+
+func (r *rig) addReplica(parts ...server.Part) {
+	log := slog.New(slog.NewJSONHandler(r, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	catalog, err := agents.Open(r.dir, log)
+	r.must(err)
+	if agent := catalog.Get("agent"); agent.Broken {
+		r.Fatal(agent.Problems)
+	}
+	measures := telemetry.New(sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(r.spans)))
+	env := &server.Env{
+		Agents: catalog, Keys: &auth.Ring{}, Model: measures.Model(r), Tools: measures.Toolbox(r), Log: log, Telemetry: measures,
+		Variables: map[string]string{"mcp_token": token}, DB: r.db,
+	}
+	env.Keys.Add(auth.Fixed(apiKey))
+	env.Keys.Add(secondTenant{})
+	added := replica{listener: &pipes{conns: make(chan net.Conn), closed: make(chan struct{})}}
+	added.Server, err = server.Start(added.listener, env, parts...)
+	r.must(err)
+	r.locked(func() { r.replicas = append(r.replicas, added) })
+}
+
+func (r *rig) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	var next replica
+	r.locked(func() { next = r.replicas[int(r.dialled.Add(1))%len(r.replicas)] })
+	return next.listener.dial(ctx, network, address)
 }
 
 type secondTenant struct{}
@@ -130,8 +154,10 @@ func (r *rig) must(err error) {
 func (r *rig) shutDown(limit time.Duration) {
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
-	if err := r.server.Shutdown(ctx); err != nil {
-		r.Error(err)
+	for _, each := range r.replicas {
+		if err := each.Shutdown(ctx); err != nil {
+			r.Error(err)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package voice
 
 import (
 	"encoding/json"
+	"errors"
 	"hash/maphash"
 	"slices"
 	"strings"
@@ -17,6 +18,8 @@ import (
 
 const (
 	maxPoints = 200 // of one conversation
+	// maxForkBytes bounds the saved sessions in the points of a conversation with no id.
+	maxForkBytes = 1 << 20
 	// resendWindow is how long the same transcript, with no call id, counts as a resend.
 	resendWindow = 5 * time.Minute
 	// retryWindow is how long it counts as one after a reply with no words, which
@@ -109,38 +112,22 @@ func (h *hub) route(where scope, body *completionRequest, r request) (*conversat
 		salt, _ = json.Marshal([]any{body.User, options.Variables})
 	}
 	prefixes := prefixesOf(r.transcript, salt)
-	here := &point{
-		key: pointKey{where, prefixes[0].hash}, at: time.Now(), reply: r.reply, length: len(r.transcript),
-		answered: r.results.last != nil, result: r.results.fingerprint(),
-	}
-	agent, agentErr := h.env.Agents.Runnable(where.agent)
-
-	h.mu.Lock()
-	if earlier := h.resent(here); earlier != nil {
-		defer h.mu.Unlock()
-		earlier.call.attach()
-		return earlier.call, earlier.reply, nil
-	}
-	c, err := h.named[where], error(nil)
-	if where.call == "" {
-		c, err = h.continued(where, prefixes, r.transcript)
-	}
-	here.opening = c == nil && err == nil
-	if here.opening {
-		err = agentErr
-		if err == nil {
-			c, err = h.start(where, agent, options, nil)
-		}
-	}
-	if err != nil {
-		h.mu.Unlock()
+	r.point = storedPoint(where, salt, r.transcript)
+	if err := h.recall(r.ctx, where, r.transcript, salt); err != nil {
 		return nil, nil, err
 	}
-	c.attach()
-	here.call, c.history = c, append(c.history, here)
-	h.points[here.key] = append(h.points[here.key], here)
-	h.forget(c, len(c.history)-maxPoints)
-	h.mu.Unlock()
+	here := newPoint(where, prefixes[0], r)
+	c, earlier, err := h.place(here, prefixes, r.transcript, nil)
+	if errors.Is(err, errUnprepared) {
+		var opened *opening
+		opened, err = h.prepareNamed(where, options)
+		if err == nil {
+			c, earlier, err = h.place(here, prefixes, r.transcript, opened)
+		}
+	}
+	if err != nil || earlier != nil {
+		return c, earlier, err
+	}
 
 	answer, err := c.respond(r)
 	if err != nil || answer != r.reply { // nobody may be left waiting on the unused reply
@@ -153,6 +140,73 @@ func (h *hub) route(where scope, body *completionRequest, r request) (*conversat
 		r.reply.write(nil, &outcome{superseded: true})
 	}
 	return c, answer, err
+}
+
+func newPoint(where scope, whole prefix, r request) *point {
+	return &point{
+		key: pointKey{where, whole.hash}, at: time.Now(), reply: r.reply, length: len(r.transcript),
+		answered: r.results.last != nil, result: r.results.fingerprint(),
+	}
+}
+
+var errUnprepared = errors.New("the request opens a call, which must be prepared first")
+
+func (h *hub) prepareNamed(where scope, options interpreter.Options) (*opening, error) {
+	agent, err := h.env.Agents.Runnable(where.agent)
+	if err != nil {
+		return nil, err
+	}
+	h.mu.Lock()
+	err = h.admit()
+	h.mu.Unlock()
+	if err != nil {
+		return nil, err
+	}
+	return h.prepare(where, agent, options)
+}
+
+// place attaches a request to its conversation. For a resend it returns the earlier reply too.
+func (h *hub) place(here *point, prefixes []prefix, t transcript, opened *opening) (c *conversation, earlier *reply, err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if first := h.resent(here); first != nil {
+		first.call.attach()
+		return first.call, first.reply, nil
+	}
+	where := here.key.scope
+	c = h.named[where]
+	if where.call == "" {
+		c, err = h.continued(where, prefixes, t)
+	}
+	here.opening = c == nil && err == nil
+	if here.opening && opened == nil {
+		return nil, nil, errUnprepared
+	} else if here.opening {
+		c, err = h.start(where, opened)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	c.attach()
+	h.addPoint(c, here)
+	return c, nil, nil
+}
+
+// addPoint drops the oldest points past either limit. The lock is held.
+func (h *hub) addPoint(c *conversation, here *point) {
+	here.call, c.history = c, append(c.history, here)
+	h.points[here.key] = append(h.points[here.key], here)
+	h.forget(c, len(c.history)-maxPoints)
+	size := 0
+	for i, p := range slices.Backward(c.history) {
+		if _, end, _ := p.reply.state(); end != nil && end.fork != nil {
+			size += len(end.fork.saved)
+		}
+		if size > maxForkBytes {
+			h.forget(c, i)
+			return
+		}
+	}
 }
 
 // resent returns the point of an earlier copy of a request. The lock is held.
@@ -192,7 +246,7 @@ func (h *hub) continued(where scope, prefixes []prefix, t transcript) (*conversa
 			switch {
 			case i == 0 && (!latest || end == nil || !end.awaitsClient() || time.Since(p.at) > resendWindow):
 				continue // the same transcript goes on only with the result of a client's tool
-			case amends && (!latest || !p.repeatable() && (p.opening || !p.reply.silent())), !latest && (end == nil || end.session == nil):
+			case amends && (!latest || !p.repeatable() && (p.opening || !p.reply.silent())), !latest && (end == nil || end.fork == nil):
 				continue
 			}
 			if score := p.fit(n.heard); score >= bestScore {
@@ -224,7 +278,7 @@ func (p *point) fit(heard string) (score int) {
 // fork starts a conversation that has come as far as a point of another. The lock is held.
 func (h *hub) fork(from *point, before transcript) (*conversation, error) {
 	_, end, _ := from.reply.state()
-	c, err := h.start(from.key.scope, from.call.agent, interpreter.Options{Variables: variables{}}, end.session)
+	c, err := h.startFork(from.call, end.fork)
 	if err != nil {
 		return nil, err
 	}

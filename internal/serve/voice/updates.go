@@ -1,7 +1,10 @@
 package voice
 
 import (
-	"github.com/callflow/callflow/internal/core/behaviour"
+	"log/slog"
+	"slices"
+
+	"github.com/callflow/callflow/internal/serve/calls"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
 )
@@ -22,11 +25,8 @@ func (c *conversation) take(update interpreter.Update) {
 		c.outcome.ended = update.Text
 		c.outcome.hangUp = update.Text != "" && update.Text != nodes.EndedByTransfer
 		c.finish(false)
-		if r := c.deferred; r != nil {
-			c.deferred = nil
-			c.answer(*r, c.inputOf(*r, news{words: r.transcript.lastWords()}))
-		}
 	}
+	c.takeDeferred()
 }
 
 func (c *conversation) say(update interpreter.Update) {
@@ -37,7 +37,7 @@ func (c *conversation) say(update interpreter.Update) {
 		c.turn.Waited(update.Wait.ByCause)
 	}
 	if update.Text != "" {
-		p := &piece{text: update.Text, speech: update.Speech, opensLine: c.line != 0 && c.line != update.ID}
+		p := &piece{text: update.Text, line: update.ID, speech: update.Speech, opensLine: c.line != 0 && c.line != update.ID}
 		if p.opensLine {
 			p.text = " " + p.text
 		}
@@ -45,6 +45,7 @@ func (c *conversation) say(update interpreter.Update) {
 		c.turn.Spoke()
 		c.withheld = append(c.withheld, p)
 	}
+	c.midLine = !update.Last
 	if !c.mayPrecedeTransfer(update) {
 		c.flush()
 	}
@@ -62,18 +63,16 @@ func (c *conversation) note(event interpreter.Event) {
 	c.outcome.node = event.Node
 	switch event.Kind {
 	case interpreter.EventEntered:
-		c.log.Debug("node entered", "node", event.Node, "edge", event.Edge.Kind)
+		c.debug("node entered", "node", event.Node, "edge", event.Edge.Kind)
 	case interpreter.EventRolledBack:
-		c.log.Debug("turn rolled back", "node", event.Node)
+		c.debug("turn rolled back", "node", event.Node)
 	case interpreter.EventProblem:
 		c.outcome.troubled = true
-		c.log.Warn("problem in a call", "node", event.Node, "problem", event.Text)
-	case interpreter.EventToolError:
-		if event.Text != behaviour.Withdrawn {
-			c.log.Warn("tool failed", "node", event.Node, "tool", event.Name, "error", event.Text[:min(len(event.Text), 300)])
-		}
+		c.log().Warn("problem in a call", "node", event.Node, "problem", event.Text)
+	case interpreter.EventToolResult, interpreter.EventToolError:
+		c.noteResult(event)
 		fallthrough
-	case interpreter.EventToolCall, interpreter.EventToolResult:
+	case interpreter.EventToolCall:
 		c.outcome.usedTool = true
 		if c.turn != nil {
 			c.last.reply.write(&piece{event: &event}, nil)
@@ -81,5 +80,19 @@ func (c *conversation) note(event interpreter.Event) {
 			c.early = append(c.early, &piece{event: &event})
 		}
 	default:
+	}
+}
+
+func (c *conversation) debug(message string, attributes ...any) {
+	if c.hub.env.Log.Enabled(c.ctx, slog.LevelDebug) {
+		c.log().Debug(message, attributes...)
+	}
+}
+
+func (c *conversation) noteResult(event interpreter.Event) {
+	c.acting = slices.DeleteFunc(c.acting, func(id int) bool { return id == event.ID })
+	c.saveResult()
+	if event.Kind == interpreter.EventToolError {
+		calls.LogFailures(c.log(), []interpreter.Event{event})
 	}
 }

@@ -4,21 +4,20 @@ package voice
 
 import (
 	"cmp"
+	"container/list"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"maps"
-	"os"
 	"sync"
 	"time"
 
 	"github.com/spf13/pflag"
+	"golang.org/x/sync/singleflight"
 
-	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/serve/agents"
+	"github.com/callflow/callflow/internal/serve/api"
+	"github.com/callflow/callflow/internal/serve/calls"
 	"github.com/callflow/callflow/internal/serve/server"
-	"github.com/callflow/callflow/interpreter"
 )
 
 const (
@@ -29,13 +28,17 @@ const (
 )
 
 var (
-	errDraining = errors.New("the server is shutting down, and takes no new calls")
-	errFull     = errors.New("the server holds as many calls as --max-calls allows")
-	errLongID   = errors.New("the call's id is longer than the limit of 200 bytes")
+	errDraining    = errors.New("the server is shutting down, and takes no new calls")
+	errFull        = errors.New("the server holds as many calls as --max-calls allows")
+	errLongID      = errors.New("the call's id must be text of at most 200 bytes, with no control characters")
+	errRejected    = errors.New("the inbound webhook has rejected the call")
+	errUnresumable = errors.New("the call is stored, but cannot be resumed now; the server's log says why")
 )
 
 // Options configure the voice endpoints. Zero means the default.
 type Options struct {
+	// Keeper stores the calls. Without one they live in memory only.
+	Keeper *calls.Keeper
 	// RecordDir receives a record of each call.
 	RecordDir string
 	MaxCalls  int
@@ -60,8 +63,8 @@ func Part(options *Options) server.Part {
 				return server.Stop{}, fmt.Errorf("--turn-wait is %v; want 0s to %v", options.TurnWait, maxTurnWait)
 			}
 			if options.RecordDir != "" {
-				if err := os.MkdirAll(options.RecordDir, 0o700); err != nil {
-					return server.Stop{}, fmt.Errorf("--record: %w", err)
+				if err := checkRecordDir(options.RecordDir); err != nil {
+					return server.Stop{}, err
 				}
 			}
 			h := newHub(ctx, env, *options)
@@ -77,16 +80,23 @@ func Part(options *Options) server.Part {
 type hub struct {
 	env     *server.Env
 	options Options
+	keeper  *calls.Keeper
 	// ctx ends every call and socket, and running counts their goroutines.
 	ctx     context.Context
 	cancel  context.CancelFunc
 	running sync.WaitGroup
 
-	mu       sync.Mutex
-	calls    map[*conversation]bool
-	named    map[scope]*conversation
-	points   map[pointKey][]*point
-	draining bool
+	// preparing and recalling let the requests of one call share the work before it is held.
+	preparing, recalling singleflight.Group
+
+	mu sync.Mutex
+	// calls are those that run, of which the flow has ended this many. lingering are those that are over.
+	calls     map[*conversation]bool
+	ended     int
+	lingering list.List
+	named     map[scope]*conversation
+	points    map[pointKey][]*point
+	draining  bool
 }
 
 // A scope keeps apart the calls of different tenants, agents and protocols.
@@ -96,11 +106,12 @@ type scope struct{ tenant, channel, agent, call string }
 type registration struct {
 	scope scope
 	// users counts the sockets and requests that are attached; left is when the last one went.
-	users  int
-	left   time.Time
-	expiry *time.Timer
-	// over: the client has been told to end the call, or to transfer it.
-	over bool
+	users      int
+	left       time.Time
+	expiry     *time.Timer
+	parting    parting
+	lingering  *list.Element
+	firstAgent *agents.Agent
 	// final is the latest transcript that asked for no reply.
 	final  transcript
 	socket *socket
@@ -113,148 +124,14 @@ func newHub(ctx context.Context, env *server.Env, options Options) *hub {
 	options.MaxCalls = cmp.Or(options.MaxCalls, defaultMaxCalls)
 	options.ReconnectFor = cmp.Or(options.ReconnectFor, 30*time.Second)
 	options.IdleFor = cmp.Or(options.IdleFor, 15*time.Minute)
-	h := &hub{env: env, options: options, calls: map[*conversation]bool{}, named: map[scope]*conversation{}, points: map[pointKey][]*point{}}
+	h := &hub{env: env, options: options, keeper: options.Keeper, calls: map[*conversation]bool{}, named: map[scope]*conversation{}, points: map[pointKey][]*point{}}
 	h.ctx, h.cancel = context.WithCancel(ctx)
 	return h
 }
 
-// admit says whether a new call may start. The lock is held.
-func (h *hub) admit() error {
-	switch {
-	case h.draining:
-		return errDraining
-	case len(h.calls) >= h.options.MaxCalls:
-		return errFull
-	default:
-		return nil
+func checkID(id string) error {
+	if len(id) > maxIDBytes || id != "" && !api.IsName(id) {
+		return errLongID
 	}
-}
-
-// start begins a call, or goes on from a copy of another's session. The lock is held.
-func (h *hub) start(where scope, agent *agents.Agent, options interpreter.Options, from *interpreter.Session) (*conversation, error) {
-	if from == nil || len(h.calls) >= h.options.MaxCalls {
-		if err := h.admit(); err != nil {
-			return nil, err
-		}
-	}
-	c := &conversation{
-		id: cmp.Or(where.call, "call_"+rand.Text()), channel: where.channel, anonymous: where.call == "", agent: agent,
-		telemetry: h.env.Telemetry, inbox: make(chan func()), done: make(chan struct{}), stopping: h.ctx.Done(),
-		registration: registration{scope: where},
-	}
-	c.log = h.env.Log.With("channel", c.channel, "agent", agent.ID, "call", c.id)
-	record := &recordFile{directory: h.options.RecordDir, call: c}
-	host := interpreter.Host{Model: h.env.Model, Lookahead: h.env.Lookahead, Tools: h.env.Variables.Confine(h.env.Tools, agent.Flow), Clock: turnClock{c}}
-	if record.directory != "" {
-		host.Record = record
-	}
-	maps.Copy(options.Variables, h.env.Variables) // the operator's win
-	options.CallID = c.id
-	var err error
-	if from == nil {
-		c.call, err = interpreter.Start(h.ctx, agent.Flow, options, host)
-	} else if saved, saveErr := from.Save(); saveErr != nil {
-		err = saveErr
-	} else {
-		c.call, err = interpreter.Resume(h.ctx, agent.Flow, saved, host)
-	}
-	if err != nil {
-		return nil, err
-	}
-	h.calls[c] = true
-	if !c.anonymous {
-		h.named[where] = c
-	}
-	h.running.Go(func() {
-		defer record.close()
-		h.watch(c)
-	})
-	return c, nil
-}
-
-// A turnClock runs a call's timers only while a reply is open, which is when a holding line is due.
-// Nothing can be said between two requests, and a reminder that the call gave by itself would count as heard.
-type turnClock struct{ conversation *conversation }
-
-func (turnClock) Now() time.Time { return time.Now() }
-
-func (k turnClock) AfterFunc(d time.Duration, f func()) (stop func()) {
-	c := k.conversation
-	if graph.Of(c.agent.Flow).HoldingLine == nil {
-		return func() {}
-	}
-	timer := time.AfterFunc(d, func() {
-		_ = c.do(func() error { // a call that is gone needs no timer
-			if c.turn != nil {
-				f()
-			}
-			return nil
-		})
-	})
-	return func() { timer.Stop() }
-}
-
-func (h *hub) watch(c *conversation) {
-	began, count := time.Now(), h.env.Telemetry.StartCall(c.channel, c.agent.ID)
-	c.log.Info("call started", "version", c.agent.Version)
-	c.run()
-	session := c.call.Session()
-	reason := cmp.Or(session.Ended(), reasonShutdown)
-	c.log.Info("call ended", "reason", reason, "node", session.Node(), "seconds", time.Since(began).Round(time.Millisecond).Seconds())
-	count(reason)
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.unlist(c)
-	delete(h.calls, c)
-}
-
-// unlist makes a conversation impossible to find. The lock is held.
-func (h *hub) unlist(c *conversation) {
-	if h.named[c.scope] == c {
-		delete(h.named, c.scope)
-	}
-	if c.expiry != nil {
-		c.expiry.Stop()
-	}
-	h.forget(c, len(c.history))
-}
-
-// attach keeps a conversation from expiring until detach. The lock is held.
-func (c *conversation) attach() {
-	c.users++
-	if c.expiry != nil {
-		c.expiry.Stop()
-		c.expiry = nil
-	}
-}
-
-// detach hangs up after a while, unless the client comes back.
-func (h *hub) detach(c *conversation, after time.Duration, reason string) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	c.users--
-	if c.users > 0 || !h.calls[c] {
-		return
-	}
-	var expiry *time.Timer
-	expiry = time.AfterFunc(after, func() {
-		h.mu.Lock()
-		due, final := c.expiry == expiry, c.final
-		if due {
-			h.unlist(c)
-		}
-		h.mu.Unlock()
-		if due {
-			c.hangUp(reason, final)
-		}
-	})
-	c.expiry = expiry
-	c.left = time.Now()
-}
-
-// noteOutcome records whether the client is expected back.
-func (h *hub) noteOutcome(c *conversation, end *outcome) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	c.over = end.ended != "" || end.transfer != ""
+	return nil
 }

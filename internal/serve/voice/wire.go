@@ -84,6 +84,7 @@ var refusals = []struct {
 	code   string
 }{
 	{auth.ErrUnknown, http.StatusUnauthorized, "invalid_api_key"},
+	{errRejected, http.StatusForbidden, "call_rejected"},
 	{agents.ErrUnknown, http.StatusNotFound, "model_not_found"},
 	{errBadRequest, http.StatusBadRequest, "invalid_request"},
 	{errLongID, http.StatusBadRequest, "invalid_request"},

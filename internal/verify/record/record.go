@@ -194,3 +194,12 @@ func (r reader) damaged(offset int64, why error) error {
 	start := len(r.data) - len(bytes.TrimLeft(r.data[offset:], " \t\r\n"))
 	return fmt.Errorf("line %d is damaged: %w", bytes.Count(r.data[:start], []byte("\n"))+1, why)
 }
+
+// Transcript returns the call as it was recorded.
+func (r *Record) Transcript() []interpreter.Entry {
+	var events []interpreter.Event
+	for _, step := range r.Steps {
+		events = append(events, step.Events...)
+	}
+	return interpreter.Transcript(r.Flow, events)
+}

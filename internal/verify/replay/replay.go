@@ -14,6 +14,7 @@ import (
 	"github.com/callflow/callflow/internal/verify/golden"
 	"github.com/callflow/callflow/internal/verify/record"
 	"github.com/callflow/callflow/internal/verify/retell"
+	"github.com/callflow/callflow/interpreter"
 )
 
 // NeedsFlow is why a log from Retell is not judged where no flow is given.
@@ -29,6 +30,8 @@ type Call struct {
 	Flow *flow.Flow
 	// Result has the events and the divergence. Its Session is nil if nothing ran.
 	record.Result
+	// Said is the whole call as it was, wherever the flow parts from it.
+	Said []interpreter.Entry
 	// Cut says that a record's last line is incomplete, and was left out.
 	Cut bool
 	// Unjudged says why one of Retell's logs shows neither that the flow takes the call's path, nor that it does not.
@@ -135,13 +138,13 @@ func replayRecord(name string, data []byte, f *flow.Flow) *Call {
 	if err != nil {
 		return failed(name, err)
 	}
-	return &Call{File: name, Flow: cmp.Or(f, r.Flow), Result: *result, Cut: r.Cut, source: r, given: f}
+	return &Call{File: name, Flow: cmp.Or(f, r.Flow), Result: *result, Said: r.Transcript(), Cut: r.Cut, source: r, given: f}
 }
 
 // replayLogs yields a file's calls, and then the fault that followed them, if any. It reports whether to go on.
 func replayLogs(ctx context.Context, name string, file retell.File, fault error, f *flow.Flow, yield func(*Call) bool) bool {
 	for _, log := range file.Logs {
-		call := &Call{File: name, ID: log.ID, Listed: file.List || fault != nil, Flow: f, given: f, interim: log.Interim}
+		call := &Call{File: name, ID: log.ID, Listed: file.List || fault != nil, Flow: f, Said: log.Transcript(), given: f, interim: log.Interim}
 		if err := call.follow(ctx, log); err != nil {
 			call.Err = fmt.Errorf("%s: %w", call.Label(), err)
 		}

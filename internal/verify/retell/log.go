@@ -159,3 +159,11 @@ func (c *call) timeOf(e *entry) time.Time {
 		return time.Time{}
 	}
 }
+
+// Transcript returns what was said, and the calls of tools with their results.
+func (l *Log) Transcript() (entries []interpreter.Entry) {
+	for _, e := range l.call.entries() {
+		entries = append(entries, interpreter.Entry{Role: e.Role, Content: string(e.Content), Name: string(e.Name), Arguments: string(e.Arguments)})
+	}
+	return entries
+}

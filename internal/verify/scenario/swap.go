@@ -23,7 +23,7 @@ const agentSeparator = ":"
 // followSwaps goes on with the agent that a swap names, if the scenario has more to say about the call.
 func (p *player) followSwaps(ctx context.Context) error {
 	for swaps := 0; p.Session.Ended() == nodes.EndedByAgentSwap && p.goesOn(); swaps++ {
-		next, err := findAgent(p.graph, p.swapTarget)
+		next, err := FindAgent(p.graph, p.swapTarget)
 		switch {
 		case err != nil:
 			p.fail(p.script.turn.Pos, "no-flow", "the agent %q does not load: %v", p.swapTarget, err)
@@ -61,7 +61,7 @@ func (p *player) goesOn() bool {
 	case expect.Node != nil || expect.Ended != nil && !endedAsWanted(nodes.EndedByAgentSwap, expect.Ended):
 		return true
 	}
-	next, _ := findAgent(p.graph, p.swapTarget)
+	next, _ := FindAgent(p.graph, p.swapTarget)
 	return next != nil && (p.options.improvised || len(expect.Claims) > 0)
 }
 
@@ -110,7 +110,7 @@ func reachableFrom(g *graph.Graph) agents {
 			if all[id+agentSeparator] != nil {
 				continue
 			}
-			if next, _ := findAgent(queue[0], id); next != nil {
+			if next, _ := FindAgent(queue[0], id); next != nil {
 				all[id+agentSeparator] = graph.Of(next)
 				queue = append(queue, graph.Of(next))
 			}
@@ -121,9 +121,9 @@ func reachableFrom(g *graph.Graph) agents {
 
 var flowExtensions = []string{".yaml", ".yml", ".json"}
 
-// findAgent looks beside a flow for the one that a server would give this id, and then
+// FindAgent looks beside a flow for the one that a server would give this id, and then
 // for an export with this agent_id. It returns nil if there is neither.
-func findAgent(from *graph.Graph, id string) (*flow.Flow, error) {
+func FindAgent(from *graph.Graph, id string) (*flow.Flow, error) {
 	for _, path := range slices.Concat(graph.Beside(from.File, id), graph.Beside(from.File, filepath.Join(id, "flow"))) {
 		for _, extension := range flowExtensions {
 			if _, err := os.Stat(path + extension); err == nil {

@@ -43,6 +43,9 @@ var agentSettings = slices.Concat(speechSettings, []setting{
 	{path: "end_call_after_silence_ms", on: []Target{Threads}, outcome: noClock, usual: "600000"},
 	{path: "user_dtmf_options", on: []Target{RetellSocket, Threads}, outcome: "has no effect, since key presses do not arrive as such"},
 	{path: "user_dtmf_options.timeout_ms", on: []Target{OpenAI}, outcome: notSent + ", which decides when an entry is complete"},
+	{path: "webhook_url", on: []Target{Threads}, outcome: "is not called; follow a thread with stream-events"},
+	{path: "post_call_analysis_data", on: []Target{Threads}, outcome: "is not applied, since only voice calls are analysed"},
+	{path: "data_storage_setting", on: []Target{Threads}, outcome: "is not applied: a thread is kept whole, for --keep-threads", usual: "everything"},
 })
 
 var flowSettings = []setting{

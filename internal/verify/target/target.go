@@ -52,6 +52,9 @@ func Gaps(f *flow.Flow) []Gap {
 	finder := &finder{graph: g, seen: map[flow.Problem]bool{}}
 	finder.settings(g.Agent, agentSettings)
 	finder.settings(g.Source, flowSettings)
+	for _, tool := range g.SessionTools() {
+		finder.tool(tool)
+	}
 	for _, node := range g.Nodes {
 		finder.node = node
 		finder.settings(node.Source, speechSettings)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/verify/scenario"
 	"github.com/callflow/callflow/nodes"
 )
 
@@ -15,7 +16,7 @@ func (f *finder) tool(tool *graph.Tool) {
 		f.add(tool.Source.Pos, targets, "%s gives an Error: result, since %s", tool.Name, why)
 	}
 	kind := tool.Kind()
-	if kind.OnLine() {
+	if kind.OnLine() && kind != nodes.ToolAgentSwap {
 		fails([]Target{Threads}, "a thread has no phone line")
 	}
 	switch kind {
@@ -29,8 +30,10 @@ func (f *finder) tool(tool *graph.Tool) {
 		f.settings(tool.Source, []setting{{path: "delay_ms", on: voice, outcome: notSent}})
 	case nodes.ToolSMS:
 		fails(voice, "the protocol cannot send an SMS; use a custom function")
-	case nodes.ToolAgentSwap, nodes.ToolBridgeTransfer, nodes.ToolCancelTransfer:
-		fails(voice, "the protocol cannot hand the call to another agent")
+	case nodes.ToolAgentSwap:
+		f.swap(tool)
+	case nodes.ToolBridgeTransfer, nodes.ToolCancelTransfer:
+		fails(voice, "the protocol has no warm transfer")
 	case nodes.ToolClient:
 		fails(voice, "only a thread has a client that runs tools")
 	case nodes.ToolHost:
@@ -38,10 +41,10 @@ func (f *finder) tool(tool *graph.Tool) {
 	case nodes.ToolIntegration, nodes.ToolCheckAvailability, nodes.ToolBookAppointment:
 		fails(All, "only Retell has this connector; use a custom function or an MCP tool")
 	case nodes.ToolKnowledgeBase:
-		f.add(tool.Source.Get("knowledge_base_ids").Pos, All, "searching the knowledge base gives an Error: result, since only Retell holds it")
+		f.settings(tool.Source, []setting{{path: "kb_config.filter_score", on: All, outcome: "is not applied, since it is a score of Retell's own embeddings", usual: "0.6"}})
 	default:
 	}
-	if f.node.Action != tool || f.node.Source != tool.Source {
+	if f.node == nil || f.node.Action != tool || f.node.Source != tool.Source {
 		f.settings(tool.Source, speechSettings)
 	}
 }
@@ -54,4 +57,12 @@ func (f *finder) transfer(tool *graph.Tool) {
 		{path: "transfer_option.transfer_ring_duration_ms", on: voice, outcome: notSent},
 		{path: "transfer_option.show_transferee_as_caller", on: []Target{OpenAI}, outcome: notSent},
 	})
+}
+
+func (f *finder) swap(tool *graph.Tool) {
+	id := tool.Source.Get("agent_id")
+	if next, _ := scenario.FindAgent(f.graph, id.String()); next == nil && !strings.Contains(id.String(), "{{") {
+		f.add(id.Pos, All, "%s gives an Error: result unless the agent %q is served too, and it is not beside this flow", tool.Name, id.String())
+	}
+	f.settings(tool.Source, []setting{{path: "agent_version", on: All, outcome: "is not applied: the agent takes over as its file is then", usual: "latest"}})
 }

@@ -1,0 +1,22 @@
+package calls
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"regexp"
+
+	"github.com/callflow/callflow/internal/serve/auth"
+)
+
+// RecordFolder returns where --record puts a tenant's files: the default tenant's in the
+// directory itself, and any other's below it. The hash keeps apart names that a file system would not.
+func RecordFolder(directory, tenant string) string {
+	if tenant == auth.DefaultTenant || directory == "" {
+		return directory
+	}
+	hash := sha256.Sum256([]byte(tenant))
+	return filepath.Join(directory, fmt.Sprintf("tenant-%.40s-%x", unsafeInName.ReplaceAllString(tenant, "_"), hash[:8]))
+}
+
+var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
