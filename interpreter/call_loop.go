@@ -9,7 +9,11 @@ import (
 // same select that takes inputs, so an input can always withdraw those not read.
 func (c *Call) run() {
 	c.announceIdle()
-	for c.ctx.Err() == nil && !c.finished() {
+	for worked := false; c.ctx.Err() == nil && !c.finished(); worked = true {
+		if worked && c.idle() {
+			go c.run() // a step grows the stack, and a call would keep that all the while its caller speaks
+			return
+		}
 		var out chan<- Update
 		var next Update
 		if len(c.queue) > 0 {
@@ -37,6 +41,10 @@ func (c *Call) run() {
 	c.asker.Close()
 	c.tools.Close()
 	close(c.updates)
+}
+
+func (c *Call) idle() bool {
+	return len(c.queue) == 0 && c.reply == nil && len(c.session.state.Running) == 0
 }
 
 func (c *Call) finished() bool {

@@ -52,17 +52,22 @@ func (c *Call) withStreamed(in Input) Input {
 // snapshot copies the session, with the place from which its lines have not reached the host.
 func (c *Call) snapshot() *Session {
 	session := c.session.Clone()
-	for _, update := range c.queue {
-		if update.Kind != UpdateText || update.Text == "" || c.reply != nil && c.reply.id == update.ID {
-			continue // an unfinished line is asked for again
-		}
-		session.state.Unsaid = &position{Line: update.ID}
-		if c.given.Line == update.ID {
-			session.state.Unsaid.Offset = c.given.Offset
-		}
-		break
-	}
+	session.state.Unsaid = c.unsaid()
 	return session
+}
+
+func (c *Call) unsaid() *position {
+	for _, update := range c.queue {
+		switch {
+		case update.Kind != UpdateText || update.Text == "":
+		case c.reply != nil && c.reply.id == update.ID: // an unfinished line is asked for again
+		case c.given.Line == update.ID:
+			return new(c.given)
+		default:
+			return &position{Line: update.ID}
+		}
+	}
+	return c.session.state.Unsaid
 }
 
 // sayUnsaid gives out the lines that a saved call still had to give.

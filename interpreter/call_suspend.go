@@ -56,7 +56,8 @@ func (c *Call) Suspend(ctx context.Context) (checkpoint Checkpoint, err error) {
 }
 
 func (c *Call) checkpoint() (Checkpoint, error) {
-	session := c.snapshot()
+	session := *c.session // only to be read
+	session.state.Unsaid = c.unsaid()
 	live := &liveState{Holding: c.holding, Launched: session.state.Launched, Recorder: c.recorder.state()}
 	if len(live.Launched) > 0 {
 		live.Marks, live.Undo = session.state.Marks, session.state.Undo

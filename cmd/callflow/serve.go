@@ -125,6 +125,7 @@ func (o *serveOptions) serve(ctx context.Context, env *server.Env) error {
 	if env.Model == nil {
 		env.Log.Warn("no --model: prompt nodes speak a placeholder, and no prompt edge is taken")
 	}
+	go collectSooner(ctx)
 	env.Log.Info("listening", "url", env.BaseURL, "agents", len(env.Agents.List()))
 	select {
 	case <-ctx.Done():

@@ -108,6 +108,17 @@ func encode(value any) []byte {
 	return encoded.Bytes()
 }
 
+// encodeRunning does not read the two large fields again, which are JSON already.
+func (s liveState) encodeRunning() []byte {
+	session, conversation := s.Session, s.Conversation
+	s.Session, s.Conversation = nil, nil
+	head := bytes.TrimSuffix(encode(s), []byte("}\n"))
+	if len(session) == 0 {
+		return append(head, '}')
+	}
+	return slices.Concat(head, []byte(`,"session":`), session, []byte(`,"conversation":`), conversation, []byte("}"))
+}
+
 func decode[T dossier | liveState | letter](data []byte) (*T, error) {
 	if version := gjson.GetBytes(data, "version").Int(); version > formatVersion {
 		return nil, fmt.Errorf("the call was saved in format %d by a newer callflow", version)

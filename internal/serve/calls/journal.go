@@ -165,7 +165,7 @@ func (j *Journal) Save(now Snapshot) (version int64) {
 	} else {
 		now.Point, now.Recorded = "", 0
 	}
-	encoded, point := encode(state), j.keeper.env.Store.Hash(now.Point)
+	encoded, point := state.encodeRunning(), j.keeper.env.Store.Hash(now.Point)
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if !j.isLost() && (j.Durable() || now.Grace != j.live.Grace) {

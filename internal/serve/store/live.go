@@ -48,11 +48,30 @@ type CallChange struct {
 
 func (s *Store) callSealer(key string) (sealer, error) { return newSealer(s.dataKey, "call "+key) }
 
+// maxLiveSealers is above the calls that one server holds.
+const maxLiveSealers = 1 << 14
+
+// liveSealer is callSealer for a call that is written at every turn.
+func (s *Store) liveSealer(live *LiveCall) (found sealer, err error) {
+	found, kept := s.sealers.Get(live.Key)
+	if !kept {
+		found, err = s.callSealer(live.Key)
+	}
+	if !live.Closed.IsZero() {
+		s.sealers.Remove(live.Key)
+	} else if !kept && err == nil {
+		s.sealers.Add(live.Key, found)
+	}
+	return found, err
+}
+
 const (
 	liveValues = `point_hash = $2, call_key = $3, holder = $4, lease = $5, version = $6, grace = $7, closed_at = $8, state = $9`
 	updateLive = `UPDATE live_calls SET point_hash = $2, holder = $4, version = $6, grace = $7, closed_at = $8, state = $9
 		WHERE name_hash = $1 AND call_key = $3 AND lease = $5 AND version <= $6`
-	insertLive = `INSERT INTO live_calls VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (name_hash) DO UPDATE SET ` + liveValues +
+	// updateState leaves alone the columns that are indexed.
+	updateState = `UPDATE live_calls SET version = $3, grace = $4, state = $5 WHERE name_hash = $1 AND lease = $2 AND version <= $3`
+	insertLive  = `INSERT INTO live_calls VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (name_hash) DO UPDATE SET ` + liveValues +
 		` WHERE live_calls.lease = $5 AND live_calls.version <= $6 OR live_calls.closed_at BETWEEN 1 AND $10`
 	insertPart = `INSERT INTO record_parts VALUES ($1, $2, $3, $4) ON CONFLICT (call_key, leg, start) DO UPDATE SET data = $4`
 )
@@ -74,6 +93,9 @@ func (s *Store) SaveCalls(ctx context.Context, changes []*CallChange) (lost []bo
 			return nil, err
 		}
 	}
+	if !s.postgres { // watching a context costs a goroutine for each statement
+		ctx = context.WithoutCancel(ctx)
+	}
 	s.commit(ctx, saves)
 	for _, one := range saves {
 		if one.err != nil && !errors.Is(one.err, ErrConflict) {
@@ -86,20 +108,11 @@ func (s *Store) SaveCalls(ctx context.Context, changes []*CallChange) (lost []bo
 
 func (s *Store) callSave(change *CallChange) (*save, error) {
 	live := change.Live
-	sealer, err := s.callSealer(live.Key)
+	sealer, err := s.liveSealer(&live)
 	if err != nil {
 		return nil, err
 	}
-	holder := s.process
-	if !live.Closed.IsZero() {
-		holder = ""
-	}
-	claim := statement{updateLive, []any{
-		live.Name, live.Point, live.Key, holder, live.Lease, live.Version, live.Grace.Milliseconds(), millisOf(live.Closed), sealer.seal(live.State),
-	}}
-	if change.First {
-		claim = statement{insertLive, append(claim.args, closedSince())}
-	}
+	claim := s.claim(change, sealer.seal(live.State))
 	one := &save{statements: []statement{claim}, done: make(chan struct{})}
 	if change.Call != nil {
 		one.statements = append(one.statements, s.upsertCall(change.Call, sealer))
@@ -116,6 +129,22 @@ func (s *Store) callSave(change *CallChange) (*save, error) {
 	}
 	one.addWork(live.Key, sealer, change.Webhooks, change.Jobs)
 	return one, nil
+}
+
+// claim stores a call's state if its lease still holds.
+func (s *Store) claim(change *CallChange, state []byte) statement {
+	live, holder := &change.Live, s.process
+	if !live.Closed.IsZero() {
+		holder = ""
+	}
+	if !change.First && live.Point == "" && live.Closed.IsZero() {
+		return statement{updateState, []any{live.Name, live.Lease, live.Version, live.Grace.Milliseconds(), state}}
+	}
+	args := []any{live.Name, live.Point, live.Key, holder, live.Lease, live.Version, live.Grace.Milliseconds(), millisOf(live.Closed), state}
+	if change.First {
+		return statement{insertLive, append(args, closedSince())}
+	}
+	return statement{updateLive, args}
 }
 
 func closedSince() int64 { return time.Now().Add(-ClosedFor).UnixMilli() }

@@ -58,6 +58,7 @@ type Store struct {
 	draining  atomic.Bool
 	pulse     pulse
 	keys      *keyCache
+	sealers   *lru.Cache[string, sealer]
 
 	// open ends when the store is closed.
 	open       context.Context
@@ -93,7 +94,8 @@ func Open(ctx context.Context, address string) (*Store, error) {
 
 func connect(ctx context.Context, address string) (*Store, error) {
 	s := &Store{postgres: IsPostgres(address), process: "callflow-" + uuid.NewString()}
-	s.keys, _ = lru.New[string, acceptedKey](maxKeysKept) // the size is valid
+	s.keys, _ = lru.New[string, acceptedKey](maxKeysKept) // the sizes are valid
+	s.sealers, _ = lru.New[string, sealer](maxLiveSealers)
 	s.open, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	switch {
 	case s.postgres:

@@ -56,10 +56,12 @@ type conversation struct {
 	// journal is nil if nothing of the call is stored.
 	journal *calls.Journal
 	// ctx is that of the call's agents.
-	ctx    context.Context
-	cancel context.CancelFunc
-	inbox  chan func()
-	done   chan struct{}
+	ctx   context.Context
+	began time.Time
+	// count tells the telemetry of the end.
+	count func(reason string)
+	inbox chan func()
+	done  chan struct{}
 	// stopping is closed when the server cuts its calls off.
 	stopping <-chan struct{}
 	// anonymous: the client gave the call no id. adopted: it was taken from the store.

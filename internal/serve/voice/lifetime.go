@@ -61,20 +61,17 @@ func (h *hub) register(c *conversation) {
 	if !c.anonymous {
 		h.named[c.scope] = c
 	}
-	c.left = time.Now()
+	c.began, c.left = time.Now(), time.Now()
 	h.setParting(c, h.partingAfter(c.channel, &c.outcome))
-	count := h.env.Telemetry.StartCall(c.channel, c.agent.ID)
-	h.running.Go(func() {
-		c.run()
-		count(cmp.Or(c.reason, reasonMoved))
-		h.retire(c)
-	})
+	c.count = h.env.Telemetry.StartCall(c.channel, c.agent.ID)
+	h.running.Go(c.run)
 }
 
 // reasonMoved counts a call that has gone on at another server, or is stored to do so.
 const reasonMoved = "moved"
 
 func (h *hub) retire(c *conversation) {
+	c.count(cmp.Or(c.reason, reasonMoved))
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if c.parting.ended {

@@ -158,7 +158,6 @@ func (h *hub) adopt(where scope, taken *calls.Taken, salt []byte) error {
 	}
 	if taken.Journal == nil {
 		c.reason, c.left = taken.Reason, time.Now()
-		c.cancel()
 		close(c.done)
 		if !c.anonymous {
 			h.named[where] = c
@@ -169,7 +168,6 @@ func (h *hub) adopt(where scope, taken *calls.Taken, salt []byte) error {
 	var err error
 	c.call, err = interpreter.Resume(c.ctx, h.env.Variables.Fix(c.agent.Flow), taken.Saved, c.newLeg(taken.Record))
 	if err != nil {
-		c.cancel()
 		h.unlist(c)
 		return err
 	}

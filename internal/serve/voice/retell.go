@@ -52,6 +52,9 @@ type socket struct {
 	latest int64
 	// waiting is the latest frame to ask for words while the call is being prepared.
 	waiting *frame
+	// silence closes a socket that is dead, and impatience ends the wait for the call's details.
+	silence, impatience *time.Timer
+	warned              bool
 	sender
 }
 
@@ -67,13 +70,13 @@ func (h *hub) retell(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer h.running.Done()
-	s.conn, err = websocket.Accept(w, r, nil)
+	s.conn, err = accept(w, r)
 	if err != nil {
-		return // Accept has answered
+		return // accept has answered
 	}
 	s.conn.SetReadLimit(maxMessageBytes)
 	s.ctx, s.cancel = context.WithCancel(h.ctx)
-	s.serve()
+	s.begin()
 }
 
 // admit lets in a call that is known, whatever has become of its file, or a new one.
@@ -102,29 +105,34 @@ func (s *socket) admit(ctx context.Context) (err error) {
 	return err
 }
 
-func (s *socket) serve() {
-	defer s.leave()
+func (s *socket) begin() {
 	_ = s.write(object{"response_type": "config", "config": object{"auto_reconnect": true, "call_details": true}})
 	if !s.rejoin() {
-		impatience := time.AfterFunc(detailsWait, func() { s.handle(frame{Type: "call_details"}) })
-		defer impatience.Stop()
+		s.impatience = time.AfterFunc(detailsWait, func() { s.handle(frame{Type: "call_details"}) })
 	}
-	silence := time.AfterFunc(readTimeout, s.cancel)
-	defer silence.Stop()
-	for warned := false; ; silence.Reset(readTimeout) {
-		_, data, err := s.conn.Read(s.ctx)
-		if err != nil {
-			return
-		}
-		var f frame
-		if err := json.Unmarshal(data, &f); err != nil {
-			if !warned {
-				s.hub.env.Log.Warn("a frame that is not Retell's JSON was ignored", "agent", s.scope.agent, "call", s.scope.call)
-			}
-			warned = true
-			continue
-		}
+	s.silence = time.AfterFunc(readTimeout, s.cancel)
+	s.hub.running.Go(s.read)
+}
+
+// read takes one frame, and leaves the next to a new goroutine, whose stack is small while it waits.
+func (s *socket) read() {
+	_, data, err := s.conn.Read(s.ctx)
+	if err != nil {
+		s.leave()
+		return
+	}
+	s.take(data)
+	s.silence.Reset(readTimeout)
+	s.hub.running.Go(s.read)
+}
+
+func (s *socket) take(data []byte) {
+	var f frame
+	if json.Unmarshal(data, &f) == nil {
 		s.handle(f)
+	} else if !s.warned {
+		s.warned = true
+		s.hub.env.Log.Warn("a frame that is not Retell's JSON was ignored", "agent", s.scope.agent, "call", s.scope.call)
 	}
 }
 
@@ -160,6 +168,10 @@ func (s *socket) takeOver(c *conversation) {
 
 func (s *socket) leave() {
 	s.cancel()
+	s.silence.Stop()
+	if s.impatience != nil {
+		s.impatience.Stop()
+	}
 	_ = s.conn.CloseNow()
 	s.mu.Lock()
 	defer s.mu.Unlock()

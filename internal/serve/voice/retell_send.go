@@ -32,8 +32,9 @@ func unfinishedDelivery(answer *reply, id int64, sent int) *delivery {
 // A sender is the state of a socket's outgoing side.
 type sender struct {
 	current *delivery
-	// settings are those that Retell was last given. One delivery runs at a time.
+	// settings are those that Retell was last given, for the speech in tuned. One delivery runs at a time.
 	settings object
+	tuned    *interpreter.Speech
 	// undetailed: the call started without variables, which may yet come.
 	undetailed bool
 }
@@ -141,9 +142,10 @@ var retellDefaults = object{"responsiveness": 1.0, "interruption_sensitivity": 1
 
 // tune sends the settings that have changed. One that the flow never touches stays as Retell has it.
 func (s *socket) tune(speech *interpreter.Speech) {
-	if speech == nil {
+	if speech == nil || speech == s.tuned {
 		return
 	}
+	s.tuned = speech
 	wanted := merge(retellDefaults, object{"reminder_trigger_ms": speech.ReminderAfter.Milliseconds(), "reminder_max_count": speech.ReminderCount})
 	if speech.Responsiveness != nil {
 		wanted["responsiveness"] = *speech.Responsiveness

@@ -13,48 +13,66 @@ import (
 	"github.com/callflow/callflow/nodes"
 )
 
-// run is the conversation's goroutine. It lasts until the call is over, or goes on elsewhere.
+// run is the conversation's goroutine, until the call is over or goes on elsewhere.
 func (c *conversation) run() {
-	began := time.Now()
-	if c.serve() {
+	switch c.serve() {
+	case idle:
+		c.hub.running.Go(c.run) // a turn grows the stack, and a call would keep that all the while its caller speaks
+		return
+	case over:
 		c.end()
-		c.log().Info("call ended", "reason", c.reason, "node", c.outcome.node, "seconds", time.Since(began).Round(time.Millisecond).Seconds())
-	} else {
+		c.log().Info("call ended", "reason", c.reason, "node", c.outcome.node, "seconds", time.Since(c.began).Round(time.Millisecond).Seconds())
+	case elsewhere:
 		c.leave()
 		c.log().Info("call left to another server", "node", c.outcome.node)
 	}
 	close(c.done)
 	c.retireLeg()
 	c.earlierLegs.Wait()
-	c.cancel()
+	c.hub.retire(c)
 }
 
-// serve reports whether the call is over.
-func (c *conversation) serve() (over bool) {
-	for !c.suspended {
+// A pause is why serve has returned.
+type pause int
+
+const (
+	idle pause = iota
+	over
+	elsewhere
+)
+
+func (c *conversation) serve() pause {
+	for worked := false; !c.suspended; worked = true {
+		if worked && c.turn == nil {
+			return idle
+		}
 		var updates <-chan interpreter.Update // the opening waits for a request to answer
 		if c.last.reply != nil && !c.outcome.held || c.closing {
 			updates = c.call.Updates()
 		}
 		select {
 		case update, open := <-updates:
-			if !open {
-				return c.closing || !c.journal.Durable()
+			switch {
+			case open:
+				c.take(update)
+			case c.closing || !c.journal.Durable():
+				return over
+			default:
+				return elsewhere
 			}
-			c.take(update)
 		case f := <-c.inbox:
 			f()
 			c.takeDeferred()
 		case <-c.journal.Lost():
-			return false
+			return elsewhere
 		case <-c.stopping:
 			if c.journal.Durable() && !c.closing {
-				return false
+				return elsewhere
 			}
 			c.closing, c.stopping = true, nil
 		}
 	}
-	return false
+	return elsewhere
 }
 
 // do runs f in the conversation's goroutine.
@@ -89,8 +107,9 @@ func (c *conversation) end() {
 
 // leave stores the call as it is, and sends whoever waits for a reply to the server that goes on with it.
 func (c *conversation) leave() {
-	c.cancel()
-	_, _ = c.call.Suspend(c.ctx) // only to wait until it has stopped
+	atOnce, cancel := context.WithCancel(c.ctx)
+	cancel()
+	_, _ = c.call.Suspend(atOnce) // save takes a checkpoint that fits the conversation
 	c.save()
 	if c.turn != nil {
 		c.turn.End(c.outcome.node, telemetry.Cancelled)

@@ -98,7 +98,7 @@ func (h *hub) newConversation(where scope, id string, agent *agents.Agent, journ
 		inbox: make(chan func()), done: make(chan struct{}), stopping: h.ctx.Done(),
 		registration: registration{scope: where, firstAgent: agent}, lag: lag{possible: journal.Durable()}, active: time.Now(),
 	}
-	c.ctx, c.cancel = context.WithCancel(fair.WithTenant(h.ctx, where.tenant))
+	c.ctx = fair.WithTenant(h.ctx, where.tenant)
 	return c
 }
 
@@ -114,7 +114,6 @@ func (h *hub) start(where scope, o *opening) (*conversation, error) {
 	var err error
 	c.call, err = interpreter.Start(c.ctx, o.Agent.Flow, o.options, c.newLeg(nil))
 	if err != nil {
-		c.cancel()
 		return nil, err
 	}
 	c.log().Info("call started", "version", c.agent.Version)
@@ -142,7 +141,6 @@ func (h *hub) startFork(from *conversation, at *fork) (*conversation, error) {
 	var err error
 	c.call, err = interpreter.Resume(c.ctx, at.agent.Flow, at.saved, host)
 	if err != nil {
-		c.cancel()
 		return nil, err
 	}
 	c.lag.possible = false

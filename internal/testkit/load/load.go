@@ -13,6 +13,7 @@ import (
 
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
+	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -21,6 +22,9 @@ type Plan struct {
 	Calls, Turns int
 	// Pause is the mean time between a reply and the caller's next turn.
 	Pause time.Duration
+	// InMemory stores no call. DB is a PostgreSQL URL, or empty for a new SQLite file.
+	InMemory bool
+	DB       string
 }
 
 // A Report is the outcome of a run in which every reply was right.
@@ -38,7 +42,7 @@ func Run(ctx context.Context, command string, plan Plan) (report Report, err err
 	if plan.Calls < 1 || plan.Calls > 10_000 || plan.Turns < 1 || plan.Turns > 1000 || plan.Pause < 0 {
 		return report, errors.New("a run has 1 to 10,000 calls of 1 to 1,000 turns")
 	}
-	target, err := startTarget(ctx, command)
+	target, err := startTarget(ctx, command, plan)
 	if err != nil {
 		return report, err
 	}
@@ -52,7 +56,7 @@ func Run(ctx context.Context, command string, plan Plan) (report Report, err err
 	var dialling errgroup.Group
 	dialling.SetLimit(32)
 	for i := range calls {
-		calls[i] = &call{name: fmt.Sprint("caller", i)}
+		calls[i] = &call{name: fmt.Sprint("caller", i), id: uuid.NewString()}
 		dialling.Go(func() error { return calls[i].dial(ctx, target) })
 	}
 	if err := dialling.Wait(); err != nil {
@@ -113,13 +117,13 @@ type object = map[string]any
 
 // A call plays Retell's side of one socket.
 type call struct {
-	name       string
+	name, id   string
 	conn       *websocket.Conn
 	transcript []object
 }
 
 func (c *call) dial(ctx context.Context, t *target) (err error) {
-	c.conn, _, err = websocket.Dial(ctx, t.url+"/llm-websocket/"+t.key+"/load/"+c.name, nil) //nolint:bodyclose // the socket owns it
+	c.conn, _, err = websocket.Dial(ctx, t.url+"/llm-websocket/"+t.key+"/load/"+c.id, nil) //nolint:bodyclose // the socket owns it
 	if err != nil {
 		return err
 	}

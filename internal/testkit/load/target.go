@@ -2,6 +2,7 @@ package load
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -49,7 +50,7 @@ type target struct {
 	logRead chan struct{}
 }
 
-func startTarget(ctx context.Context, command string) (*target, error) {
+func startTarget(ctx context.Context, command string, plan Plan) (*target, error) {
 	dir, err := os.MkdirTemp("", "callflow-load")
 	if err != nil {
 		return nil, err
@@ -61,19 +62,22 @@ func startTarget(ctx context.Context, command string) (*target, error) {
 		return mcp.NewToolResultText(request.GetString("text", "")), nil
 	})
 	t.tools = httptest.NewServer(mcpserver.NewStreamableHTTPServer(echo))
-	if err := t.start(ctx, command); err != nil {
+	if err := t.start(ctx, command, plan); err != nil {
 		return nil, errors.Join(err, t.stop(nil))
 	}
 	return t, nil
 }
 
-func (t *target) start(ctx context.Context, command string) error {
+func (t *target) start(ctx context.Context, command string, plan Plan) error {
 	if err := os.WriteFile(filepath.Join(t.dir, "load.yaml"), []byte(flow), 0o600); err != nil {
 		return err
 	}
-	process := exec.CommandContext(ctx, command, "serve", "--flows", t.dir, "--db", filepath.Join(t.dir, "load.db"),
-		"--listen", "127.0.0.1:0", "--log-format", "json", "--drain", "5s",
+	process := exec.CommandContext(ctx, command, "serve", "--flows", t.dir, "--db", cmp.Or(plan.DB, filepath.Join(t.dir, "load.db")),
+		"--listen", "127.0.0.1:0", "--log-format", "json", "--drain", "20s",
 		"--var", "mcp_url="+t.tools.URL, "--allow-host", t.tools.Listener.Addr().String())
+	if plan.InMemory {
+		process.Args = append(process.Args, "--keep-calls", "0")
+	}
 	process.Env = append(os.Environ(), "CALLFLOW_API_KEY="+t.key)
 	log, err := process.StderrPipe()
 	if err == nil {
