@@ -1,6 +1,7 @@
 package knowledge
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/callflow/callflow/internal/adapter/disk"
 	"github.com/callflow/callflow/internal/core/document"
@@ -69,6 +71,7 @@ func (s *shelf) refresh(embedder *Embedder) error {
 	}
 	fresh.embed(embedder, s.index)
 	if old := s.index; old != nil {
+		old.stopEmbedding()
 		time.AfterFunc(time.Minute, old.close) // a search may still be using it
 	}
 	s.files, s.index = files, fresh
@@ -89,7 +92,10 @@ func read(path string) (string, error) {
 		return "", err
 	}
 	text, err := document.Decode(data)
-	return string(text), err
+	if err != nil || !utf8.Valid(text) {
+		return "", errors.New("the file is not UTF-8 text; save it as UTF-8")
+	}
+	return string(text), nil
 }
 
 func isText(path string) bool {

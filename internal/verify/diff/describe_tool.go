@@ -26,6 +26,11 @@ func (d *describer) offeredTools(node *graph.Node) *part {
 			tools.add(d.tool(tool.Source, tool))
 		}
 	}
+	for _, source := range node.Knowledge {
+		if source.Server != nil {
+			tools.add(usedAs(source.Name, d.server(source.Server.Source)))
+		}
+	}
 	return tools
 }
 
