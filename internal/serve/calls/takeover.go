@@ -84,13 +84,7 @@ func (k *Keeper) find(ctx context.Context, search Search) (live *store.LiveCall,
 	if search.Name != "" {
 		return db.LiveNamed(ctx, db.Hash(search.Name))
 	}
-	for _, point := range search.Points {
-		live, err = db.LiveAt(ctx, db.Hash(point))
-		if !errors.Is(err, store.ErrNotFound) {
-			return live, err
-		}
-	}
-	return nil, store.ErrNotFound
+	return db.LiveAt(ctx, search.Points)
 }
 
 // take returns store.ErrConflict if the call has changed meanwhile.

@@ -5,6 +5,8 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
+	"strings"
 	"time"
 )
 
@@ -160,9 +162,18 @@ func (s *Store) LiveNamed(ctx context.Context, name string) (*LiveCall, error) {
 	return first(s.liveCalls(ctx, `name_hash = $3 AND closed_at NOT BETWEEN 1 AND $4`, name, closedSince()))
 }
 
-// LiveAt returns a call of another process that stands at this point, or ErrNotFound.
-func (s *Store) LiveAt(ctx context.Context, point string) (*LiveCall, error) {
-	return first(s.liveCalls(ctx, `point_hash = $3 AND point_hash <> '' AND holder <> $2 AND closed_at NOT BETWEEN 1 AND $4 ORDER BY closed_at LIMIT 1`, point, closedSince()))
+// LiveAt returns a call of another process that stands at one of the points, the earlier the better, or ErrNotFound.
+// It is one statement, since a call that moves on could slip between two.
+func (s *Store) LiveAt(ctx context.Context, points []string) (*LiveCall, error) {
+	args := []any{closedSince()}
+	var among, rank []string
+	for i, point := range s.hashes(points) {
+		args = append(args, point)
+		among = append(among, fmt.Sprint("$", i+4))
+		rank = append(rank, fmt.Sprintf("point_hash = $%d DESC", i+4))
+	}
+	return first(s.liveCalls(ctx, `point_hash IN (`+strings.Join(among, ", ")+`) AND point_hash <> '' AND holder <> $2
+		AND closed_at NOT BETWEEN 1 AND $3 ORDER BY `+strings.Join(rank, ", ")+`, closed_at LIMIT 1`, args...))
 }
 
 // Orphans returns some of the calls whose holder has gone, and whose client has not come back in time.
