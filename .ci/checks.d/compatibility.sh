@@ -46,9 +46,11 @@ opens() {
 	fi
 }
 opens ./interpreter TestFormat1StillRestores
+opens ./interpreter TestACheckpointOfFormat1StillResumes
 opens ./sim TestAsAUser
 opens ./internal/verify/record TestRecordsOfEveryFormatReplay
 opens ./internal/verify/eval TestWhatUsersStoredInFormat1StillRuns
 opens ./internal/verify/utterance TestWordsOfFormat1StillOpen
 opens ./internal/serve/threads TestTheDatabaseOfEveryReleaseGoesOn
+opens ./cmd/callflow TestTheCallsOfEveryReleaseOpen
 opens ./cmd/callflow TestNoCommandFlagOrRouteIsLost

@@ -76,7 +76,7 @@ func newBranch(t *testing.T, db, flow string, args ...string) *branch {
 	b.server = newReplica(t, model.URL, db, append([]string{
 		"--flows", b.flows.Path, "--allow-host", "127.0.0.1", "--var", "hook_url=" + b.hooks.URL, "--var", "bank_url=" + bank.URL,
 	}, args...)...)
-	<-b.server.start()
+	b.server.mustStart()
 	return b
 }
 

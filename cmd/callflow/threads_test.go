@@ -26,6 +26,9 @@ type replica struct {
 	model string
 	url   atomic.Value // "" while it is down
 	kill  func()
+	// prepare, if set, may change the command before it starts as process.
+	prepare func(*exec.Cmd)
+	process *os.Process
 }
 
 func newReplica(t *testing.T, model, db string, args ...string) *replica {
@@ -44,6 +47,9 @@ var listeningAt = regexp.MustCompile(`msg=listening url=(\S+)`)
 func (r *replica) start() <-chan struct{} {
 	cmd := exec.Command("callflow", r.args...)
 	cmd.Env = append(os.Environ(), "CALLFLOW_API_KEY="+threadsKey, "OPENAI_BASE_URL="+r.model, "OPENAI_API_KEY=")
+	if r.prepare != nil {
+		r.prepare(cmd)
+	}
 	log, err := cmd.StderrPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -51,6 +57,7 @@ func (r *replica) start() <-chan struct{} {
 	if err != nil {
 		r.t.Fatal(err)
 	}
+	r.process = cmd.Process
 	ready := make(chan struct{})
 	var reading sync.WaitGroup
 	reading.Go(func() {
@@ -73,6 +80,13 @@ func (r *replica) start() <-chan struct{} {
 		r.url.Store("")
 	})
 	return ready
+}
+
+func (r *replica) mustStart() {
+	<-r.start()
+	if r.address() == "" {
+		r.t.Fatal("the server did not start")
+	}
 }
 
 // A printedCall is a curl command from a page, with the response that follows it there.
