@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -29,6 +30,16 @@ func init() {
 			}
 		})
 		ts.Setenv("MCP_URL", server.URL+"/mcp")
+	}
+	// "reportmodel" starts a model whose summary of a call is the last line of its transcript.
+	scriptCommands["reportmodel"] = func(ts *testscript.TestScript, _ bool, _ []string) {
+		server := llmtest.Start(func(request llmtest.Request) llmtest.Reply {
+			lines := strings.Split(strings.TrimSpace(request.LastUser()), "\n")
+			const report = `{"call_summary": %q, "user_sentiment": "Neutral", "call_successful": true, "guests": 4}`
+			return llmtest.Call(request.Functions[0].Name, fmt.Sprintf(report, lines[len(lines)-1]))
+		})
+		ts.Defer(server.Close)
+		ts.Setenv("OPENAI_BASE_URL", server.URL)
 	}
 	// "ordermodel" starts a model that takes the caller's last word for an order number if it has a digit.
 	scriptCommands["ordermodel"] = func(ts *testscript.TestScript, _ bool, _ []string) {

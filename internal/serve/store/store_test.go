@@ -292,3 +292,15 @@ func TestTheFileIsPrivateWhateverItsName(t *testing.T) {
 		}
 	}
 }
+
+func TestAPageOfEventsEndsAtItsSize(t *testing.T) {
+	each(t, func(t *testing.T, address string) {
+		s := open(t, address)
+		for version := range int64(5) {
+			must(t, s.Save(t.Context(), change("a", version+1)))
+		}
+		events, err := s.Events(t.Context(), "a", Selection{Through: 5, Limit: 100, Bytes: len("data 1") + 1})
+		must(t, err)
+		same(t, len(events), 2)
+	})
+}
