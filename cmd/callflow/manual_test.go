@@ -23,7 +23,7 @@ var fencedBlock = regexp.MustCompile("(?ms)^```(\\w+)(?: title=(\\S+))?\n(.*?)^`
 // block with title=NAME is written to that file. In a console block each
 // "$ COMMAND" is run, and must print the lines below it, where … stands for any text.
 func TestManual(t *testing.T) {
-	for _, page := range []string{"README.md", "docs/scenarios.md", "docs/checks.md", "docs/coverage.md", "docs/diff.md", "docs/mcp.md", "docs/deployment.md", "docs/interpreter.md", "docs/tools.md", "docs/latency.md"} {
+	for _, page := range []string{"README.md", "docs/scenarios.md", "docs/checks.md", "docs/coverage.md", "docs/diff.md", "docs/mcp.md", "docs/deployment.md", "docs/interpreter.md", "docs/tools.md", "docs/latency.md", "docs/calls.md", "docs/knowledge.md"} {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
 			shop := httptest.NewServer(demoserver.Handler("demo-token"))
@@ -62,9 +62,9 @@ func runBlocks(t *testing.T, dir, text string) {
 		title := block[2]
 		body := block[3]
 		if title != "" {
-			if err := os.WriteFile(filepath.Join(dir, title), []byte(body), 0o600); err != nil {
-				t.Fatal(err)
-			}
+			path := filepath.Join(dir, title)
+			testkit.Must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+			testkit.Must(t, os.WriteFile(path, []byte(body), 0o600))
 		} else if language == "console" {
 			for _, run := range strings.Split("\n"+body, "\n$ ")[1:] {
 				command, want, _ := strings.Cut(run, "\n")
