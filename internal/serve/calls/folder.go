@@ -4,8 +4,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
-	"regexp"
 
+	"github.com/callflow/callflow/internal/adapter/disk"
 	"github.com/callflow/callflow/internal/serve/auth"
 )
 
@@ -16,7 +16,5 @@ func RecordFolder(directory, tenant string) string {
 		return directory
 	}
 	hash := sha256.Sum256([]byte(tenant))
-	return filepath.Join(directory, fmt.Sprintf("tenant-%.40s-%x", unsafeInName.ReplaceAllString(tenant, "_"), hash[:8]))
+	return filepath.Join(directory, fmt.Sprintf("tenant-%.40s-%x", disk.SafeName(tenant), hash[:8]))
 }
-
-var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)

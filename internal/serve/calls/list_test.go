@@ -1,11 +1,13 @@
 package calls
 
 import (
+	"database/sql"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/callflow/callflow/internal/serve/store"
 	"github.com/callflow/callflow/internal/testkit"
 	"github.com/callflow/callflow/internal/testkit/storetest"
 )
@@ -107,29 +109,51 @@ func TestASearchWithoutAnIndexGoesOnOverShortPages(t *testing.T) {
 }
 
 // BenchmarkList fills each database twice, which takes some minutes.
+// gatherStatistics does what PostgreSQL would have done by itself, had the calls come over days.
+func gatherStatistics(b *testing.B, address string) {
+	if !store.IsPostgres(address) {
+		return
+	}
+	db, err := sql.Open("pgx", address)
+	testkit.Must(b, err)
+	defer db.Close()
+	_, err = db.Exec(`ANALYZE calls`)
+	testkit.Must(b, err)
+}
+
 func BenchmarkList(b *testing.B) {
 	for _, kind := range storetest.Kinds {
-		r, stored := newRig(b, storetest.New(b, kind)), 0
-		for _, size := range []int{100_000, 1_000_000} {
-			r.fill(stored, size)
-			stored = size
-			for _, c := range [][2]string{
-				{"newest", `{}`},
-				{"agent", `{"filter_criteria": {"agent": [{"agent_id": "agent1"}]}}`},
-				{"two agents", `{"filter_criteria": {"agent": [{"agent_id": "agent1"}, {"agent_id": "agent2"}]}}`},
-				{"long ago", `{"filter_criteria": {"start_timestamp": {"type": "number", "op": "lt", "value": 1000000}}}`},
-				{"one caller", `{"filter_criteria": {"from_number": {"type": "string", "op": "eq", "value": "+15557"}}}`},
-				{"ongoing", `{"filter_criteria": {"call_status": {"type": "enum", "op": "in", "value": ["ongoing"]}}}`},
-				{"no index", rareTicket + `}`},
-			} {
-				b.Run(fmt.Sprint(kind, "/", size, "/", c[0]), func(b *testing.B) {
-					for b.Loop() {
-						if page := r.list(c[1]); page.Get("items.#").Int() == 0 && !page.Get("has_more").Bool() {
-							b.Fatal(page.Raw)
-						}
-					}
+		b.Run(kind, func(b *testing.B) {
+			address := storetest.New(b, kind)
+			r, stored := newRig(b, address), 0
+			for _, size := range []int{100_000, 1_000_000} {
+				b.Run(fmt.Sprint(size), func(b *testing.B) {
+					r.fill(stored, size)
+					stored = size
+					gatherStatistics(b, address)
+					timeLists(b, r)
 				})
 			}
-		}
+		})
+	}
+}
+
+func timeLists(b *testing.B, r rig) {
+	for _, c := range [][2]string{
+		{"newest", `{}`},
+		{"agent", `{"filter_criteria": {"agent": [{"agent_id": "agent1"}]}}`},
+		{"two agents", `{"filter_criteria": {"agent": [{"agent_id": "agent1"}, {"agent_id": "agent2"}]}}`},
+		{"long ago", `{"filter_criteria": {"start_timestamp": {"type": "number", "op": "lt", "value": 1000000}}}`},
+		{"one caller", `{"filter_criteria": {"from_number": {"type": "string", "op": "eq", "value": "+15557"}}}`},
+		{"ongoing", `{"filter_criteria": {"call_status": {"type": "enum", "op": "in", "value": ["ongoing"]}}}`},
+		{"no index", rareTicket + `}`},
+	} {
+		b.Run(c[0], func(b *testing.B) {
+			for b.Loop() {
+				if page := r.list(c[1]); page.Get("items.#").Int() == 0 && !page.Get("has_more").Bool() {
+					b.Fatal(page.Raw)
+				}
+			}
+		})
 	}
 }

@@ -60,7 +60,7 @@ func (c *completion) stream(ctx context.Context, answer *reply) error {
 	}
 	c.begun = true
 	if c.chunks(delta(object{"role": "assistant", "content": ""}, nil)) != nil {
-		return nil
+		return nil //nolint:nilerr // the client has left
 	}
 	var end *outcome
 	for sent := 0; end == nil; {

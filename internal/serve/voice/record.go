@@ -6,9 +6,9 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"regexp"
 	"time"
 
+	"github.com/callflow/callflow/internal/adapter/disk"
 	"github.com/callflow/callflow/internal/serve/calls"
 	"github.com/callflow/callflow/interpreter"
 )
@@ -48,8 +48,6 @@ func (c *conversation) journalRecord() io.Writer {
 	return c.journal.Record()
 }
 
-var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
-
 // A recordFile is created at its first write. A failure is logged, and ends this file alone.
 type recordFile struct {
 	directory, name string
@@ -73,7 +71,7 @@ func (r *recordFile) write(data []byte) (err error) {
 		if err := os.MkdirAll(r.directory, 0o700); err != nil {
 			return err
 		}
-		name := unsafeInName.ReplaceAllString(r.name, "_")
+		name := disk.SafeName(r.name)
 		r.file, err = os.CreateTemp(r.directory, time.Now().UTC().Format("20060102T150405Z-")+name[:min(len(name), 150)]+"-*.record.jsonl")
 		if err != nil {
 			return err
