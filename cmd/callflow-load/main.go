@@ -21,7 +21,7 @@ func main() {
 	flag.IntVar(&plan.Calls, "calls", 2000, "calls that are open at once")
 	flag.IntVar(&plan.Turns, "turns", 10, "turns of each call")
 	flag.DurationVar(&plan.Pause, "pause", 4*time.Second, "mean pause before each turn")
-	flag.StringVar(&plan.DB, "db", "", "the URL of a PostgreSQL database, in place of a new SQLite file")
+	flag.StringVar(&plan.DB, "db", "", "the URL of a spare PostgreSQL database, in place of a new SQLite file")
 	limit := flag.Duration("limit", 10*time.Minute, "give up after this long")
 	flag.Parse()
 	log.SetFlags(0)

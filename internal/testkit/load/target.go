@@ -22,6 +22,9 @@ import (
 	mcpserver "github.com/mark3labs/mcp-go/server"
 )
 
+// encryptionKey is fixed so that runs can share a database, which holds only made-up calls.
+const encryptionKey = "the key of the calls of a load test"
+
 // Each reply carries the caller's name and words through the MCP server, so a
 // lost or crossed one cannot pass.
 const flow = `
@@ -78,7 +81,7 @@ func (t *target) start(ctx context.Context, command string, plan Plan) error {
 	if plan.InMemory {
 		process.Args = append(process.Args, "--keep-calls", "0")
 	}
-	process.Env = append(os.Environ(), "CALLFLOW_API_KEY="+t.key)
+	process.Env = append(os.Environ(), "CALLFLOW_API_KEY="+t.key, "CALLFLOW_ENCRYPTION_KEY="+encryptionKey)
 	log, err := process.StderrPipe()
 	if err == nil {
 		err = process.Start()
