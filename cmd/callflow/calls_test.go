@@ -268,7 +268,8 @@ nodes: [{id: a, say: "Hello {{name}}, about {{last}}?", always: b}, {id: b, prom
 	_, err := b.call("unwanted", false, "+15550000000").Say(b.ctx, "")
 	testkit.Equal(t, err, error(voicetest.RefusedError("call_rejected")))
 
-	b.await("GET /v2/get-call/true", "post_session_transcript_with_tool_calls.1.successful", "true")
+	kept := b.await("GET /v2/get-call/true", "post_session_transcript_with_tool_calls.1.successful", "true")
+	testkit.Equal(t, kept.Get("collected_dynamic_variables").Raw, `{"last":"R1"}`)
 	asked := b.bankRequests()
 	testkit.Contains(t, asked[0], `/inbound {"call_inbound":{"agent_id":"teller",`, `"from_number":"+14155550123"`, `"event":"call_inbound"`)
 	testkit.Equal(t, []string{asked[1], asked[5]}, []string{"/before {}", `/after {"note":"Ada paid."}`})

@@ -148,6 +148,16 @@ func (c *call) give(variables map[string]string) {
 	}
 }
 
+// collect follows the variables that the agent itself sets.
+func (c *call) collect(event interpreter.Event) {
+	switch event.Kind {
+	case interpreter.EventSet:
+		c.Collected = with(c.Collected, event.Name, event.Text)
+	case interpreter.EventUnset:
+		delete(c.Collected, event.Name)
+	}
+}
+
 func with(values map[string]string, name, value string) map[string]string {
 	if values == nil {
 		values = map[string]string{}

@@ -99,6 +99,9 @@ func (k *Keeper) Begin(opening Opening) *Journal {
 		AgentID: g.AgentID(), AgentName: cmp.Or(g.Agent.Get("agent_name").String(), g.AgentID()), AgentVersion: g.AgentVersion(), Metadata: opening.Metadata,
 	}}
 	d.Call.give(opening.Variables)
+	for _, event := range opening.Before {
+		d.Call.collect(event)
+	}
 	key := uuid.Must(uuid.NewV7()).String() // its randomness cannot fail
 	if !k.Durable() {
 		opening.Name = key

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"maps"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -132,6 +133,7 @@ func (k *Keeper) Fork(opening Opening, from *Journal, branch Branch) *Journal {
 	}
 	j.dossier.Call.Started, j.dossier.Call.Type = original.Started, original.Type
 	j.dossier.Call.Phone, j.dossier.Call.AccessToken = original.Phone, original.AccessToken
+	j.dossier.Call.Collected = maps.Clone(original.Collected)
 	j.branches = true
 	branch.steps = slices.Clip(branch.steps)
 	t := j.current()

@@ -156,13 +156,10 @@ func (r *reading) noteUse(invocation, result entry) {
 func (r *reading) count(step *record.Step) {
 	given := map[string]string{}
 	for _, event := range step.Events {
-		switch {
-		case event.Kind == interpreter.EventSet && step.Input.Kind == interpreter.InputVariables:
+		if event.Kind == interpreter.EventSet && step.Input.Kind == interpreter.InputVariables {
 			given[event.Name] = event.Text
-		case event.Kind == interpreter.EventSet:
-			r.Call.Collected = with(r.Call.Collected, event.Name, event.Text)
-		case event.Kind == interpreter.EventUnset:
-			delete(r.Call.Collected, event.Name)
+		} else {
+			r.Call.collect(event)
 		}
 	}
 	r.Call.give(given)
