@@ -93,8 +93,9 @@ func TestAChangedFolderIsReadAgainAndABadOneNamesItsFault(t *testing.T) {
 		defer library.Close()
 		folder := testkit.NewFolder(t)
 		for _, step := range [][3]string{
-			{"a.pdf", "%PDF", "has no .md or .txt file"}, {"a.txt", "We open at nine.", "at nine"},
-			{"a.txt", "We open at eleven.", "at eleven"}, {"b.txt", "We open \xe0 la carte.", "b.txt: the file is not UTF-8"},
+			{"a.pdf", "%PDF", "has no .md or .txt file"}, {"a.txt", "\n", "are empty"},
+			{"a.txt", "We open at nine.", "at nine"}, {"a.txt", "We open at eleven.", "at eleven"},
+			{"b.txt", "We open \xe0 la carte.", "b.txt: the file is not UTF-8"},
 		} {
 			folder.Write(step[0], step[1])
 			time.Sleep(time.Minute)

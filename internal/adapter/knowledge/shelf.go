@@ -65,6 +65,9 @@ func (s *shelf) refresh(embedder *Embedder) error {
 		}
 		passages = append(passages, split(f.name, text)...)
 	}
+	if len(passages) == 0 {
+		return errors.New("the files of the knowledge base are empty")
+	}
 	fresh, err := newIndex(passages)
 	if err != nil {
 		return err
