@@ -32,6 +32,9 @@ func (h *hub) recall(ctx context.Context, where scope, t transcript, salt []byte
 	search := calls.Search{WithRecord: h.options.RecordDir != "", Patience: func(saved []byte) time.Duration { return patience(saved, t) }}
 	if where.call != "" {
 		search.Name = where.name()
+	}
+	// A call with no id is found by its latest write, which may still be under way.
+	if where.call != "" || len(t) > 2 {
 		search.FirstWriteWait = firstWriteWait(t)
 	}
 	if where.call == "" {
