@@ -45,6 +45,7 @@ func compile(name string, data []byte, open func(string) (fs.File, error)) (*Flo
 		}
 		c.report()
 		c.warnMissingKnowledge()
+		c.warnStillSecret()
 	}
 	c.ReportStrays()
 	problems := c.Problems()
@@ -73,7 +74,10 @@ func (c *compiler) settings() {
 		g.Declared.Defaults[field.Key] = field.Value.String()
 	}
 	c.flowTemperature = cmp.Or(c.temperature(source), c.defaultTemperature())
+	c.secrets()
 	g.Style = c.style(agent)
+	g.Declared.Language = cmp.Or(c.languages(agent)...)
+	g.Voicemail = c.voicemail(agent)
 	g.UserStarts = c.OneOf(source, "start_speaker", "agent", "user") == "user"
 	g.BeginAfter = c.Duration(source, "begin_after_user_silence_ms", 0, 0, longestWait)
 	g.ModelErrorLine = c.Template(source, "model_error_message")
@@ -87,9 +91,9 @@ func (c *compiler) settings() {
 		g.UserStarts = g.UserStarts || g.Greeting == nil
 	}
 
-	g.Zone = defaultZone
+	g.Declared.Zone = defaultZone
 	if zone := c.Text(agent, "timezone"); variables.Zone(zone) != nil {
-		g.Zone = zone
+		g.Declared.Zone = zone
 	} else if zone != "" {
 		c.Warnf(agent.Get("timezone").Pos, "bad-value", "unknown time zone %q; using %s", zone, defaultZone)
 	}

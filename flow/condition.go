@@ -71,15 +71,19 @@ func (c *compiler) when(edge *document.Node) *condition.Condition {
 		c.Errorf(source.Pos, "bad-condition", "the condition does not compile: %v", err)
 		return nil
 	}
-	test.Term().Walk(func(part *condition.Term) {
+	c.warnOfBraces(test.Term(), source.Pos, "when")
+	return test
+}
+
+func (c *compiler) warnOfBraces(term *condition.Term, pos document.Pos, key string) {
+	term.Walk(func(part *condition.Term) {
 		if part.Op != condition.Text {
 			return
 		}
 		if names := template.New(part.Text).Names(); len(names) > 0 {
-			c.Warnf(source.Pos, "ignored", "{{%s}} is not filled in inside when; name the variable without quotes and braces", names[0])
+			c.Warnf(pos, "ignored", "{{%s}} is not filled in inside %s; name the variable without quotes and braces", names[0], key)
 		}
 	})
-	return test
 }
 
 func (c *compiler) shortEquations(edge *document.Node) *condition.Condition {

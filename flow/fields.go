@@ -13,7 +13,7 @@ var (
 	engineFields = slices.Concat(graph.AgentFields, []string{
 		"$schema", "name", "description", "start_speaker", "begin_after_user_silence_ms", "begin_message", "model_temperature",
 		"model_error_message", "model_slow_message", "model_slow_after_ms", "tool_call_strict_mode", "mcps", "default_dynamic_variables", "knowledge_base_ids", "kb_config",
-		"rules", "inputs", "ignore", "agent", "model_config", "backup_model", "version", "is_published", "is_transfer_llm", "last_modification_timestamp",
+		"secrets", "not_secret", "rules", "inputs", "ignore", "agent", "model_config", "backup_model", "version", "is_published", "is_transfer_llm", "last_modification_timestamp",
 	})
 	flowFields = slices.Concat(engineFields, []string{
 		"nodes", "start_node_id", "global_prompt", "model_choice", "tools", "components", "flex_mode",

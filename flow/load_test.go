@@ -96,8 +96,8 @@ func TestWrappers(t *testing.T) {
 		`[{` + zone + `, "response_engine": {"type": "conversation-flow"}}, ` + bare + `, 7, null]`,
 		`{` + zone + `, "response_engine": {"llm_id": "1", "general_prompt": "Help."}}`,
 	} {
-		if g := compiled(t, source); g.Start.To != "main" || g.Zone != "Asia/Tokyo" || len(g.Warnings) > 0 {
-			t.Errorf("%s starts at %s in %s, with %v", source, g.Start.To, g.Zone, g.Warnings)
+		if g := compiled(t, source); g.Start.To != "main" || g.Declared.Zone != "Asia/Tokyo" || len(g.Warnings) > 0 {
+			t.Errorf("%s starts at %s in %s, with %v", source, g.Start.To, g.Declared.Zone, g.Warnings)
 		}
 	}
 }

@@ -39,6 +39,11 @@ func (c *compiler) node(node *graph.Node) {
 		c.component(node)
 	}
 	c.edges(node)
+	c.assignments(node)
+	if node.Talks() {
+		c.phoneFields(node)
+	}
+	c.Graph.RoutesOnSilence = c.Graph.RoutesOnSilence || node.WaitUntilHeard || node.OnSilence != nil
 	c.global(node)
 	c.examples(node)
 }

@@ -35,7 +35,7 @@ var languageNames = map[string]string{
 
 // style reads the agent's fields that shape every prompt.
 func (c *compiler) style(agent *document.Node) []graph.StyleRule {
-	rules := []graph.StyleRule{{Text: c.languageRule(agent)}}
+	rules := []graph.StyleRule{{Text: languageRule(c.languages(agent))}}
 	switches := cmp.Or(c.Map(agent, "handbook_config"), document.Object())
 	var keys []string
 	for _, preset := range handbook {
@@ -49,13 +49,17 @@ func (c *compiler) style(agent *document.Node) []graph.StyleRule {
 	return rules
 }
 
-func (c *compiler) languageRule(agent *document.Node) string {
-	var tags []string
+// languages returns the tags of those that the agent may speak, and none if it takes the caller's.
+func (c *compiler) languages(agent *document.Node) (tags []string) {
 	if language := agent.Get("language"); language != nil && language.Kind == document.List {
 		tags = c.Texts(agent, "language")
 	} else if tag := c.Text(agent, "language"); tag != "" && tag != "multi" {
 		tags = []string{tag}
 	}
+	return tags
+}
+
+func languageRule(tags []string) string {
 	var languages []string
 	for _, tag := range tags {
 		base, _, _ := strings.Cut(strings.ToLower(tag), "-")

@@ -18,7 +18,7 @@ var (
 	platformFields = strings.Fields(`voice_model fallback_voice_ids voice_temperature voice_emotion volume enable_dynamic_voice_speed
 		enable_dynamic_responsiveness enable_backchannel backchannel_frequency backchannel_words ambient_sound ambient_sound_volume
 		pronunciation_dictionary normalize_for_speech boosted_keywords vocab_specialization denoising_mode denoising_enhancement_level
-		begin_message_delay_ms ring_duration_ms voicemail_option enable_voicemail_detection voicemail_message ivr_option`)
+		begin_message_delay_ms ring_duration_ms ivr_option`)
 	// storageFields are about how Retell stores a call.
 	storageFields = strings.Fields(`opt_in_signed_url pii_config`)
 )
@@ -52,7 +52,7 @@ func (c *compiler) warnUnapplied() {
 	}
 	c.warnGroup(agent, platformFields, "the voice platform is not told of")
 	c.warnGroup(agent, storageFields, "callflow keeps no audio and picks no personal data out of a call, so it does not apply")
-	known := slices.Concat(graph.AgentFields, agentLabels, platformFields, storageFields, expressiveFields)
+	known := slices.Concat(graph.AgentFields, agentLabels, platformFields, storageFields, expressiveFields, []string{"secrets", "not_secret"})
 	for _, field := range unappliedOnAgent {
 		known = append(known, field.key)
 	}

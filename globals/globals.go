@@ -32,7 +32,7 @@ func (s scope) Lookup(name string) (string, bool) {
 	if s.lookup == nil {
 		return "", false
 	}
-	return s.lookup(name)
+	return template.Resolve(name, s.lookup, template.Locale{})
 }
 
 // A Template is text with {{name}} placeholders.
@@ -42,7 +42,8 @@ type Template struct{ compiled *template.Template }
 func CompileTemplate(text string) *Template { return &Template{template.New(text)} }
 
 // Render fills in the placeholders, and leaves that of an unset variable as it
-// is. A value is never read as a template.
+// is. A value is never read as a template. Filters speak American English in UTC,
+// unless the lookup is a session's Variable method.
 func (t *Template) Render(lookup Lookup) string { return t.compiled.Render(scope{lookup}.Lookup) }
 
 // A Condition is a test of variables, such as status == "paid" && total > 100.

@@ -47,7 +47,7 @@ func (s *Session) answerFrom(offers []offer, reply nodes.ModelReply, failure str
 		s.fillIn(offers[0], reply)
 	case len(reply.Calls) > 0 && s.state.Place.Visit.Rounds < maxRounds:
 		s.state.Place.Visit.Correction = ""
-		s.state.Place.Visit.Spoke = s.state.Place.Visit.Spoke || spoke && s.node.Next == nil
+		s.state.Place.Visit.Spoke = s.state.Place.Visit.Spoke || spoke && !s.skipsTurn()
 		s.follow(offers, reply, spoke)
 	case spoke || silent:
 		s.state.Place.Visit.Correction = ""

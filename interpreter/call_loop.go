@@ -58,7 +58,7 @@ func (c *Call) step(in Input) error {
 	if byCaller {
 		in.Unstarted = c.unstarted(in)
 	}
-	cutsOff := in.Kind == InputInterrupted || c.session.dropsUnsaid(in)
+	cutsOff := in.Kind == InputInterrupted && !c.session.ignores(in) || c.session.dropsUnsaid(in)
 	c.watch.lap(in.At, c.session)
 	out, err := c.session.Step(in)
 	if err != nil {
@@ -72,7 +72,7 @@ func (c *Call) step(in Input) error {
 		c.withdraw(UpdateText, UpdateListen, UpdateEnd)
 		c.owed = !c.hungUp
 	}
-	if in.Kind == InputUser || in.Kind == InputKeypad || in.Kind == InputSilence {
+	if in.Kind == InputUser || in.Kind == InputKeypad || in.Kind == InputSilence || in.Kind == InputVoicemail {
 		c.withdraw(UpdateListen)
 		c.owed = true
 	}

@@ -70,11 +70,12 @@ func (s *Session) heardUpTo(at position) string {
 	return strings.Join(lines, " ")
 }
 
-// cutSpeech shortens the latest lines to a position, and reports whether any is gone.
-func (s *Session) cutSpeech(at position) (unheard bool) {
+// cutSpeech shortens the latest lines to a position, and reports whether any word, and any whole line, is gone.
+func (s *Session) cutSpeech(at position) (cut, unheard bool) {
 	kept := s.state.History[:0]
 	for _, m := range s.state.History {
 		if part := at.of(m); s.mayBeCut(m) && part != m.Agent {
+			cut = cut || align.HasWords(m.Agent[len(part):])
 			m.Agent = part
 			if !align.HasWords(part) {
 				m.Agent = ""
@@ -88,5 +89,5 @@ func (s *Session) cutSpeech(at position) (unheard bool) {
 		kept = append(kept, m)
 	}
 	s.state.History = kept
-	return unheard
+	return cut, unheard
 }

@@ -17,10 +17,10 @@ const (
 	// InputUser is a turn of the caller, in Text. While the last turn is still
 	// unanswered, the words join it; with Replace they take its place.
 	InputUser InputKind = "user"
-	// InputKeypad is key presses, in Text. They make a turn when the flow's
-	// user_dtmf_options say so, or at once with Complete.
+	// InputKeypad is key presses, in Text. They make a turn when the node's collect or
+	// the flow's user_dtmf_options say so, or at once with Complete.
 	InputKeypad InputKind = "keypad"
-	// InputSilence says that nobody has spoken for a further Duration.
+	// InputSilence says that the agent's lines have played out, and that nobody has spoken for a further Duration.
 	InputSilence InputKind = "silence"
 	// InputSpeaking says that the caller has begun to speak, cutting nothing
 	// off. The session holds still until the turn, or a silence, arrives.
@@ -31,6 +31,9 @@ const (
 	// that was playing, and the Offset that it had reached. The session takes back
 	// the rest, and holds still as for InputSpeaking.
 	InputInterrupted InputKind = "interrupted"
+	// InputVoicemail says that a machine has answered. The node's on_voicemail is taken,
+	// or else the agent's voicemail_option ends the call. A flow with neither goes on.
+	InputVoicemail InputKind = "voicemail"
 	// InputModel answers the EffectAskModel with this ID: Reply, and Failure if
 	// the request failed, with any text that was spoken before it did.
 	InputModel InputKind = "model"

@@ -27,14 +27,18 @@ func (s *Session) interrupt(in Input) {
 		heard = strings.TrimSpace(s.heardUpTo(at) + " " + rest)
 	}
 	s.emit(Event{Kind: EventInterrupted, Text: s.state.Vars.Redact(heard)})
-	unheard := s.cutSpeech(at)
+	cut, unheard := s.cutSpeech(at)
 	switch asking := s.state.Asking; {
 	case asking != nil && asking.Purpose.Speaks() && rest != "":
 		s.cancelQuestion()
 		s.recordSpeech(asking.ID, rest)
 		s.afterCutOff(asking)
+		cut = true
 	case s.busy() || unheard || s.mayWithdraw(in.Unstarted):
 		s.supersede(in.Unstarted...)
+	}
+	if cut && s.waitsUntilHeard() {
+		s.state.Place.Visit.Spoke = false
 	}
 	s.state.SpeechFrom = s.state.LastID
 	s.state.Held = true
@@ -123,7 +127,7 @@ func (s *Session) supersede(unstarted ...int) {
 	s.withdraw(back.ID)
 	s.state.Marks = s.state.Marks[:index]
 	s.state.Place = back.Place
-	s.node = s.flow.ByID[back.Place.Node]
+	s.moveTo(s.flow.ByID[back.Place.Node])
 	s.state.ToolError = back.ToolError
 	s.state.Ended = ""
 	s.state.Stalled = false

@@ -22,7 +22,7 @@ type EventKind string
 const (
 	// EventEntered: the call went along Edge to Node.
 	EventEntered EventKind = "entered"
-	// EventUser: the caller said Text. EventKeypad: the caller pressed it.
+	// EventUser: the caller said Text. EventKeypad: the caller pressed it, or *** for a secret.
 	EventUser   EventKind = "user"
 	EventKeypad EventKind = "keypad"
 	// EventAmended: the caller's turn with this ID now reads Text.
@@ -71,7 +71,7 @@ type Event struct {
 // An Edge says how a call came to a node.
 type Edge struct {
 	// Kind is start, equation, when, prompt, else, next, always, on_error,
-	// success, global, back, component or return.
+	// success, on_silence, on_voicemail, global, back, component or return.
 	Kind string `json:"kind"`
 	// Key is unique in the flow, unlike the ID from the file, which may be absent.
 	Key  string `json:"key"`

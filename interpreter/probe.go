@@ -35,7 +35,7 @@ func (p *prober) Start() *Session {
 
 func (*prober) Status(s *Session) probe.Status {
 	at, open := &s.state.Place, s.state.Ended == "" && !s.busy()
-	waits := s.state.Stalled || at.Phase == phaseListen || at.Phase == phaseNew
+	waits := s.state.Stalled || at.Phase == phaseListen && !s.state.Machine || at.Phase == phaseNew
 	return probe.Status{
 		Moving:     open && !waits,
 		Listening:  open && waits && len(s.state.Running) == 0,
@@ -55,6 +55,10 @@ func (p *prober) Next(from *Session, in Input, scope condition.Scope) (*Session,
 		s.start()
 	case InputUser:
 		s.hear(roleUser, in.Text, false)
+	case InputKeypad:
+		s.hear(roleKeypad, in.Text, false)
+	case InputVoicemail:
+		s.meetMachine()
 	case InputSilence:
 		s.wait(in.Duration)
 	case InputModel:
@@ -101,6 +105,7 @@ func (s *Session) forget(exact bool) *Session {
 	kept.ToolError = ""
 	kept.Quiet = quiet{}
 
+	kept.AwaitsSecret = false
 	kept.Marks = nil
 	kept.Undo = nil
 	kept.SpeechFrom = 0

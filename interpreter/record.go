@@ -48,6 +48,12 @@ func (r *Recorder) record(s *Session, in Input, out Output, wait *Wait) error {
 	if r == nil {
 		return nil
 	}
+	switch {
+	case in.Kind == InputVoicemail && !r.flow.HeedsVoicemail():
+		return r.err // it changed nothing, and the record's format may lack it
+	case in.Kind == InputUser || in.Kind == InputKeypad:
+		in.Text = s.recorded
+	}
 	if r.err == nil {
 		if err := r.write(&s.state.Vars, in, out, wait); err != nil {
 			r.err = fmt.Errorf("recording the call: %w", err)
@@ -96,7 +102,7 @@ func (r *Recorder) learn(vars *variables.Vars) {
 			}
 		}
 	}
-	for _, value := range slices.Concat(r.flow.Declared.Credentials, vars.Retired) {
+	for _, value := range slices.Concat(r.flow.Declared.Credentials, vars.Retired, vars.Parts()) {
 		r.secrets.Add(value)
 	}
 }
@@ -109,7 +115,10 @@ func (r *Recorder) header(vars *variables.Vars) recordfile.Header {
 		Flow: filepath.Base(r.flow.File), Files: r.secrets.Files(r.flow, vars),
 	}
 	if r.options.Retrieve && r.flow.HasKnowledge() {
-		header.Version, header.Retrieve = recordfile.Version, true
+		header.Version, header.Retrieve = recordfile.VersionWithoutVoicemail, true
+	}
+	if r.flow.HeedsVoicemail() {
+		header.Version = recordfile.Version
 	}
 	r.options = Options{} // a long call need not keep them
 	header.Placeholders = r.secrets.Fresh()

@@ -31,6 +31,8 @@ var tasks = map[nodes.Purpose]string{
 // announceAsWritten is the task where the author has said what to announce.
 const announceAsWritten = "An action is now being taken. Say what the current step tells you to, word for word where it gives the words, and nothing more."
 
+const leaveMessage = "An answering machine has taken the call. Leave the message that the current step describes, and ask nothing."
+
 func (s *Session) ask(q question) {
 	if s.flow.HoldingLine != nil {
 		q.HoldingID = s.nextID()
@@ -62,6 +64,9 @@ func (s *Session) askEffect() Effect {
 func (s *Session) instructionFor(asking *question) *graph.Line {
 	switch asking.Purpose {
 	case nodes.PurposeAnnounce:
+		if asking.Voicemail {
+			return s.flow.Voicemail
+		}
 		return s.node.Tool(asking.Tool).Announce
 	case nodes.PurposeArguments, nodes.PurposeExtract:
 		return &graph.Line{Text: s.node.Action.Instruction}
@@ -107,6 +112,9 @@ func (s *Session) systemPrompt(line *graph.Line, offers []offer) string {
 	task := tasks[asking.Purpose]
 	if asking.Purpose == nodes.PurposeAnnounce && strings.TrimSpace(line.Text.Source()) != "" {
 		task = announceAsWritten
+	}
+	if asking.Voicemail {
+		task = leaveMessage
 	}
 	if asking.Tool != "" {
 		task += " The action is " + asking.Tool + "."
@@ -207,6 +215,8 @@ func (s *Session) standIn(line *graph.Line) string {
 	words := []string{s.node.ID}
 	if asking := s.state.Asking; asking.Purpose == nodes.PurposeRemind {
 		words = append(words, "reminder")
+	} else if asking.Voicemail {
+		words = append(words, "voicemail")
 	} else if asking.Tool != "" && s.node.Action == nil {
 		words = append(words, asking.Tool)
 	}

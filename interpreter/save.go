@@ -84,7 +84,7 @@ func (s *Session) checkRestored() error {
 	}
 	if asking := s.state.Asking; asking != nil {
 		onAction := asking.Purpose == nodes.PurposeExtract || asking.Purpose == nodes.PurposeArguments
-		if onAction && s.node.Action == nil || asking.Purpose == nodes.PurposeAnnounce && s.node.Tool(asking.Tool).Announce == nil {
+		if onAction && s.node.Action == nil || asking.Purpose == nodes.PurposeAnnounce && s.instructionFor(asking) == nil {
 			return fmt.Errorf("node %q no longer has the tool that the model was asked about", s.node.ID)
 		}
 	}

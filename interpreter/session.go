@@ -56,6 +56,8 @@ type Session struct {
 	flow  *graph.Graph
 	node  *graph.Node
 	out   Output
+	// recorded is the caller's last words or keys, as a record may have them.
+	recorded string
 }
 
 // NewSession returns a call that waits for [InputStart].
@@ -97,13 +99,17 @@ func (s *Session) Step(in Input) (Output, error) {
 		s.state.Now = max(s.state.Now, in.At.UnixMilli())
 		s.state.Started = cmp.Or(s.state.Started, s.state.Now)
 	}
+	if s.ignores(in) {
+		s.recorded = ""
+		return Output{}, nil
+	}
 	s.takeBack(in)
 	text := validText(in.Text)
 	switch in.Kind {
 	case InputStart:
 		s.start()
 	case InputUser:
-		s.hear(roleUser, text, in.Replace)
+		s.hearWords(text, in.Replace)
 	case InputKeypad:
 		s.press(text, in.Complete)
 	case InputSilence:
@@ -112,6 +118,8 @@ func (s *Session) Step(in Input) (Output, error) {
 		s.state.Held = true
 	case InputInterrupted:
 		s.interrupt(in)
+	case InputVoicemail:
+		s.meetMachine()
 	case InputModel:
 		s.answer(in.Reply, in.Failure)
 	case InputTool:
@@ -142,7 +150,7 @@ func (s *Session) admit(in *Input) error {
 		if started {
 			return errors.New("the call has already started")
 		}
-	case InputUser, InputKeypad, InputSilence, InputSpeaking, InputInterrupted:
+	case InputUser, InputKeypad, InputSilence, InputSpeaking, InputInterrupted, InputVoicemail:
 		if !started {
 			return errors.New("the call has not started")
 		}
@@ -224,7 +232,7 @@ func (s *Session) Variables() map[string]string {
 	return shown
 }
 
-// Variable returns the real value of any variable, a secret too.
+// Variable returns the real value of any variable, a secret too. It also reads paths and filters, as a template does.
 func (s *Session) Variable(name string) (value string, set bool) { return s.state.Vars.Lookup(name) }
 
 // Redact masks the call's secrets in text that the host wants to log.

@@ -38,6 +38,10 @@ type state struct {
 	// Held: the caller is speaking. Stalled: the model failed, and the next turn tries again.
 	Held    bool `json:"held,omitempty"`
 	Stalled bool `json:"stalled,omitempty"`
+	// Machine: the host has reported voicemail, and no talking node has acted on that yet.
+	Machine bool `json:"machine,omitempty"`
+	// AwaitsSecret lasts from a node that collects one until the caller answers another.
+	AwaitsSecret bool `json:"awaits_secret,omitempty"`
 
 	// What an interruption can take back: the agent's lines after SpeechFrom.
 	SpeechFrom int    `json:"speech_from,omitempty"`
@@ -52,6 +56,7 @@ type state struct {
 
 	Quiet     quiet                `json:"quiet,omitzero"`
 	Keys      string               `json:"keys,omitempty"`
+	Spill     spill                `json:"spill,omitzero"`
 	Offered   []OfferedTool        `json:"offered,omitempty"`
 	Listed    map[string]listing   `json:"listed,omitempty"`    // by the tool's key
 	Knowledge map[string]retrieved `json:"knowledge,omitempty"` // likewise
@@ -147,6 +152,8 @@ type question struct {
 	// and Arguments are what it will start with.
 	Tool      string          `json:"tool,omitempty"`
 	Arguments json.RawMessage `json:"arguments,omitempty"`
+	// Voicemail: the line is the message for a machine, after which the call ends.
+	Voicemail bool `json:"voicemail,omitempty"`
 }
 
 // A run is a tool call that has no result yet.
@@ -175,4 +182,15 @@ type quiet struct {
 	SinceCaller time.Duration `json:"since_caller,omitempty"`
 	SinceSound  time.Duration `json:"since_sound,omitempty"`
 	Reminders   int           `json:"reminders,omitempty"`
+	// Overdue: the limit on silence has been reached once, and on_silence was taken for it.
+	Overdue bool `json:"overdue,omitempty"`
+}
+
+// A spill describes the last entry on the keypad, if its limit ended it.
+type spill struct {
+	// At is when, in Unix milliseconds. Key is its end key, which may still come For this long.
+	At     int64         `json:"at,omitempty"`
+	For    time.Duration `json:"for,omitempty"`
+	Key    string        `json:"key,omitempty"`
+	Secret bool          `json:"secret,omitempty"`
 }

@@ -37,11 +37,7 @@ func (scope *systemScope) Lookup(name string) (string, bool) {
 		if !strings.HasPrefix(name, "current_") || s.state.Now == 0 { // no input has told the time
 			return "", false
 		}
-		zone := s.flow.Zone
-		if chosen, _ := s.state.Vars.Lookup("system_timezone"); variables.Zone(chosen) != nil {
-			zone = chosen
-		}
-		return variables.Clock(name, time.UnixMilli(s.state.Now), zone)
+		return variables.Clock(name, time.UnixMilli(s.state.Now), s.state.Vars.ZoneName())
 	}
 	return value, value != ""
 }

@@ -89,7 +89,9 @@ func (s *Session) begin(tool *graph.Tool, arguments *document.Node, line *graph.
 }
 
 func (s *Session) afterAnnouncement(asked *question) {
-	if arguments, err := document.ParseJSON(asked.Arguments); err == nil {
+	if asked.Voicemail {
+		s.end(nodes.EndedByVoicemail, true)
+	} else if arguments, err := document.ParseJSON(asked.Arguments); err == nil {
 		s.launch(s.node.Tool(asked.Tool), arguments)
 	}
 }

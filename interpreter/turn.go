@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
-	"github.com/callflow/callflow/internal/core/catalog"
+	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/nodes"
 )
 
@@ -32,6 +31,9 @@ func (s *Session) hear(role, text string, replace bool) {
 		s.supersede()
 	}
 	p, keypad := &s.state.Place, role == roleKeypad
+	if p.Phase == phaseListen {
+		s.state.AwaitsSecret = s.node.CollectsSecret()
+	}
 	if open := s.openTurn(); p.Phase != phaseListen && open.canTake(text, keypad) {
 		if !replace {
 			text = strings.TrimSpace(open.User + " " + text)
@@ -56,6 +58,15 @@ func (s *Session) hear(role, text string, replace bool) {
 	s.state.Stalled = false
 	s.state.Quiet = quiet{}
 	s.commit()
+}
+
+// hearWords keeps the digits of a secret out, also when they come as words.
+func (s *Session) hearWords(text string, replace bool) {
+	if s.hidesKeys() {
+		text = graph.WithoutDigits(text)
+	}
+	s.recorded = text
+	s.hear(roleUser, text, replace)
 }
 
 // openTurn returns the caller's last message if the agent has said nothing since.
@@ -114,115 +125,6 @@ func (m *message) size() int {
 		return len(m.Tool.Arguments) + len(m.Tool.Result)
 	}
 	return len(m.User) + len(m.Agent)
-}
-
-func (s *Session) press(keys string, complete bool) {
-	options := s.flow.Keypad
-	if options.Off {
-		return
-	}
-	for _, key := range keys {
-		if string(key) == options.Terminator {
-			s.enterKeys()
-		} else if !unicode.IsSpace(key) {
-			s.state.Keys += string(key)
-			if len(s.state.Keys) == options.DigitLimit || len(s.state.Keys) >= maxKeys {
-				s.enterKeys()
-			}
-		}
-	}
-	s.state.Quiet.SinceSound = 0
-	if complete || options.Timeout == 0 {
-		s.enterKeys()
-	}
-}
-
-const maxKeys = 256
-
-func (s *Session) enterKeys() {
-	if keys := s.state.Keys; keys != "" && s.state.Ended == "" {
-		s.state.Keys = ""
-		s.hear(roleKeypad, keys, false)
-	}
-}
-
-// Patience returns how long a silence may last before the session has something
-// to do about it: the time to wait before sending [InputSilence]. It is zero
-// once the session has ended, and while it waits for a tool, or for the model
-// with no holding line to say.
-func (s *Session) Patience() time.Duration {
-	if s.mayHold() {
-		return max(s.flow.HoldAfter-s.state.Quiet.SinceSound, time.Millisecond)
-	}
-	if s.state.Ended != "" || s.state.Place.Phase == phaseNew || s.busy() {
-		return 0
-	}
-	patience, due := s.nextPrompt()
-	patience -= s.state.Quiet.SinceSound
-	if !s.state.Chat {
-		limit := min(s.flow.MaxSilence-s.state.Quiet.SinceCaller, s.flow.MaxDuration-s.elapsed())
-		if !due || limit < patience {
-			patience, due = limit, true
-		}
-	}
-	if !due {
-		return 0
-	}
-	return max(patience, time.Millisecond)
-}
-
-// noiseAfter is the silence that shows an interruption to have been only noise.
-const noiseAfter = 2 * time.Second
-
-// nextPrompt returns the silence after which the session goes on without the caller.
-func (s *Session) nextPrompt() (after time.Duration, due bool) {
-	switch p := &s.state.Place; {
-	case s.state.Keys != "":
-		return s.flow.Keypad.Timeout, true
-	case s.state.Stalled:
-		return 0, false
-	case s.state.Held && p.Phase != phaseListen:
-		return noiseAfter, true
-	case p.Visit.Deferred:
-		return s.flow.BeginAfter, s.flow.BeginAfter > 0
-	default:
-		speech := s.node.Speech
-		return speech.ReminderAfter, s.state.Quiet.Reminders < speech.ReminderCount && !s.node.Is(catalog.Listens)
-	}
-}
-
-func (s *Session) wait(silence time.Duration) {
-	silence = min(max(silence, 0), 1000*time.Hour)
-	s.emit(Event{Kind: EventSilence, Text: silence.String()})
-	if s.overTime() {
-		return
-	}
-	s.state.SpeechFrom = s.lastLine() // all of it has been heard
-	if s.busy() {                     // the silence is the agent's, not the caller's
-		s.hold(silence)
-		s.state.Held = false
-		return
-	}
-	quiet, p := &s.state.Quiet, &s.state.Place
-	quiet.SinceCaller += silence
-	quiet.SinceSound += silence
-	switch after, due := s.nextPrompt(); {
-	case !s.state.Chat && quiet.SinceCaller >= s.flow.MaxSilence:
-		s.commit()
-		s.end(nodes.EndedByInactivity, true)
-	case s.state.Held && p.Phase != phaseListen && s.state.Keys == "":
-		s.commit()
-	case !due || quiet.SinceSound < after:
-	case s.state.Keys != "":
-		s.enterKeys()
-	case p.Visit.Deferred:
-		s.commit()
-		p.Phase, p.Visit.Deferred = phaseEnter, false
-	default:
-		s.commit()
-		quiet.Reminders, quiet.SinceSound = quiet.Reminders+1, 0
-		s.ask(question{Purpose: nodes.PurposeRemind})
-	}
 }
 
 func (s *Session) elapsed() time.Duration {

@@ -19,6 +19,8 @@ func (s *Session) start() {
 	info := s.flow.Start.EdgeInfo
 	info.To = s.node.ID
 	s.emitEntered(&info)
+	s.moveTo(s.node)
+	s.assignOnEntry()
 	s.state.Place.Phase, s.state.MarkDue = phaseEnter, true
 	if s.flow.UserStarts {
 		s.state.Place.Phase = phaseListen
@@ -30,7 +32,7 @@ func (s *Session) start() {
 // leaves something to wait for.
 func (s *Session) advance() {
 	for s.state.Ended == "" && !s.state.Held && !s.state.Stalled && !s.busy() {
-		if phase := s.state.Place.Phase; phase == phaseListen || phase == phaseNew {
+		if phase := s.state.Place.Phase; phase == phaseListen && !s.state.Machine || phase == phaseNew {
 			return
 		}
 		if s.state.MarkDue {
@@ -43,10 +45,12 @@ func (s *Session) advance() {
 
 // tick does the work of one phase.
 func (s *Session) tick() {
-	switch s.state.Place.Phase {
-	case phaseEnter:
+	switch phase := s.state.Place.Phase; {
+	case s.state.Machine && (s.node.Talks() || phase == phaseListen):
+		s.leaveForMachine()
+	case phase == phaseEnter:
 		s.enter()
-	case phaseTurn:
+	case phase == phaseTurn:
 		s.takeTurn()
 	default:
 		s.decide()
@@ -83,11 +87,12 @@ func (s *Session) enter() {
 func (s *Session) takeTurn() {
 	node, p := s.node, &s.state.Place
 	deferred := p.Visit.Deferred
-	p.Visit = visit{Heard: true, Spoke: p.Visit.Spoke, Failed: p.Visit.Failed && !node.Talks()}
+	// A line that must be heard is said again, unless the turn leads elsewhere.
+	p.Visit = visit{Heard: true, Spoke: p.Visit.Spoke && !s.waitsUntilHeard(), Failed: p.Visit.Failed && !node.Talks()}
 	switch {
 	case deferred && (!node.Talks() || node.Next != nil):
 		p.Phase = phaseEnter
-	case node.Always != nil && node.Next == nil:
+	case node.Always != nil && !s.skipsTurn():
 		s.take(node.Always)
 	default:
 		p.Phase, p.GlobalsOpen = phaseDecide, true
@@ -126,8 +131,11 @@ func (s *Session) decide() {
 // count only once the caller has answered, or if it has only used tools.
 func (s *Session) mayLeave() bool {
 	visit := &s.state.Place.Visit
-	return !s.node.Talks() || s.node.Next == nil && (visit.Heard || visit.Used && !visit.Spoke)
+	return !s.node.Talks() || !s.skipsTurn() && (visit.Heard || visit.Used && !visit.Spoke)
 }
+
+// skipsTurn reports whether the node goes on as soon as it has spoken or acted.
+func (s *Session) skipsTurn() bool { return s.node.Next != nil && !s.waitsUntilHeard() }
 
 // edgeWithoutModel returns the edge to take without asking the model, if there is one.
 func (s *Session) edgeWithoutModel() *graph.Edge {
@@ -137,7 +145,7 @@ func (s *Session) edgeWithoutModel() *graph.Edge {
 		return node.OnError
 	case visit.Used && !visit.Failed && node.OnSuccess != nil:
 		return node.OnSuccess
-	case node.Next != nil && (!node.Talks() || visit.Spoke || visit.Mute):
+	case s.skipsTurn() && (!node.Talks() || visit.Spoke || visit.Mute):
 		return node.Next
 	case !s.mayLeave():
 		return nil
@@ -185,7 +193,7 @@ func (s *Session) sayInstruction() {
 func (s *Session) finishSpeaking() {
 	s.state.Place.Visit.Spoke = true
 	s.listen()
-	if s.node.Next != nil {
+	if s.skipsTurn() {
 		s.state.Place.Phase = phaseDecide
 	}
 }
@@ -263,12 +271,14 @@ func (s *Session) take(edge *graph.Edge) {
 	p.Phase = phaseEnter
 	p.GlobalsOpen = false
 	p.Visit = visit{}
-	if edge.Kind == graph.EdgeBack || edge.Kind == graph.EdgeOutward {
-		// The node has done its work: it only replies, or tries its edges again.
-		p.Phase, p.Visit.Spoke = phaseDecide, true
-	}
-	s.node = to
+	s.moveTo(to)
 	s.emitEntered(info)
+	if graph.Enters(edge.Kind) {
+		s.assignOnEntry()
+		return
+	}
+	// The node has done its work: it only replies, or tries its edges again.
+	p.Phase, p.Visit.Spoke = phaseDecide, !s.waitsUntilHeard()
 }
 
 // trackGlobals keeps the way back from global nodes, and their cool-downs.

@@ -11,6 +11,7 @@ const (
 	EndedByCancelledTransfer = "transfer_cancelled"
 	EndedByInactivity        = "inactivity"
 	EndedByMaxDuration       = "max_duration_reached"
+	EndedByVoicemail         = "voicemail_reached"
 	// EndedByLoop is for a flow that went round without waiting for the caller.
 	EndedByLoop = "error_loop"
 )

@@ -8,8 +8,9 @@ import "github.com/callflow/callflow/internal/core/catalog"
 // is told to give "" if it finds nothing.
 //
 // Each variable has a name, a description, and a type: string (the default, with
-// optional examples), number, integer, boolean, or enum with choices. Its
-// conditional_prompt says when to give it, and required makes the model give it.
+// optional examples), number, integer, boolean, or enum with choices. Those are a list,
+// or a template that gives one, such as "{{slots[*].time}}". Its conditional_prompt says when to give it,
+// and required makes the model give it.
 //
 //	start_node_id: ask
 //	nodes:

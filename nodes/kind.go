@@ -1,6 +1,10 @@
 package nodes
 
-import "github.com/callflow/callflow/internal/core/catalog"
+import (
+	"slices"
+
+	"github.com/callflow/callflow/internal/core/catalog"
+)
 
 // NodeKind is a node's type, spelt as in a flow file.
 type NodeKind string
@@ -19,6 +23,7 @@ func (k ToolKind) OnLine() bool {
 
 func defineNode(kind NodeKind, definition catalog.NodeType) {
 	definition.Name = string(kind)
+	definition.Fields = slices.Concat(definition.Fields, catalog.CommonFields)
 	catalog.AddNode(definition)
 }
 

@@ -27,6 +27,7 @@ const Help = `  /dtmf KEYS        press keys
   /silence 10s      say nothing for that long
   /set NAME=VALUE   set a variable, as the host would
   /vars             show the variables
+  /voicemail        report that a machine has answered
   /hangup           hang up
   /quit             stop here, as the end of the input does`
 
@@ -129,6 +130,8 @@ func (c *Call) obey(ctx context.Context, line string) error {
 		return c.driver.Play(ctx, interpreter.Input{Kind: interpreter.InputKeypad, Text: rest, Complete: true})
 	case command == "/set" && isPair:
 		return c.driver.Play(ctx, interpreter.Input{Kind: interpreter.InputVariables, Variables: map[string]string{name: value}})
+	case command == "/voicemail":
+		return c.driver.Play(ctx, interpreter.Input{Kind: interpreter.InputVoicemail})
 	case command == "/hangup":
 		return c.driver.Play(ctx, interpreter.Input{Kind: interpreter.InputHangUp})
 	case command == "/quit":

@@ -8,6 +8,7 @@ import (
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/core/template"
+	"github.com/callflow/callflow/internal/core/usage"
 	"github.com/callflow/callflow/nodes"
 )
 
@@ -17,6 +18,7 @@ type expander struct {
 	graph *graph.Graph
 	// local holds the names of the file's components.
 	local map[string]bool
+	known usage.Known
 }
 
 func (e *expander) report(pos document.Pos, format string, args ...any) {
@@ -32,12 +34,14 @@ func (e *expander) ours(in *document.Node, advice ...string) {
 	}
 }
 
-// ourVariables reports the system variables that Retell does not set.
+// ourVariables reports the placeholders that Retell does not fill in.
 func (e *expander) ourVariables(in *document.Node, fallback document.Pos) {
 	in.Transform(func(scalar *document.Node) *document.Node {
 		for _, name := range template.New(scalar.Text).Names() {
 			if name == "last_user_message" || name == "tool_error" {
 				e.report(cmp.Or(scalar.Pos, fallback), "Retell does not set {{%s}}", name)
+			} else if e.known.Behind(name) != name {
+				e.report(cmp.Or(scalar.Pos, fallback), "Retell's templates have no paths or filters, so {{%s}} stays as it is typed", name)
 			}
 		}
 		return scalar
@@ -48,6 +52,9 @@ func (e *expander) engine(engine *document.Node) *document.Node {
 	const checks = "only callflow check reads it"
 	e.ours(engine, "rules", checks, "inputs", checks, "ignore", checks, "model_error_message", "it has its own way with a model that fails")
 	e.ours(engine, "model_slow_message", "it has no holding line", "model_slow_after_ms", "it has no holding line")
+	const secrets = "it shows every variable to its model and in its logs"
+	e.ours(engine, "secrets", secrets, "not_secret", secrets)
+	e.known = usage.KnownIn(e.graph, usage.Reads(e.graph))
 	e.local = map[string]bool{}
 	for _, component := range items(engine, "components") {
 		for _, field := range component.Only("conversation_flow_component_id", "id", "name").Fields {

@@ -78,6 +78,10 @@ func (e *expander) variable(variable *document.Node) *document.Node {
 	if variable.Get("type").String() == "integer" {
 		e.report(variable.Get("type").Pos, "Retell has no integer variables; use number")
 	}
+	if choices := variable.Get("choices"); isText(choices) {
+		e.report(choices.Pos, "Retell takes only a written list of choices")
+		variable = fill(variable, "type", document.Text("enum"))
+	}
 	variable = fill(variable, "type", document.Text("string"))
 	return typed(fill(variable, "description", document.Text("")))
 }
@@ -89,7 +93,7 @@ func (e *expander) checkPaths(in *document.Node) {
 			continue
 		}
 		steps, plain := path.Steps()
-		if !plain || slices.ContainsFunc(steps, func(step string) bool { return strings.HasPrefix(step, "-") }) {
+		if !plain || path.AsList() || slices.ContainsFunc(steps, func(step string) bool { return strings.HasPrefix(step, "-") }) {
 			e.report(field.Pos, "Retell's paths have only keys and indexes, so it cannot read %s", path)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 
 var (
 	scopeOrder = strings.Fields(`name description global_prompt general_prompt begin_message model_choice model model_temperature
-		start_speaker default_dynamic_variables inputs mcps rules start_node_id starting_state nodes states tools general_tools components`)
+		start_speaker default_dynamic_variables inputs secrets not_secret mcps rules start_node_id starting_state nodes states tools general_tools components`)
 	nodeOrder = slices.Concat(
 		strings.Fields(`id name type say prompt instruction speak_during_execution global_node_setting`),
 		typeFields.Keys(catalog.ToolRef), typeFields.Keys(catalog.ServerRef), typeFields.Keys(catalog.RemoteTool))

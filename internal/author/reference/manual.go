@@ -40,7 +40,7 @@ func manual(root string) ([]byte, error) {
 	}
 	var nodeEntries, toolEntries []entry
 	for _, of := range catalog.Nodes() {
-		nodeEntries = append(nodeEntries, entry{of.Name, comments[kind{"NodeKind", of.Name}], of.Fields, of.Slots})
+		nodeEntries = append(nodeEntries, entry{of.Name, comments[kind{"NodeKind", of.Name}], of.OwnFields(), of.Slots})
 	}
 	for _, of := range catalog.Tools() {
 		toolEntries = append(toolEntries, entry{of.Name, comments[kind{"ToolKind", of.Name}], of.Fields, nil})
@@ -124,6 +124,12 @@ func writeEntry(page *bytes.Buffer, what string, e entry) {
 	}
 	for _, field := range e.fields {
 		fmt.Fprintf(page, "| `%s` | %s | %s |\n", field.Key, meaningOf(field), defaultOf(field))
+		if field.Kind != catalog.Group {
+			continue
+		}
+		for _, part := range field.Parts {
+			fmt.Fprintf(page, "| `%s.%s` | %s | %s |\n", field.Key, part.Key, meaningOf(part), defaultOf(part))
+		}
 	}
 	var slots []string
 	for _, slot := range e.slots {

@@ -31,7 +31,7 @@ func editorSchema(root string) ([]byte, error) {
 }
 
 func nodeDefinition(old *document.Node) *document.Node {
-	common := document.Object()
+	common := objectSchema(catalog.CommonFields).Get("properties")
 	for _, slot := range catalog.CommonSlots {
 		for _, key := range slot.Keys() {
 			common = common.With(key, slotSchema(slot, key))
@@ -41,7 +41,7 @@ func nodeDefinition(old *document.Node) *document.Node {
 	var names []string
 	for _, of := range catalog.Nodes() {
 		names = append(names, of.Name)
-		own := objectSchema(of.Fields)
+		own := objectSchema(of.OwnFields())
 		for _, slot := range of.OwnSlots() {
 			for _, key := range slot.Keys() {
 				own = own.With("properties", own.Get("properties").With(key, slotSchema(slot, key)))
@@ -104,7 +104,7 @@ const (
 var kindSchemas = map[catalog.Kind]string{
 	catalog.Text: textSchema, catalog.Code: textSchema,
 	catalog.ToolRef: textSchema, catalog.ServerRef: textSchema, catalog.RemoteTool: textSchema, catalog.ComponentRef: textSchema,
-	catalog.TextMap: mapSchema, catalog.Object: mapSchema, catalog.Paths: mapSchema,
+	catalog.TextMap: mapSchema, catalog.Object: mapSchema, catalog.Paths: mapSchema, catalog.Assignments: mapSchema,
 	catalog.TextList: listSchema, catalog.ToolRefs: listSchema,
 	catalog.Number:      `{"type": ["number", "null"]}`,
 	catalog.Switch:      `{"type": ["boolean", "string", "null"], "pattern": "^(true|false|yes|no|on|off)$"}`,
@@ -113,6 +113,7 @@ var kindSchemas = map[catalog.Kind]string{
 	catalog.ToolList:    `{"type": ["array", "null"], "items": {"$ref": "#/definitions/tool"}}`,
 	catalog.Examples:    `{"type": ["array", "null"], "items": {"$ref": "#/definitions/example"}}`,
 	catalog.Destination: `{"type": ["string", "number", "object"]}`,
+	catalog.Group:       `{"type": ["object", "null"], "additionalProperties": false, "patternProperties": {"^(x-|_)": {}}}`,
 	catalog.Message:     `{"type": ["object", "null"]}`,
 }
 
@@ -128,7 +129,7 @@ func fieldSchema(field catalog.Field) *document.Node {
 		schema = schema.With("default", jsonOf(field.Default))
 	}
 	if field.Parts != nil {
-		schema = schema.With("properties", objectSchema(field.Parts).Get("properties"))
+		schema.Fields = append(schema.Fields, objectSchema(field.Parts).Fields...)
 	}
 	return schema
 }

@@ -51,21 +51,62 @@ func LoadVariable(l *loader.Loader, source *document.Node) graph.Variable {
 		Name:        loader.VariableName(l.Required(source, "name", "a variable")),
 		Type:        cmp.Or(l.OneOf(source, "type", "string", "enum", "boolean", "number", "integer"), "string"),
 		Description: template.New(description),
-		Choices:     l.Texts(source, "choices"),
 		Examples:    l.Texts(source, "examples"),
 		Required:    required,
 	}
-	if variable.Type == "enum" && len(variable.Choices) == 0 {
+	variable.Choices, variable.ChoicesFrom = loadChoices(l, source)
+	if variable.ChoicesFrom != nil {
+		variable.Type = "enum"
+	} else if variable.Type == "enum" && len(variable.Choices) == 0 {
 		l.Warnf(source.Pos, "missing-field", "enum %q has no choices, so it takes any text", variable.Name)
 		variable.Type = "string"
 	}
 	return variable
 }
 
+// loadChoices reads a list, or the template that is to give one.
+func loadChoices(l *loader.Loader, source *document.Node) (fixed []string, from *template.Template) {
+	if given := source.Get("choices"); given != nil && given.Kind == document.String && len(template.New(given.Text).Names()) > 0 {
+		return nil, template.New(strings.TrimSpace(given.Text))
+	}
+	fixed = l.Texts(source, "choices")
+	if len(fixed) == 1 && len(template.New(fixed[0]).Names()) > 0 {
+		l.Warnf(source.Get("choices").Pos, "ignored", "a template in a list of choices is not filled in; write choices: %q", fixed[0])
+	}
+	return fixed, nil
+}
+
+// variables returns those to extract, with the choices that they have now.
+func (a Action) variables() []graph.Variable {
+	all := slices.Clone(a.Tool.Variables)
+	for i, variable := range all {
+		if variable.ChoicesFrom == nil {
+			continue
+		}
+		if list, complete := variable.ChoicesFrom.Fill(a.Vars.Shown); complete {
+			all[i].Choices = slices.Concat(variable.Choices, distinct(document.ItemsIn(list)))
+		}
+	}
+	return all
+}
+
+// distinct is for a schema, whose enum may not repeat a value.
+func distinct(items []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(items, func(item string) bool {
+		repeated := seen[item]
+		seen[item] = true
+		return repeated
+	})
+}
+
 // extractionSchema requires as little as it can: a model that must give a value invents one.
 func (a Action) extractionSchema() json.RawMessage {
 	properties, required := document.Object(), document.ListOf()
-	for _, variable := range a.Tool.Variables {
+	for _, variable := range a.variables() {
+		if variable.Type == "enum" && len(variable.Choices) == 0 {
+			continue // its list is empty, so nothing would fit
+		}
 		// Left unset, it would pass the author's test of != "".
 		_, set := a.Vars.Lookup(variable.Name)
 		orBlank := variable.BlankTested && !set
@@ -124,7 +165,7 @@ func (a Action) propertyOf(variable graph.Variable, orBlank bool) *document.Node
 // Extracted returns the values that fit their variables, and the names of those that
 // do not. A value that is absent or null was not found. "" is stored, as on Retell.
 func (a Action) Extracted(given *document.Node) (values []document.Field, misfits []string) {
-	for _, variable := range a.Tool.Variables {
+	for _, variable := range a.variables() {
 		value := given.Get(variable.Name)
 		if value == nil {
 			continue
@@ -156,7 +197,7 @@ func fit(variable graph.Variable, text string) (string, bool) {
 		return wholeNumber.ReplaceAllString(text, "$1"), wholeNumber.MatchString(text)
 	case variable.Type == "boolean":
 		choices = booleans
-	case variable.Type != "enum" || len(choices) == 0 || slices.Contains(choices, text):
+	case variable.Type != "enum" || slices.Contains(choices, text):
 		return text, true
 	}
 	if index := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, text) }); index >= 0 {

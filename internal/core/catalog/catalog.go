@@ -59,7 +59,7 @@ type NodeType struct {
 	NotInRetell string `json:"-"`
 	// Tool is the type of the tool that it calls, if that is always the same.
 	Tool string `json:"-"`
-	// Fields are those that it has beside every node's.
+	// Fields are its own, and then [CommonFields].
 	Fields Fields `json:"fields,omitempty"`
 	// Slots are the single edges that suit it. It may use [CommonSlots] too.
 	Slots []Slot `json:"slots,omitempty"`
@@ -146,6 +146,9 @@ func Tools() (types []*ToolType) {
 }
 
 func (t *NodeType) String() string { return t.Name }
+
+// OwnFields returns the fields that not every type has.
+func (t *NodeType) OwnFields() Fields { return t.Fields[:len(t.Fields)-len(CommonFields)] }
 
 // Keys returns the keys of the type's fields, and of the slots that are its own.
 func (t *NodeType) Keys() []string {

@@ -42,6 +42,9 @@ const (
 	Examples    Kind = "examples"
 	Destination Kind = "destination"
 	Message     Kind = "message"
+	// Assignments give variables their values, and a Group has only its Parts.
+	Assignments Kind = "assignments"
+	Group       Kind = "group"
 )
 
 // A Field describes one key of a node or a tool.
@@ -61,13 +64,26 @@ type Field struct {
 	Choices []string `json:"choices,omitempty"`
 	// Required is the loader's error where the field is absent.
 	Required string `json:"-"`
-	// Parts are the fields of a Destination or a Message.
-	Parts Fields `json:"-"`
+	// Parts are the fields of a Destination, a Message or a Group.
+	Parts Fields `json:"parts,omitempty"`
 	// RetellNeeds is what convert writes for Retell where the field is absent.
 	RetellNeeds json.RawMessage `json:"retellNeeds,omitempty"`
 	// NotInRetell is convert's advice for a field that Retell lacks here.
 	NotInRetell string `json:"-"`
 }
+
+// The fields that every type of node has.
+var (
+	Set = Field{
+		Key: "set", Kind: Assignments, Label: "Set on entry", Help: "Variables to set on entry: each name, and a template.",
+		NotInRetell: "set them in a code node",
+	}
+	Compute = Field{
+		Key: "compute", Kind: Assignments, Label: "Compute on entry", Help: "Variables to set on entry: each name, and an expression such as (tries ?? 0) + 1.",
+		NotInRetell: "work them out in a code node",
+	}
+	CommonFields = Fields{Set, Compute}
+)
 
 // Require returns the field as one that must be given.
 func (f Field) Require(problem string) Field {

@@ -4,15 +4,17 @@ import "slices"
 
 // The kinds of edge that can stand in a slot, as transcripts spell them.
 const (
-	EdgeElse    = "else"
-	EdgeNext    = "next"
-	EdgeAlways  = "always"
-	EdgeSuccess = "success"
-	EdgeError   = "on_error"
+	EdgeElse      = "else"
+	EdgeNext      = "next"
+	EdgeAlways    = "always"
+	EdgeSuccess   = "success"
+	EdgeError     = "on_error"
+	EdgeSilence   = "on_silence"
+	EdgeVoicemail = "on_voicemail"
 )
 
 // SlotKinds has them in the order that files list them.
-var SlotKinds = []string{EdgeElse, EdgeNext, EdgeAlways, EdgeSuccess, EdgeError}
+var SlotKinds = []string{EdgeElse, EdgeNext, EdgeAlways, EdgeSuccess, EdgeError, EdgeSilence, EdgeVoicemail}
 
 // A Presence says whether Retell has a slot on a type of node.
 type Presence uint8

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/callflow/callflow/internal/core/document"
 )
 
 // A test is a compiled term that holds or does not, and an expression one that has a value.
@@ -81,6 +83,8 @@ func testOf(t *Term) test {
 		return textTest(t)
 	case "matches":
 		return patternTest(t)
+	case In:
+		return membershipTest(t)
 	case "exists":
 		subject := expressionOf(t.Args[0])
 		return func(scope Scope) bool { return subject(scope).set }
@@ -137,6 +141,22 @@ func textTest(t *Term) test {
 	return func(scope Scope) bool {
 		a, b := left(scope), right(scope)
 		return a.set && b.set && holds(a.text, b.text)
+	}
+}
+
+// membershipTest compares each item as == would.
+func membershipTest(t *Term) test {
+	wanted, list := expressionOf(t.Args[0]), expressionOf(t.Args[1])
+	numeric := typeOf(t.Args[0]) == typeNumber
+	return func(scope Scope) bool {
+		value := wanted(scope)
+		return value.set && slices.ContainsFunc(document.ItemsIn(list(scope).text), func(item string) bool {
+			if numeric {
+				order, comparable := compareNumbers(value.text, item)
+				return comparable && order == 0
+			}
+			return item == value.text
+		})
 	}
 }
 
@@ -212,7 +232,7 @@ func rounded(number float64) operand {
 	if math.IsNaN(number) || math.IsInf(number, 0) {
 		return operand{}
 	}
-	return operand{strconv.FormatFloat(number, 'g', exactDigits, 64), true}
+	return operand{withoutExponent(strconv.FormatFloat(number, 'g', exactDigits, 64)), true}
 }
 
 func fallback(t *Term) expression {

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/callflow/callflow/internal/core/document"
 )
 
 // A function takes one value. An unset value gives an unset result.
@@ -29,7 +31,13 @@ var functions = map[string]function{
 
 func unchanged(text string) string { return text }
 
-func length(text string) string { return strconv.Itoa(utf8.RuneCountInString(text)) }
+// length counts the items of a list, and the characters of any other text.
+func length(text string) string {
+	if list := document.ListIn(text); list != nil {
+		return strconv.Itoa(len(list.Items))
+	}
+	return strconv.Itoa(utf8.RuneCountInString(text))
+}
 
 func onText(yields valueType, change func(string) string) function {
 	return function{yields, func(text string) operand { return operand{change(text), true} }}

@@ -9,8 +9,8 @@ import (
 type Term struct {
 	// Op is one of the constants below, or else an operator or function of
 	// `when` as it is spelt: == != < <= > >= contains startsWith endsWith
-	// matches + - * / % ?? ?: exists lower len and so on. A test with "in" comes
-	// as the comparisons that it stands for, and -x as 0 - x.
+	// matches + - * / % ?? ?: exists lower len and so on. A test with "in" and a
+	// written list comes as the comparisons that it stands for, and -x as 0 - x.
 	Op   string
 	Text string
 	Args []*Term
@@ -22,6 +22,8 @@ const (
 	All = "&&"
 	Any = "||"
 	Not = "!"
+	// In looks for its first Arg in the list that its second, a Variable, holds.
+	In = "in"
 
 	// Variable has its name in Text. As a test, it holds when its value is "true".
 	Variable = "variable"

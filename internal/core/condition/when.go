@@ -29,6 +29,14 @@ const (
 // expr-lang parses it, but its virtual machine does not run it: that refuses to
 // compare text with a number, and every variable here is text.
 func NewWhen(source string) (*Condition, error) {
+	term, err := parse(source, (*whenParser).test)
+	if err != nil {
+		return nil, err
+	}
+	return newCondition(strings.TrimSpace(source), term), nil
+}
+
+func parse(source string, read func(*whenParser, ast.Node) *Term) (*Term, error) {
 	if len(source) > maxWhenLength {
 		return nil, fmt.Errorf("it is longer than the limit of %d characters", maxWhenLength)
 	}
@@ -40,11 +48,8 @@ func NewWhen(source string) (*Condition, error) {
 		return nil, explainSyntax(source, err)
 	}
 	var p whenParser
-	term := p.test(tree.Node)
-	if p.err != nil {
-		return nil, p.err
-	}
-	return newCondition(strings.TrimSpace(source), term), nil
+	term := read(&p, tree.Node)
+	return term, p.err
 }
 
 func bracketDepth(source string) (deepest int) {
@@ -131,7 +136,7 @@ func (p *whenParser) term(node ast.Node) *Term {
 	case *ast.CallNode:
 		return p.call(node.Callee.String(), node.Arguments)
 	case *ast.MemberNode:
-		return p.fail("variables are text and have no fields; write vars[%q] for a name with a dot, or store the field with response_variables", node.String())
+		return p.fail("variables are text and have no fields; write vars[%q], which reads as a template does", node.String())
 	default:
 		return p.fail("%s cannot be used in a condition", node)
 	}
@@ -191,9 +196,12 @@ func (p *whenParser) membership(item, collection ast.Node) *Term {
 		below := operation("<=", p.term(item), p.term(span.Right))
 		return operation(All, above, below)
 	}
+	if name, ok := variableName(collection); ok {
+		return operation(In, p.term(item), &Term{Op: Variable, Text: name})
+	}
 	list, ok := collection.(*ast.ArrayNode)
 	if !ok || len(list.Nodes) == 0 {
-		return p.fail(`"in" needs a list such as ["a", "b"] or a range such as 1..5; use "contains" for text`)
+		return p.fail(`"in" needs a list such as ["a", "b"], a variable that holds one, or a range such as 1..5; use "contains" for text`)
 	}
 	either := operation(Any)
 	for _, member := range list.Nodes {

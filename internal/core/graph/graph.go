@@ -69,15 +69,18 @@ type Graph struct {
 	HoldAfter   time.Duration
 	// LateFillers has a fixed filler wait for its tool's arguments, as in records of format 1.
 	LateFillers bool
-	Zone        string
-	UserStarts  bool
+	// RoutesOnSilence: some node has on_silence or wait_until_heard.
+	RoutesOnSilence bool
+	UserStarts      bool
 	// BeginAfter is the silence after which the agent opens although the user
 	// should; zero waits for ever.
 	BeginAfter  time.Duration
 	MaxSilence  time.Duration
 	MaxDuration time.Duration
 	Keypad      Keypad
-	Report      Report
+	// Voicemail is what to leave on a machine before hanging up, which may be no words. Nil goes on with the call.
+	Voicemail *Line
+	Report    Report
 }
 
 // HasKnowledge reports whether any node has a knowledge base.
@@ -85,18 +88,18 @@ func (g *Graph) HasKnowledge() bool {
 	return slices.ContainsFunc(g.Nodes, func(node *Node) bool { return len(node.Knowledge) > 0 })
 }
 
+// HasEdgeOnVoicemail reports whether any node has on_voicemail.
+func (g *Graph) HasEdgeOnVoicemail() bool {
+	return slices.ContainsFunc(g.Nodes, func(node *Node) bool { return node.OnVoicemail != nil })
+}
+
+// HeedsVoicemail reports whether the report of a machine can change a call.
+func (g *Graph) HeedsVoicemail() bool { return g.Voicemail != nil || g.HasEdgeOnVoicemail() }
+
 // A StyleRule is one sentence of every prompt. A Spoken one is left out of written conversations.
 type StyleRule struct {
 	Text   string
 	Spoken bool
-}
-
-// Keypad says when key presses make a turn. With no Timeout, each input does.
-type Keypad struct {
-	Off        bool
-	DigitLimit int
-	Terminator string
-	Timeout    time.Duration
 }
 
 // A Node is one step of a flow.
@@ -128,7 +131,12 @@ type Node struct {
 	// Edges are the wired equation, when and prompt edges, in order.
 	Edges []*Edge
 	// The single edges; nil where absent or unwired.
-	Else, Next, Always, OnError, OnSuccess *Edge
+	Else, Next, Always, OnError, OnSuccess, OnSilence, OnVoicemail *Edge
+	// WaitUntilHeard holds Next back until the line has played out.
+	WaitUntilHeard bool
+	// Assignments are made on entry, in order.
+	Assignments []Assignment
+	Collect     *Collect
 	// Inward leads from a component node to the component's start node, and
 	// Outward from an end node inside it back to the component node.
 	Inward, Outward *Edge
@@ -188,6 +196,10 @@ func (n *Node) Slot(kind string) **Edge {
 		return &n.Always
 	case EdgeSuccess:
 		return &n.OnSuccess
+	case EdgeSilence:
+		return &n.OnSilence
+	case EdgeVoicemail:
+		return &n.OnVoicemail
 	default:
 		return &n.OnError
 	}
@@ -197,7 +209,7 @@ func (n *Node) Slot(kind string) **Edge {
 // conditions included.
 func (n *Node) Exits() []*Edge {
 	exits := append([]*Edge(nil), n.Edges...)
-	for _, edge := range []*Edge{n.Else, n.Next, n.Always, n.OnError, n.OnSuccess} {
+	for _, edge := range []*Edge{n.Else, n.Next, n.Always, n.OnError, n.OnSuccess, n.OnSilence, n.OnVoicemail} {
 		if edge != nil {
 			exits = append(exits, edge)
 		}
@@ -300,20 +312,26 @@ type Speech struct {
 
 // The kinds of edge, as transcripts spell them.
 const (
-	EdgeStart    = "start"
-	EdgeEquation = "equation"
-	EdgeWhen     = "when"
-	EdgePrompt   = "prompt"
-	EdgeElse     = catalog.EdgeElse
-	EdgeNext     = catalog.EdgeNext
-	EdgeAlways   = catalog.EdgeAlways
-	EdgeError    = catalog.EdgeError
-	EdgeSuccess  = catalog.EdgeSuccess
-	EdgeGlobal   = "global"
-	EdgeBack     = "back"
-	EdgeInward   = "component"
-	EdgeOutward  = "return"
+	EdgeStart     = "start"
+	EdgeEquation  = "equation"
+	EdgeWhen      = "when"
+	EdgePrompt    = "prompt"
+	EdgeElse      = catalog.EdgeElse
+	EdgeNext      = catalog.EdgeNext
+	EdgeAlways    = catalog.EdgeAlways
+	EdgeError     = catalog.EdgeError
+	EdgeSuccess   = catalog.EdgeSuccess
+	EdgeSilence   = catalog.EdgeSilence
+	EdgeVoicemail = catalog.EdgeVoicemail
+	EdgeGlobal    = "global"
+	EdgeBack      = "back"
+	EdgeInward    = "component"
+	EdgeOutward   = "return"
 )
+
+// Enters reports whether an edge of this kind begins a node afresh. A call that comes
+// back from a global node or a component only goes on where it was.
+func Enters(kind string) bool { return kind != EdgeBack && kind != EdgeOutward }
 
 // An EdgeInfo describes an edge to the outside. It has the fields of interpreter.Edge.
 type EdgeInfo struct {
@@ -356,5 +374,6 @@ var (
 	}
 	AgentFields = slices.Concat([]string{
 		"timezone", "language", "handbook_config", "end_call_after_silence_ms", "max_call_duration_ms", "allow_user_dtmf", "user_dtmf_options",
+		"voicemail_option", "enable_voicemail_detection", "voicemail_message",
 	}, SpeechFields, ReportFields)
 )

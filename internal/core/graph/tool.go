@@ -87,6 +87,8 @@ type Variable struct {
 	Name, Type  string
 	Description *template.Template
 	Choices     []string
+	// ChoicesFrom, in place of Choices, gives a list as the call goes.
+	ChoicesFrom *template.Template
 	Examples    []string
 	Required    bool
 	// BlankTested: a condition compares it with "", so its author expects that for a value that was not found.

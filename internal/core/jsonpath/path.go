@@ -17,11 +17,15 @@ import (
 
 const maxPathLength = 1000
 
+// ListMark ends a path that gives a list however many items match.
+const ListMark = "[]"
+
 // A Path picks a value out of a tool's result.
 type Path struct {
 	source string
 	steps  []string // keys and indexes; which one a step is depends on the data
 	query  jp.Expr  // instead of steps, for wildcards, slices and filters
+	asList bool
 }
 
 var (
@@ -31,9 +35,9 @@ var (
 )
 
 // New compiles a path: status, $.status, items[0].id, items.0.id,
-// ["odd key"], or any other JSONPath.
+// ["odd key"], or any other JSONPath. One that ends in [] always gives a list.
 func New(source string) (*Path, error) {
-	text := strings.TrimSpace(source)
+	text, asList := strings.CutSuffix(strings.TrimSpace(source), ListMark)
 	switch {
 	case text == "":
 		return nil, errors.New("the path is empty; use $ for the whole result")
@@ -44,7 +48,7 @@ func New(source string) (*Path, error) {
 	case text[0] != '[' && text[0] != '.':
 		text = "." + text
 	}
-	path := &Path{source: source}
+	path := &Path{source: source, asList: asList}
 	for rest := text; rest != ""; {
 		step := pathStep.FindStringSubmatch(rest)
 		if step == nil {
@@ -52,7 +56,7 @@ func New(source string) (*Path, error) {
 			if err != nil {
 				return nil, fmt.Errorf("%q is not a path such as status or items[0].id: %w", source, err)
 			}
-			return &Path{source: source, query: query}, nil
+			return &Path{source: source, query: query, asList: asList}, nil
 		}
 		path.steps = append(path.steps, strings.Join(step[1:], ""))
 		rest = rest[len(step[0]):]
@@ -77,26 +81,36 @@ func (p *Path) String() string { return p.source }
 // Steps returns the keys and indexes of a path without wildcards or filters.
 func (p *Path) Steps() (steps []string, plain bool) { return slices.Clone(p.steps), p.query == nil }
 
+// AsList reports whether the path ends in [ListMark].
+func (p *Path) AsList() bool { return p.asList }
+
 // Find returns the value at the path, or nil if that is missing or null.
 // Several matches come as a list, in the order of the document.
-func (p *Path) Find(root *document.Node) *document.Node {
-	if p.query != nil && root != nil {
-		return p.search(root)
-	}
-	if found := walk(root, p.steps); found != nil {
-		return found
-	}
-	return root.Get(p.source) // a key that itself holds a dot
-}
+func (p *Path) Find(root *document.Node) *document.Node { return p.FindFirst([]*document.Node{root}) }
 
-// FindFirst returns the value in the first of the roots that has one.
+// FindFirst returns the value in the first of the roots that has one. Text that is
+// no JSON has no empty list in it either, since it may well report a failure.
 func (p *Path) FindFirst(roots []*document.Node) *document.Node {
 	for _, root := range roots {
-		if found := p.Find(root); found != nil {
+		if found := p.match(root); found != nil {
 			return found
 		}
 	}
+	if p.asList && (roots[0] == nil || roots[0].Kind != document.String) {
+		return document.ListOf()
+	}
 	return nil
+}
+
+func (p *Path) match(root *document.Node) *document.Node {
+	if p.query != nil && root != nil {
+		return p.search(root)
+	}
+	found := cmp.Or(walk(root, p.steps), root.Get(p.source)) // a key may itself hold a dot
+	if p.asList && found != nil && found.Kind != document.List {
+		return document.ListOf(found)
+	}
+	return found
 }
 
 func walk(node *document.Node, steps []string) *document.Node {
@@ -146,10 +160,10 @@ func (p *Path) search(root *document.Node) (found *document.Node) {
 	slices.SortStableFunc(matches, func(a, b *document.Node) int {
 		return cmp.Or(cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Column, b.Pos.Column))
 	})
-	switch len(matches) {
-	case 0:
+	switch {
+	case len(matches) == 0:
 		return nil
-	case 1:
+	case len(matches) == 1 && !p.asList:
 		return matches[0]
 	default:
 		return &document.Node{Kind: document.List, Items: matches}

@@ -141,9 +141,14 @@ func (l *Loader) Credential(value *template.Template) {
 		declared.Credentials = append(declared.Credentials, value.Source())
 	}
 	for _, name := range names {
-		if !l.secretNames[name] {
-			l.secretNames[name] = true
-			declared.SecretNames = append(declared.SecretNames, name)
-		}
+		l.MarkSecret(template.ParseReference(name).Name)
+	}
+}
+
+// MarkSecret makes a variable secret, or a part of one such as session.token.
+func (l *Loader) MarkSecret(name string) {
+	if !l.secretNames[name] {
+		l.secretNames[name] = true
+		l.Graph.Declared.SecretNames = append(l.Graph.Declared.SecretNames, name)
 	}
 }

@@ -21,7 +21,8 @@ var (
 	structuralKeys = []string{
 		"id", "type", "name", "operator", "method", "start_speaker", "timezone", "required",
 		"mcp_id", "mcp_tool_name", "tool_id", "tool_ids", "component_id", "conversation_flow_component_id", "execution_message_type",
-		"to", "else", "next", "always", "on_error", "destination_node_id", "start_node_id", "destination_state_name", "starting_state",
+		"to", "else", "next", "always", "on_error", "on_silence", "on_voicemail", "into", "termination_key", "secrets", "not_secret",
+		"destination_node_id", "start_node_id", "destination_state_name", "starting_state",
 	}
 	templateName = regexp.MustCompile(`\{\{[^{}]*\}\}`)
 	urlPassword  = regexp.MustCompile(`^(\s*\w+://[^/:@]*:)([^/]+)(@.*)$`)
@@ -73,6 +74,8 @@ func (h flowHider) value(node *document.Node, owner, key string, data bool) *doc
 func (h flowHider) scalar(node *document.Node, owner, key string, data bool) *document.Node {
 	text := node.Text
 	switch {
+	case owner == "set" && h.isSecret(key):
+		return h.constant(node)
 	case node.Kind < document.Number || !data && (node.Kind == document.Number || slices.Contains(structuralKeys, key)):
 		return node
 	case owner == "default_dynamic_variables" && h.isSecret(key):
@@ -80,7 +83,7 @@ func (h flowHider) scalar(node *document.Node, owner, key string, data bool) *do
 	case holdsCredential(owner, key) && !strings.Contains(text, "{{"):
 		// Also in a part that no call runs, such as a component that is not used.
 		text = h.Value(text)
-	case !data && key == "when":
+	case !data && (key == "when" || owner == "compute"):
 		text = h.when(text)
 	case !data && strings.HasSuffix(key, "url"):
 		text = h.url(text)

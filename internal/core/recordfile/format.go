@@ -6,10 +6,13 @@ import "encoding/json"
 
 // Version is the newest format. A change to the types in this file, or to the JSON
 // of an input or an event, needs a new one and a fixture.
-const Version = 3
+const Version = 4
 
-// VersionWithoutRetrieval is written where it can hold the call, so that more readers take it.
-const VersionWithoutRetrieval = 2
+// The oldest format that can hold a call is written, so that more readers take it.
+const (
+	VersionWithoutRetrieval = 2
+	VersionWithoutVoicemail = 3
+)
 
 // MaxBytes bounds a record, for the writer and the reader alike.
 const MaxBytes = 256 << 20

@@ -116,6 +116,17 @@ func (t *Template) Render(lookup func(name string) (string, bool)) string {
 	return render(t.parts, lookup)
 }
 
+// Fill is Render that also reports whether every placeholder had a value.
+func (t *Template) Fill(lookup func(name string) (string, bool)) (text string, complete bool) {
+	complete = true
+	text = t.Render(func(name string) (string, bool) {
+		value, set := lookup(name)
+		complete = complete && set
+		return value, set
+	})
+	return text, complete
+}
+
 // AsName returns the variable that the template stands for: the one that it
 // reads, if it is a single placeholder, and otherwise the one that its text names.
 func (t *Template) AsName(lookup func(name string) (string, bool)) string {

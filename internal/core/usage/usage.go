@@ -3,13 +3,11 @@ package usage
 
 import (
 	"slices"
-	"time"
 
 	"github.com/callflow/callflow/internal/core/condition"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/core/template"
-	"github.com/callflow/callflow/internal/core/variables"
 )
 
 // Use says what a variable is read for.
@@ -20,6 +18,7 @@ const (
 	Spoken    Use = iota // in a static sentence
 	Prompted             // in an instruction to the model
 	Tested               // in a condition
+	Assigned             // in a node's set or compute: its variable is left unset without it
 	Needed               // in arguments or a URL: the tool fails without it
 	Mentioned            // anywhere else
 )
@@ -27,11 +26,18 @@ const (
 // A Read is one place where a flow reads a variable.
 type Read struct {
 	Name string
-	Use  Use
+	// Placeholder is how it was written, with any path and filters.
+	Placeholder string
+	Use         Use
 	// Node is nil for the flow's own text. Edge is set for a condition.
 	Node   *graph.Node
 	Edge   *graph.Edge
 	Source *document.Node
+}
+
+// HasDefault reports whether the placeholder has a value although its variable is unset.
+func (r Read) HasDefault() bool {
+	return !template.IsPlain(r.Placeholder) && template.ParseReference(r.Placeholder).HasDefault()
 }
 
 // Reads returns where a flow reads variables.
@@ -41,8 +47,14 @@ func Reads(g *graph.Graph) []Read {
 	r.template(g.ModelErrorLine, Mentioned, g.Source)
 	r.template(g.HoldingLine, Mentioned, g.Source)
 	r.template(g.Greeting, Mentioned, g.Source)
+	if g.Voicemail != nil {
+		r.template(g.Voicemail.Text, Mentioned, g.Agent)
+	}
 	for _, node := range g.Nodes {
 		r.node = node
+		for _, assignment := range node.Assignments {
+			r.assignment(assignment)
+		}
 		r.line(node.Instruction, node.Source)
 		for _, tool := range node.AllTools() {
 			r.tool(tool)
@@ -51,10 +63,27 @@ func Reads(g *graph.Graph) []Read {
 			r.edge(edge)
 		}
 	}
+	if slices.ContainsFunc(r.reads, func(read Read) bool { return !template.IsPlain(read.Name) }) {
+		known := KnownIn(g, r.reads)
+		for i, read := range r.reads {
+			r.reads[i].Name = known.Behind(read.Placeholder)
+		}
+	}
 	return r.reads
 }
 
-// ReadsOf returns where one tool reads variables.
+// PlaceholdersOf returns what an assignment reads, each once.
+func PlaceholdersOf(assignment graph.Assignment) (placeholders []string) {
+	r := &reader{}
+	r.assignment(assignment)
+	for _, read := range r.reads {
+		placeholders = append(placeholders, read.Placeholder)
+	}
+	slices.Sort(placeholders)
+	return slices.Compact(placeholders)
+}
+
+// ReadsOf returns where one tool reads variables. Each name is as it was written.
 func ReadsOf(tool *graph.Tool) []Read {
 	r := &reader{node: &graph.Node{}}
 	r.tool(tool)
@@ -64,20 +93,12 @@ func ReadsOf(tool *graph.Tool) []Read {
 // Inputs returns the first read of each variable that only the host can set:
 // no node does, and it has no default.
 func Inputs(g *graph.Graph) (inputs []Read) {
-	settled := map[string]bool{}
-	for name := range g.Declared.Defaults {
-		settled[name] = true
-	}
-	for _, node := range append([]*graph.Node{BeforeCall(g)}, g.Nodes...) {
-		for _, name := range Writes(node) {
-			settled[name] = true
-		}
-	}
+	settled := settledIn(g)
 	for _, read := range Reads(g) {
-		if !settled[read.Name] && !System(read.Name) {
+		if !settled[read.Name] && !System(read.Name) && !read.HasDefault() {
 			inputs = append(inputs, read)
+			settled[read.Name] = true
 		}
-		settled[read.Name] = true
 	}
 	return inputs
 }
@@ -89,7 +110,7 @@ type reader struct {
 
 func (r *reader) template(text *template.Template, use Use, source *document.Node) {
 	for _, name := range text.Names() {
-		r.reads = append(r.reads, Read{Name: name, Use: use, Node: r.node, Source: source})
+		r.reads = append(r.reads, Read{Name: name, Placeholder: name, Use: use, Node: r.node, Source: source})
 	}
 }
 
@@ -110,6 +131,31 @@ func (r *reader) json(value *graph.JSON, use Use) {
 	}
 }
 
+func (r *reader) assignment(assignment graph.Assignment) {
+	r.json(assignment.Template, Assigned)
+	if assignment.Expression == nil {
+		return
+	}
+	term := assignment.Expression.Term()
+	for _, name := range NamesIn(term) {
+		use := Assigned
+		if AllowsUnset(term, name) {
+			use = Mentioned
+		}
+		r.reads = append(r.reads, Read{Name: name, Placeholder: name, Use: use, Node: r.node, Source: assignment.Source})
+	}
+}
+
+// AllowsUnset reports whether a condition or an expression reckons with a variable that has no value.
+func AllowsUnset(test *condition.Term, name string) (allows bool) {
+	test.Walk(func(t *condition.Term) {
+		about := slices.ContainsFunc(t.Args, func(arg *condition.Term) bool { return arg.Op == condition.Variable && arg.Text == name })
+		withNil := slices.ContainsFunc(t.Args, func(arg *condition.Term) bool { return arg.Op == condition.Nil })
+		allows = allows || about && (withNil || t.Op == "exists" || t.Op == "??" || t.Op == condition.Equation && len(t.Args) == 1)
+	})
+	return allows
+}
+
 func (r *reader) tool(tool *graph.Tool) {
 	source := r.node.Source
 	if tool != r.node.Action {
@@ -125,6 +171,7 @@ func (r *reader) tool(tool *graph.Tool) {
 	r.json(tool.Settings, Mentioned)
 	for _, variable := range tool.Variables {
 		r.template(variable.Description, Mentioned, tool.Source)
+		r.template(variable.ChoicesFrom, Prompted, tool.Source)
 	}
 	if server := tool.Server; server != nil {
 		r.template(server.URL, Needed, server.Source)
@@ -139,7 +186,7 @@ func (r *reader) edge(edge *graph.Edge) {
 	r.json(edge.Parameters, Mentioned)
 	if edge.Test != nil {
 		for _, name := range NamesIn(edge.Test.Term()) {
-			r.reads = append(r.reads, Read{name, Tested, r.node, edge, edge.Source})
+			r.reads = append(r.reads, Read{Name: name, Placeholder: name, Use: Tested, Node: r.node, Edge: edge, Source: edge.Source})
 		}
 	}
 }
@@ -159,8 +206,11 @@ func BeforeCall(g *graph.Graph) *graph.Node {
 	return &graph.Node{Tools: graph.ToolsIn(g.Report.Before)}
 }
 
-// Writes returns the variables that a node's tools and edges can set.
+// Writes returns the variables that a node, its tools and its edges can set.
 func Writes(node *graph.Node) (names []string) {
+	for _, assignment := range node.Assignments {
+		names = append(names, assignment.Name)
+	}
 	for _, tool := range node.AllTools() {
 		for _, variable := range tool.Variables {
 			names = append(names, variable.Name)
@@ -186,29 +236,4 @@ func ParametersIn(edge *graph.Edge) []document.Field {
 		return nil
 	}
 	return edge.Parameters.Root.Get("properties").Fields
-}
-
-// The session's variables that follow what happens in the call.
-const (
-	LastUserMessage = "last_user_message"
-	ToolError       = "tool_error"
-)
-
-var (
-	placeNames = []string{"current_node", "previous_node", "current_agent_state", "previous_agent_state"}
-	callNames  = []string{"session_type", "call_type", "call_id", "chat_id"}
-)
-
-// System reports whether the session itself gives a variable its value.
-func System(name string) bool {
-	return name == LastUserMessage || name == ToolError || TellsTime(name) || NamesPlace(name) || slices.Contains(callNames, name)
-}
-
-// NamesPlace reports whether a variable holds the name of a node that the call is or was at.
-func NamesPlace(name string) bool { return slices.Contains(placeNames, name) }
-
-// TellsTime reports whether a variable follows the clock.
-func TellsTime(name string) bool {
-	_, clock := variables.Clock(name, time.Time{}, "UTC")
-	return clock || name == "session_duration" || name == "session_duration_ms"
 }

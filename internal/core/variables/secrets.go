@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/callflow/callflow/internal/core/mask"
+	"github.com/callflow/callflow/internal/core/template"
 )
 
 // Mask stands for a secret in all output.
@@ -48,29 +49,88 @@ func Authenticates(name string) bool {
 	return secretWord.MatchString(words) || authWord.MatchString(words) && !strings.Contains(words, "idempotency")
 }
 
-// Secret reports whether a variable's value must stay out of all output.
-func (v *Vars) Secret(name string) bool {
-	return slices.Contains(v.Marked, name) || slices.Contains(v.declared.SecretNames, name) || SecretByName(name)
+// Secret reports whether the flow, or else its name, makes a variable secret.
+func (d *Declared) Secret(name string) bool {
+	return slices.Contains(d.SecretNames, name) || SecretByName(name) && !slices.Contains(d.NotSecret, name)
 }
 
-// Shown returns a variable's value as output may show it.
+// Secret reports whether the value of a variable, or of a placeholder, must stay out of all output.
+func (v *Vars) Secret(name string) bool {
+	if template.IsPlain(name) {
+		return v.secretName(name)
+	}
+	reference := template.ParseReference(name)
+	return v.secretName(reference.Name) || v.secretName(reference.Root) || slices.Contains(v.Marked, name)
+}
+
+func (v *Vars) secretName(name string) bool {
+	return slices.Contains(v.Marked, name) || v.declared.Secret(name)
+}
+
+// FiltersSecret reports whether a placeholder's filters are given text with a secret in it, which they may respell.
+func (v *Vars) FiltersSecret(placeholder string) bool {
+	if !strings.Contains(placeholder, "|") {
+		return false
+	}
+	value, _ := template.ParseReference(placeholder).Pick(v.named)
+	return v.Redact(value) != value
+}
+
+// Inherit makes a variable secret because its value is made from one, unless the flow says that it is not.
+func (v *Vars) Inherit(name string) {
+	if !v.Secret(name) && !slices.Contains(v.declared.NotSecret, name) {
+		v.Marked = append(slices.Clip(v.Marked), name)
+	}
+}
+
+// Shown returns the value of a variable, or of a placeholder, as output may show it.
 func (v *Vars) Shown(name string) (string, bool) {
 	value, set := v.Lookup(name)
-	if set && v.Secret(name) {
+	switch {
+	case set && v.Secret(name):
 		return Mask, true
+	case set && v.FiltersSecret(name):
+		value, _ = template.ParseReference(name).Pick(v.named)
 	}
 	return v.Redact(value), set
 }
 
+// Parts returns the secrets that are part of a variable's JSON, such as session.token.
+func (v *Vars) Parts() (values []string) {
+	for _, name := range v.declared.SecretNames {
+		if template.IsPlain(name) {
+			continue
+		}
+		if value, set := template.ParseReference(name).Pick(v.named); set {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+func (d *Declared) hasSecretPart(name string) bool {
+	return slices.ContainsFunc(d.SecretNames, func(secret string) bool {
+		return !template.IsPlain(secret) && template.ParseReference(secret).Root == name
+	})
+}
+
 // retire keeps masking a secret's old value once the variable has changed.
 func (v *Vars) retire(name, old string) {
-	if !v.Secret(name) {
+	var olds []string
+	switch {
+	case v.Secret(name):
+		olds = append(v.Parts(), old)
+	case v.declared.hasSecretPart(name):
+		olds = v.Parts()
+	default:
 		return
 	}
 	v.masker = nil
-	if old != "" && !slices.Contains(v.Retired, old) {
-		kept := v.Retired[max(0, len(v.Retired)+1-maxRetired):]
-		v.Retired = append(slices.Clip(kept), old)
+	for _, value := range olds {
+		if value != "" && !slices.Contains(v.Retired, value) {
+			kept := v.Retired[max(0, len(v.Retired)+1-maxRetired):]
+			v.Retired = append(slices.Clip(kept), value)
+		}
 	}
 }
 
@@ -102,7 +162,7 @@ type masker struct{ values, secrets, quoted []string }
 var noSecrets = &masker{}
 
 func (v *Vars) newMasker() *masker {
-	values := slices.Concat(v.declared.Credentials, v.Retired)
+	values := slices.Concat(v.declared.Credentials, v.Retired, v.Parts())
 	for _, layer := range [...]map[string]string{v.declared.Defaults, v.Host, v.Overrides} {
 		for name, value := range layer {
 			if v.Secret(name) {

@@ -16,6 +16,10 @@ type Declared struct {
 	Fixed []string
 	// SecretNames are secret although their names may not say so.
 	SecretNames []string
+	// NotSecret are not secret by their names alone.
+	NotSecret []string
+	// Language and Zone are those of the agent.
+	Language, Zone string
 	// Credentials are secret values written into the flow itself.
 	Credentials []string
 }
@@ -33,7 +37,7 @@ type Vars struct {
 	Host      map[string]string `json:"host,omitempty"`
 	Collected map[string]Value  `json:"collected,omitempty"`
 	Overrides map[string]string `json:"overrides,omitempty"`
-	// Marked are the names that the host has marked as secret.
+	// Marked are the names that the host has marked as secret, and those that were set from a secret.
 	Marked []string `json:"marked,omitempty"`
 	// Retired are values that secret variables held earlier in the call.
 	Retired []string `json:"retired,omitempty"`
@@ -61,8 +65,27 @@ func (v *Vars) drop(layer map[string]string, name string) {
 	}
 }
 
-// Lookup returns a variable's real value.
+// Lookup returns the real value of a variable, or of a placeholder with a path or filters.
 func (v *Vars) Lookup(name string) (string, bool) {
+	if value, set := v.named(name); set || template.IsPlain(name) {
+		return value, set
+	}
+	return template.Resolve(name, v.named, v.locale())
+}
+
+// ZoneName returns the zone in which the call tells the time.
+func (v *Vars) ZoneName() string {
+	if chosen, _ := v.named("system_timezone"); Zone(chosen) != nil {
+		return chosen
+	}
+	return v.declared.Zone
+}
+
+func (v *Vars) locale() template.Locale {
+	return template.Locale{Language: v.declared.Language, Zone: Zone(v.ZoneName())}
+}
+
+func (v *Vars) named(name string) (string, bool) {
 	if value, set := v.Overrides[name]; set {
 		return value, true
 	}
@@ -85,12 +108,25 @@ func (v *Vars) URL(address *template.Template) (string, error) {
 
 // trusted reports whether the flow's author or the host gave the variable its
 // value, and not a caller, a model or a tool.
-func (v *Vars) trusted(name string) bool {
+func (v *Vars) trusted(placeholder string) bool {
+	name := v.behind(placeholder)
 	_, overridden := v.Overrides[name]
 	_, collected := v.Collected[name]
 	_, given := v.Host[name]
 	_, declared := v.declared.Defaults[name]
 	return overridden || !collected && (given || declared)
+}
+
+// behind returns the variable that a placeholder reads.
+func (v *Vars) behind(placeholder string) string {
+	if _, set := v.named(placeholder); set || template.IsPlain(placeholder) {
+		return placeholder
+	}
+	reference := template.ParseReference(placeholder)
+	if _, set := v.named(reference.Name); set {
+		return reference.Name
+	}
+	return reference.Root
 }
 
 // Collect stores a value that the call has found; nil drops it.

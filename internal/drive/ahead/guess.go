@@ -99,10 +99,10 @@ func valueGuesses(p Point) (all []guess) {
 }
 
 func likelyValue(variable graph.Variable) string {
-	switch variable.Type {
-	case "boolean":
+	switch {
+	case variable.Type == "boolean":
 		return "true"
-	case "enum":
+	case variable.Type == "enum" && variable.ChoicesFrom == nil:
 		return variable.Choices[0]
 	default:
 		return unknown

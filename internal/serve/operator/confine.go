@@ -98,7 +98,7 @@ func (p policy) checkEndpoint(server *graph.Server, endpoint *nodes.Endpoint, ar
 // credential, whatever its name.
 func (p policy) sendsOwnVariable(server *graph.Server) bool {
 	for _, pair := range slices.Concat(server.Headers, server.Query) {
-		for _, name := range pair.Value.Names() {
+		for _, name := range pair.Value.Variables() {
 			if _, set := p.variables[name]; set {
 				return true
 			}

@@ -66,6 +66,7 @@ func (t *trace) addTimed(events []interpreter.Event, took time.Duration) {
 var reasons = map[string]string{
 	graph.EdgeStart: "the call starts here", graph.EdgeElse: "else: no other edge matched", graph.EdgeNext: "next",
 	graph.EdgeAlways: "always, whatever was said", graph.EdgeError: "on error: the tool failed", graph.EdgeSuccess: "on success",
+	graph.EdgeSilence: "on silence: the reminders were used up", graph.EdgeVoicemail: "on voicemail: a machine answered",
 	graph.EdgeInward: "the component starts here", graph.EdgeOutward: "the component is done",
 }
 

@@ -114,17 +114,6 @@ func leadsToTransfer(node *graph.Node) bool {
 	return slices.ContainsFunc(node.AllTools(), transfers) || node.Next != nil && transfers(node.Next.Target.Action)
 }
 
-// keyPresses is how Pipecat's DTMFAggregator words the caller's keys.
-var keyPresses = regexp.MustCompile(`^(?:DTMF: ?[0-9A-D*#]+\s*)+$`)
-
-// keysIn returns the keys of a turn that holds nothing else.
-func keysIn(words string) (keys string, pressed bool) {
-	if !keyPresses.MatchString(words) {
-		return "", false
-	}
-	return strings.Join(strings.Fields(strings.ReplaceAll(words, "DTMF:", "")), ""), true
-}
-
 // field returns the text at a path of keys in JSON, or "".
 func field(data []byte, path ...string) string {
 	node, _ := document.ParseJSON(data) // nil has no keys

@@ -259,18 +259,21 @@ func (c *conversation) interruption(heard string) interpreter.Input {
 
 // inputOf returns what the caller has done: spoken, pressed keys, or nothing.
 func (c *conversation) inputOf(r request, n news) interpreter.Input {
-	keypad := graph.Of(c.agent.Flow).Keypad
-	keys, pressed := keysIn(n.words)
-	switch {
-	case n.words == "":
+	keys, more := keysIn(n.words)
+	if n.words == "" {
 		return interpreter.Input{Kind: interpreter.InputSilence, Duration: c.silence(r)}
-	case !pressed:
-		return interpreter.Input{Kind: interpreter.InputUser, Text: n.words, Replace: n.replace}
-	case keypad.Off || strings.Trim(keys, keypad.Terminator) == "": // they make no turn
-		return interpreter.Input{Kind: interpreter.InputSilence}
-	default:
-		return interpreter.Input{Kind: interpreter.InputKeypad, Text: keys, Complete: true}
 	}
+	if keys != "" {
+		g := graph.Of(c.agent.Flow)
+		switch node := g.ByID[c.call.Session().Node()]; {
+		case more && node.Collect == nil:
+		case g.KeypadAt(node).Off: // they make no turn
+			return interpreter.Input{Kind: interpreter.InputSilence}
+		default:
+			return interpreter.Input{Kind: interpreter.InputKeypad, Text: keys, Complete: true}
+		}
+	}
+	return interpreter.Input{Kind: interpreter.InputUser, Text: n.words, Replace: n.replace}
 }
 
 // answer opens the reply to a request, and reports whether the call took its inputs.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/drive"
 	"github.com/callflow/callflow/internal/serve/calls"
 	"github.com/callflow/callflow/interpreter"
@@ -120,6 +121,9 @@ func (c *conversation) isAskedAgain(checkpoint interpreter.Checkpoint) bool {
 
 func (c *conversation) saved(withoutLastLine bool) []byte {
 	last, o := c.last, c.outcome
+	if c.reason != "" && slices.ContainsFunc(graph.Of(c.agent.Flow).Nodes, (*graph.Node).CollectsSecret) {
+		last.transcript = last.transcript.withoutKeys()
+	}
 	s := savedConversation{
 		Transcript: last.transcript.saved(), Reminder: last.reminder, Confirms: last.confirms, Can: last.can, ResponseID: last.responseID,
 		Result: last.results.latest, Answered: last.results.last != nil,

@@ -4,6 +4,7 @@ import (
 	"log/slog"
 	"slices"
 
+	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/serve/calls"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
@@ -21,7 +22,7 @@ func (c *conversation) take(update interpreter.Update) {
 	case interpreter.UpdateHeld:
 		c.askForConfirmation()
 	case interpreter.UpdateListen, interpreter.UpdateEnd:
-		c.outcome.speech = update.Speech
+		c.outcome.speech = c.forClient(update.Speech)
 		c.outcome.ended = update.Text
 		c.outcome.hangUp = update.Text != "" && update.Text != nodes.EndedByTransfer
 		c.finish(false)
@@ -37,7 +38,7 @@ func (c *conversation) say(update interpreter.Update) {
 		c.turn.Waited(update.Wait.ByCause)
 	}
 	if update.Text != "" {
-		p := &piece{text: update.Text, line: update.ID, speech: update.Speech, opensLine: c.line != 0 && c.line != update.ID}
+		p := &piece{text: update.Text, line: update.ID, speech: c.forClient(update.Speech), opensLine: c.line != 0 && c.line != update.ID}
 		if p.opensLine {
 			p.text = " " + p.text
 		}
@@ -49,6 +50,20 @@ func (c *conversation) say(update interpreter.Update) {
 	if !c.mayPrecedeTransfer(update) {
 		c.flush()
 	}
+}
+
+// everySilence is more reminders than any node has.
+const everySilence = 1000
+
+// forClient has the client ask after every silence, if the flow routes on one. The client counts
+// reminders from the caller's last words, and the call from each node; one too many gets no words.
+func (c *conversation) forClient(speech *interpreter.Speech) *interpreter.Speech {
+	if speech == nil || !graph.Of(c.agent.Flow).RoutesOnSilence {
+		return speech
+	}
+	asking := *speech
+	asking.ReminderCount = everySilence
+	return &asking
 }
 
 func (c *conversation) flush() {

@@ -18,25 +18,28 @@ import (
 
 // The codes of findings. docs/checks.md explains each.
 const (
-	codeUnset        = "unset-variable"
-	codeUndeclared   = "undeclared-input"
-	codeMisspelt     = "misspelt-variable"
-	codeDeadEdge     = "dead-edge"
-	codeShadowed     = "shadowed-edge"
-	codeNeverRuns    = "tool-never-runs"
-	codeSilentFail   = "silent-failure"
-	codeDeadAir      = "dead-air"
-	codeSilentCycle  = "silent-cycle"
-	codeNoEnd        = "no-end"
-	codeOverBudget   = "over-budget"
-	codeRuleBroken   = "rule-broken"
-	codeRuleDoubtful = "rule-undecided"
+	codeUnset         = "unset-variable"
+	codeUndeclared    = "undeclared-input"
+	codeMisspelt      = "misspelt-variable"
+	codeUnknownFilter = "unknown-filter"
+	codeBadFilter     = "bad-filter"
+	codeMaskedSecret  = "masked-secret"
+	codeDeadEdge      = "dead-edge"
+	codeShadowed      = "shadowed-edge"
+	codeNeverRuns     = "tool-never-runs"
+	codeSilentFail    = "silent-failure"
+	codeDeadAir       = "dead-air"
+	codeSilentCycle   = "silent-cycle"
+	codeNoEnd         = "no-end"
+	codeOverBudget    = "over-budget"
+	codeRuleBroken    = "rule-broken"
+	codeRuleDoubtful  = "rule-undecided"
 	// CodeCredential marks a line that must not be quoted.
 	CodeCredential = "literal-credential"
 )
 
 var findingCodes = []string{
-	codeUnset, codeUndeclared, codeMisspelt, codeDeadEdge, codeShadowed, codeNeverRuns,
+	codeUnset, codeUndeclared, codeMisspelt, codeUnknownFilter, codeBadFilter, codeMaskedSecret, codeDeadEdge, codeShadowed, codeNeverRuns,
 	codeSilentFail, codeDeadAir, codeSilentCycle, codeNoEnd, codeOverBudget, CodeCredential,
 }
 
@@ -105,6 +108,8 @@ func Run(ctx context.Context, f *flow.Flow, options Options) (Report, error) {
 	c := newChecker(ctx, f, options)
 	report := Report{Inputs: c.checkInputs()}
 	c.checkCredentials()
+	c.checkFilters()
+	c.checkSecrets()
 	never := c.space.Unreachable()
 	for _, check := range []func(){
 		func() { c.checkEdges(never) }, func() { c.checkShape(never) }, c.checkSilences, c.checkUnset,

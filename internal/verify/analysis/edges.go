@@ -38,7 +38,7 @@ func (c *checker) checkEdges(never map[search.Goal]bool) {
 		}
 		for _, edge := range node.Exits() {
 			// A way out for when all else fails is good practice, even where nothing else can.
-			spare := edge.Kind == graph.EdgeElse && node.Next == nil && node.Always == nil && emptinessTest(node) == ""
+			spare := edge.Kind == graph.EdgeElse && (node.Next == nil || node.WaitUntilHeard) && node.Always == nil && emptinessTest(node) == ""
 			if code, why := c.whyNever(node, edge, never); why != "" && !spare && code != "" {
 				c.warn(node, edge.Source.Pos, code, "%s is never taken: %s", describe(edge), why)
 			}
@@ -92,7 +92,7 @@ func (c *checker) whyNever(node *graph.Node, edge *graph.Edge, never map[search.
 		return codeDeadEdge, "no values make its condition true; mend the condition"
 	}
 	for _, first := range []*graph.Edge{node.Next, node.Always, node.OnSuccess} {
-		if taken(first) && (first != node.Always || node.Talks()) && edge.Kind != graph.EdgeError {
+		if taken(first) && (first != node.Always || node.Talks()) && (first != node.Next || !node.WaitUntilHeard) && edge.Kind != graph.EdgeError {
 			return codeShadowed, fmt.Sprintf("%s is taken first, whatever happens; remove one of the two", describe(first))
 		}
 	}

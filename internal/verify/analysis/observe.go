@@ -36,7 +36,7 @@ type arrival struct {
 }
 
 func (a arrival) enters(node *graph.Node) bool {
-	return a.event.Node == node.ID && a.event.Edge.Kind != graph.EdgeBack && a.event.Edge.Kind != graph.EdgeOutward
+	return a.event.Node == node.ID && graph.Enters(a.event.Edge.Kind)
 }
 
 // Observe steps a call again, and returns a problem for each rule that it broke.

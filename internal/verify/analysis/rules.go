@@ -106,10 +106,8 @@ func (r *rule) String() string {
 	return text
 }
 
-// enters reports whether a step begins a node afresh. A call that comes back
-// from a global node or a component only goes on where it was.
 func enters(step *search.Step, node *graph.Node) bool {
-	return step.Edge != nil && step.To.Node == node && step.Edge.Kind != graph.EdgeBack && step.Edge.Kind != graph.EdgeOutward
+	return step.Edge != nil && step.To.Node == node && graph.Enters(step.Edge.Kind)
 }
 
 // breach watches for a call that breaks the rule.

@@ -16,7 +16,7 @@ const blameSpan = 4
 // stranded reports whether a step leaves the call waiting at a node that never speaks.
 func stranded(step *search.Step) bool {
 	node := step.To.Node
-	return step.To.Listening && !step.From.Listening && step.Edge == nil && !node.Talks() && !node.Is(catalog.Listens)
+	return step.To.Listening && !step.From.Listening && step.Edge == nil && step.Assigns == "" && !node.Talks() && !node.Is(catalog.Listens)
 }
 
 func promptsOf(node *graph.Node) []*graph.Edge {

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/callflow/callflow/internal/core/condition"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/core/spell"
+	"github.com/callflow/callflow/internal/core/template"
 	"github.com/callflow/callflow/internal/core/usage"
 	"github.com/callflow/callflow/internal/verify/search"
 )
@@ -26,10 +26,18 @@ func (c *checker) checkInputs() (inputs []string) {
 	for _, input := range c.inputs {
 		known = append(known, input.Name)
 	}
+	spellings := map[string]string{}
 	for _, read := range usage.Inputs(c.graph) {
 		name := read.Name
+		if root := template.ParseReference(name).Root; !c.declared(name) && c.declared(root) {
+			name = root
+		}
 		inputs = append(inputs, name)
+		twin := spellings[withoutSeparators.Replace(name)]
+		spellings[withoutSeparators.Replace(name)] = cmp.Or(twin, name)
 		switch meant := spell.Nearest(name, known); {
+		case twin != "" && twin != name && (!c.declares || c.declared(name)):
+			c.warn(read.Node, placeOf(read), codeMisspelt, "the inputs %q and %q differ only by a space or an underscore, so the host must give both; if they are one, spell them alike", twin, name)
 		case c.declared(name) || slices.Contains(phoneNames, name):
 		case c.declares:
 			c.warn(read.Node, placeOf(read), codeUndeclared, "no node sets %q, and it is not under inputs%s", name, cmp.Or(spell.Hint(name, known), "; add it there if the host supplies it"))
@@ -38,8 +46,10 @@ func (c *checker) checkInputs() (inputs []string) {
 		}
 	}
 	slices.Sort(inputs)
-	return inputs
+	return slices.Compact(inputs)
 }
+
+var withoutSeparators = strings.NewReplacer("_", "", " ", "")
 
 // slipOf reports whether two names differ by one letter, a swap of two, or only
 // in case and punctuation. Names that differ in a digit are a series.
@@ -66,7 +76,7 @@ func placeOf(read usage.Read) document.Pos {
 	}
 	pos, found := read.Source.Pos, read.Edge != nil
 	read.Source.Transform(func(scalar *document.Node) *document.Node {
-		if !found && strings.Contains(strings.ReplaceAll(scalar.Text, " ", ""), "{{"+strings.ReplaceAll(read.Name, " ", "")+"}}") {
+		if !found && strings.Contains(strings.ReplaceAll(scalar.Text, " ", ""), "{{"+strings.ReplaceAll(read.Placeholder, " ", "")+"}}") {
 			pos, found = scalar.Pos, true
 		}
 		return scalar
@@ -78,6 +88,7 @@ var consequences = map[usage.Use]string{
 	usage.Spoken:   "is spoken",
 	usage.Prompted: "is put in the prompt",
 	usage.Tested:   "is tested",
+	usage.Assigned: "is used by set or compute",
 	usage.Needed:   "is sent to the tool",
 }
 
@@ -118,6 +129,9 @@ func (c *checker) remedyForUnset(name string, path []*search.Step) string {
 			return "lead the failure elsewhere with on_error at " + step.At.Mention()
 		}
 	}
+	if len(setters) == 1 && setters[0] == path[len(path)-1].To.Node && setters[0].Assignments != nil {
+		return fmt.Sprintf("write (%s ?? 0) for a counter", name)
+	}
 	if setters == nil {
 		return "declare it without optional"
 	}
@@ -128,25 +142,32 @@ func (c *checker) mayComeEarly(read usage.Read) bool {
 	_, hasDefault := c.graph.Declared.Defaults[read.Name]
 	optional := slices.ContainsFunc(c.inputs, func(input search.Input) bool { return input.Name == read.Name && input.Optional })
 	switch setters := c.setters[read.Name]; {
-	case read.Use == usage.Mentioned || hasDefault || setters == nil && !optional || c.ignores(codeUnset, read.Node):
+	case read.Use == usage.Mentioned || hasDefault || read.HasDefault() || setters == nil && !optional || c.ignores(codeUnset, read.Node):
+		return false
+	case read.Use == usage.Assigned:
+		return !assignedBefore(read)
+	case read.Use != usage.Tested && slices.ContainsFunc(read.Node.Assignments, func(a graph.Assignment) bool { return a.Name == read.Name }):
 		return false
 	case read.Use == usage.Tested:
 		// A node that collects a value tries its edges until it has one.
-		return !asksIfSet(read.Edge.Test.Term(), read.Name) && (!read.Node.Talks() || !slices.Contains(setters, read.Node))
+		return !usage.AllowsUnset(read.Edge.Test.Term(), read.Placeholder) && (!read.Node.Talks() || !slices.Contains(setters, read.Node))
 	default:
 		return read.Node.Action != nil && read.Use != usage.Prompted || !slices.Contains(setters, read.Node) ||
 			read.Use == usage.Spoken && read.Source == read.Node.Source
 	}
 }
 
-// asksIfSet reports whether a condition allows for the variable having no value.
-func asksIfSet(test *condition.Term, name string) (asks bool) {
-	test.Walk(func(t *condition.Term) {
-		about := slices.ContainsFunc(t.Args, func(arg *condition.Term) bool { return arg.Op == condition.Variable && arg.Text == name })
-		withNil := slices.ContainsFunc(t.Args, func(arg *condition.Term) bool { return arg.Op == condition.Nil })
-		asks = asks || about && (withNil || t.Op == "exists" || t.Op == "??" || t.Op == condition.Equation && len(t.Args) == 1)
-	})
-	return asks
+// assignedBefore reports whether the node gives a variable its value before one of its assignments reads it.
+func assignedBefore(read usage.Read) bool {
+	for _, assignment := range read.Node.Assignments {
+		if slices.Contains(usage.PlaceholdersOf(assignment), read.Placeholder) {
+			return false
+		}
+		if assignment.Name == read.Name {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *checker) whileUnset(reads []usage.Read) search.Question {

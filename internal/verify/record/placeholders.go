@@ -25,14 +25,19 @@ type standIns struct {
 	placeholders []string
 	masker       *strings.Replacer
 	accepted     secretParameters
+	// keyed are the variables whose values are stand-ins for keys.
+	keyed map[string]bool
 }
 
-func newStandIns(placeholders []string, accepted secretParameters) standIns {
+func (s standIns) none() bool { return len(s.placeholders) == 0 && len(s.keyed) == 0 }
+
+func (r *Record) standIns(accepted secretParameters) standIns {
+	placeholders := r.placeholders
 	var pairs []string
 	for _, placeholder := range placeholders {
 		pairs = append(pairs, placeholder, variables.Mask)
 	}
-	return standIns{placeholders, strings.NewReplacer(pairs...), accepted}
+	return standIns{placeholders, strings.NewReplacer(pairs...), accepted, keyedSecrets(graph.Of(r.Flow))}
 }
 
 // secretArguments looks at the calls that were sent, and at all calls.
@@ -70,10 +75,10 @@ func (s secretParameters) add(call interpreter.Event) {
 // admitting returns a flow like f that masks the placeholders, takes them where
 // the call took a secret, and asks the player for its verdicts.
 func (p *player) admitting(f *flow.Flow) *flow.Flow {
-	if len(p.secrets.placeholders) == 0 {
+	if p.secrets.none() {
 		return f
 	}
-	g := graph.Rewriter{Edge: p.judged, Tool: p.secrets.admit}.Rewrite(graph.Of(f))
+	g := graph.Rewriter{Node: p.judgeAssignments, Edge: p.judged, Tool: p.secrets.admit}.Rewrite(graph.Of(f))
 	g.Declared.Credentials = slices.Concat(g.Declared.Credentials, p.secrets.placeholders)
 	admitting := new(flow.Flow)
 	graph.Set(admitting, g)
@@ -97,7 +102,7 @@ func (s standIns) admit(tool *graph.Tool) graph.Tool {
 	admitting := *tool
 	admitting.Variables = slices.Clone(tool.Variables)
 	for i, variable := range tool.Variables {
-		if len(variable.Choices) > 0 {
+		if len(variable.Choices) > 0 || variable.ChoicesFrom != nil {
 			admitting.Variables[i].Choices = slices.Concat(variable.Choices, s.placeholders)
 		}
 	}
@@ -109,7 +114,7 @@ func (s standIns) admit(tool *graph.Tool) graph.Tool {
 
 // admitListing does for a schema from an MCP server what was done for the flow's.
 func (s standIns) admitListing(in interpreter.Input, answered interpreter.Effect) interpreter.Input {
-	if call := answered.Call; call != nil && call.Describe && len(s.placeholders) > 0 && len(s.accepted[call.Name]) > 0 {
+	if call := answered.Call; call != nil && call.Describe && !s.none() && len(s.accepted[call.Name]) > 0 {
 		if schema, err := document.ParseJSON([]byte(in.Result.Text)); err == nil {
 			in.Result.Text = loosen(schema, s.accepted[call.Name]).String()
 		}
@@ -145,13 +150,13 @@ func (s standIns) within(text string) bool { return s.masker.Replace(text) != te
 // A spy is a scope that notices a placeholder being read.
 type spy struct {
 	standIns
-	session *interpreter.Session
+	lookup  func(name string) (string, bool)
 	noticed bool
 }
 
 func (s *spy) Lookup(name string) (string, bool) {
-	value, set := s.session.Variable(name)
-	s.noticed = s.noticed || s.within(value)
+	value, set := s.lookup(name)
+	s.noticed = s.noticed || s.within(value) || set && s.keyed[name]
 	return value, set
 }
 
@@ -159,17 +164,18 @@ func (s *spy) Lookup(name string) (string, bool) {
 // a placeholder. In the call, the step's events reach up to end.
 func (p *player) takeVerdicts(in interpreter.Input, end int) {
 	clear(p.verdicts)
-	if len(p.secrets.placeholders) == 0 {
+	if p.secrets.none() {
 		return
 	}
+	start := min(len(p.Events), end)
+	p.stepEvents = p.call[start:end]
 	// Conditions see the variables that the input sets, and only a trial tells those.
 	trial := p.Session.Clone()
 	if _, err := trial.Step(in); err != nil {
 		return
 	}
-	start := min(len(p.Events), end)
 	visited, taken := []string{p.places[start]}, map[string]bool{}
-	for _, event := range p.call[start:end] {
+	for _, event := range p.stepEvents {
 		visited = append(visited, event.Node)
 		if event.Kind == interpreter.EventEntered {
 			taken[event.Edge.Key] = true
@@ -191,7 +197,7 @@ func (p *player) takeVerdicts(in interpreter.Input, end int) {
 // takeVerdict is for one edge. was is its node in the call, and taken holds the
 // keys of the edges that the call took.
 func (p *player) takeVerdict(edge *graph.Edge, was *graph.Node, taken map[string]bool, trial *interpreter.Session) {
-	scope := &spy{standIns: p.secrets, session: trial}
+	scope := &spy{standIns: p.secrets, lookup: trial.Variable}
 	edge.Test.Holds(scope)
 	exits := was.Exits()
 	match := slices.IndexFunc(exits, func(recorded *graph.Edge) bool { return recorded.Key == edge.Key && p.alike(recorded, edge) })

@@ -95,6 +95,8 @@ type player struct {
 	secrets standIns
 	// verdicts holds, for one step, the outcome in the call of each condition that turns on a placeholder.
 	verdicts map[*graph.Edge]bool
+	// stepEvents are what the call did in that step.
+	stepEvents []interpreter.Event
 	// original is the run of the record's own flow, if this one is of another.
 	original *player
 
@@ -113,11 +115,11 @@ type player struct {
 // Most often it had not, so the other reading is tried only if that one diverges.
 func (r *Record) playOwnFlow() (*player, error) {
 	sent, all := secretArguments(r.Steps)
-	first, err := r.play(r.Flow, nil, newStandIns(r.placeholders, sent))
+	first, err := r.play(r.Flow, nil, r.standIns(sent))
 	if err != nil || first.Divergence == nil || maps.EqualFunc(sent, all, slices.Equal) {
 		return first, err
 	}
-	second, err := r.play(r.Flow, nil, newStandIns(r.placeholders, all))
+	second, err := r.play(r.Flow, nil, r.standIns(all))
 	if err == nil && second.Divergence != nil && len(second.Inputs) <= len(first.Inputs) {
 		return first, nil
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/core/usage"
+	"github.com/callflow/callflow/internal/core/variables"
 	"github.com/callflow/callflow/internal/drive"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
@@ -70,6 +71,8 @@ type capture struct {
 	secrets  secrets
 	clock    time.Time
 	begun    bool
+	// keys are those pressed since the last entry.
+	keys string
 
 	turn    *Turn
 	answers []answer
@@ -85,6 +88,7 @@ func (at mockAt) mock(s *Scenario) *Mock { return &s.Tools[at.tool].Calls[at.cal
 func (c *capture) take(input interpreter.Input) error {
 	waiting := c.driver.Waiting()
 	asked := drive.Request(waiting)
+	at := c.graph.ByID[c.driver.Session.Node()]
 	output, err := c.driver.Step(input)
 	if err != nil {
 		return fmt.Errorf("the call does not fit the flow: %w", err)
@@ -111,7 +115,7 @@ func (c *capture) take(input interpreter.Input) error {
 		}
 		fallthrough
 	default:
-		c.startTurn(input, output, asked)
+		c.startTurn(c.asEntry(input, output, at), output, asked)
 	}
 	for _, effect := range output.Effects {
 		if effect.Call != nil && !effect.Call.Describe {
@@ -123,20 +127,36 @@ func (c *capture) take(input interpreter.Input) error {
 	return nil
 }
 
+// asEntry returns the input with the whole entry for keys, which count when they make a turn,
+// whichever input completes them. at is the node that it came to.
+func (c *capture) asEntry(input interpreter.Input, output interpreter.Output, at *graph.Node) interpreter.Input {
+	switch {
+	case input.Kind == interpreter.InputUser && at.CollectsSecret():
+		input.Text = graph.WithoutDigits(input.Text)
+	case input.Kind == interpreter.InputKeypad:
+		c.keys += input.Text
+	}
+	entered := slices.IndexFunc(output.Events, func(event interpreter.Event) bool { return event.Kind == interpreter.EventKeypad })
+	if entered < 0 && (input.Kind != interpreter.InputKeypad || len(output.Events) == 0) {
+		return input
+	}
+	keys := c.keys
+	if entered >= 0 && output.Events[entered].Text != variables.Mask {
+		keys = output.Events[entered].Text
+	} else if entered >= 0 || at.CollectsSecret() {
+		keys = c.graph.KeypadAt(at).EntryIn(keys)
+		c.secrets.add(c.graph, keys) // no variable may hold it any more
+	}
+	c.keys = ""
+	return interpreter.Input{Kind: interpreter.InputKeypad, At: input.At, Text: keys}
+}
+
 // startTurn is for an input from outside. unanswered is the model request that it came upon, if any.
 func (c *capture) startTurn(input interpreter.Input, output interpreter.Output, unanswered *nodes.ModelRequest) {
 	at := input.At
 	input = scripted(input, output)
-	// Keys count when they make a turn, whichever input completes them.
-	keys := slices.IndexFunc(output.Events, func(event interpreter.Event) bool { return event.Kind == interpreter.EventKeypad })
-	switch {
-	case keys >= 0:
-		input = interpreter.Input{Kind: interpreter.InputKeypad, Text: output.Events[keys].Text, Complete: true, Unstarted: input.Unstarted}
-	case input.Kind == interpreter.InputKeypad && len(output.Events) == 0:
-		return
-	case input.Kind == interpreter.InputKeypad:
-		input.Complete = true
-	case input.Kind == interpreter.InputHangUp && len(output.Events) == 0:
+	input.Complete = input.Kind == interpreter.InputKeypad
+	if len(output.Events) == 0 && (input.Complete || input.Kind == interpreter.InputHangUp) {
 		return
 	}
 	c.endTurn(unanswered)

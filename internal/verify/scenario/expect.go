@@ -47,6 +47,9 @@ func (p *player) checkExpected() {
 	if want := expect.Node; want != nil && !p.isAt(want.Text) {
 		p.fail(want.Pos, "unexpected", "the call is at node %q, want %q%s", session.Node(), want.Text, hintUnlessKnown(want.Text, slices.Sorted(maps.Keys(p.graph.ByID))))
 	}
+	if len(p.Failures) > 0 && session.Ended() == "" && p.graph.ByID[session.Node()].WaitUntilHeard {
+		p.Failures[0].Message += "; its line has yet to play out, as it does in a turn such as silence: 1s"
+	}
 	if want := expect.Ended; want != nil && !endedAsWanted(session.Ended(), want) {
 		p.fail(want.Pos, "unexpected", "ended is %s, want %s", cmp.Or(session.Ended(), "false"), cmp.Or(want.String(), "false"))
 	}

@@ -26,7 +26,7 @@ var (
 	mockKeys     = []string{"args", "result", "text", "blocks", "error", "fail", "delay"}
 	stepKeys     = []string{"go", "call", "args", "extract", "reply", "fail", "pending"}
 	startKeys    = slices.Concat(stepKeys, []string{"steps"})
-	callerKeys   = []string{"user", "dtmf", "silence", "speaking", "hang_up"}
+	callerKeys   = []string{"user", "dtmf", "silence", "speaking", "voicemail", "hang_up"}
 	turnKeys     = slices.Concat(callerKeys, []string{"replace", "interrupted", "unstarted", "set", "after"}, startKeys)
 )
 
@@ -270,6 +270,7 @@ func (r *reader) turn(in *document.Node) Turn {
 	add(in.Get("set") != nil, interpreter.Input{Kind: interpreter.InputVariables, Variables: r.variables(in, "set")})
 	add(in.Field("interrupted") != nil, interpreter.Input{Kind: interpreter.InputInterrupted, Text: r.words(in, "interrupted")})
 	add(r.Bool(in, "speaking", false), interpreter.Input{Kind: interpreter.InputSpeaking})
+	add(r.Bool(in, "voicemail", false), interpreter.Input{Kind: interpreter.InputVoicemail})
 	add(in.Field("user") != nil, interpreter.Input{Kind: interpreter.InputUser, Text: r.words(in, "user"), Replace: r.Bool(in, "replace", false)})
 	add(in.Field("dtmf") != nil, interpreter.Input{Kind: interpreter.InputKeypad, Text: r.words(in, "dtmf"), Complete: true})
 	add(in.Field("silence") != nil, interpreter.Input{Kind: interpreter.InputSilence, Duration: r.duration(in, "silence")})
@@ -284,7 +285,7 @@ func (r *reader) turn(in *document.Node) Turn {
 		}
 	}
 	if len(turn.Inputs) == 0 {
-		r.Errorf(in.Pos, "missing-field", "a turn needs user, dtmf, silence, speaking, interrupted, hang_up or set")
+		r.Errorf(in.Pos, "missing-field", "a turn needs user, dtmf, silence, speaking, interrupted, voicemail, hang_up or set")
 	}
 	if interrupted := in.Get("interrupted"); interrupted != nil && interrupted.Kind == document.Bool {
 		r.Errorf(interrupted.Pos, "bad-value", `interrupted takes the words that the caller heard, or "" for none`)

@@ -30,16 +30,22 @@ func (s secrets) learn(g *graph.Graph, session *interpreter.Session) {
 	shown := session.Variables()
 	for _, name := range slices.Sorted(maps.Keys(shown)) {
 		value, _ := session.Variable(name)
-		switch {
-		case shown[name] != variables.Mask || value == "" || s[value] != "":
-		case recordfile.IsPlaceholder(value) || testedFor(g, value):
-			s[value] = value
-		case value == g.Declared.Defaults[name]: // the scenario does not give it, so it is only masked
-		case strings.Trim(value, "0123456789") == "":
-			s[value] = fmt.Sprintf("9%0*d", max(len(value)-1, 1), len(s)+1)
-		default:
-			s[value] = "test-secret-" + strconv.Itoa(len(s)+1)
+		// The scenario does not give a default, so that is only masked.
+		if shown[name] == variables.Mask && (value != g.Declared.Defaults[name] || recordfile.IsPlaceholder(value) || testedFor(g, value)) {
+			s.add(g, value)
 		}
+	}
+}
+
+func (s secrets) add(g *graph.Graph, value string) {
+	switch {
+	case value == "" || s[value] != "":
+	case recordfile.IsPlaceholder(value) || testedFor(g, value):
+		s[value] = value
+	case strings.Trim(value, "0123456789") == "":
+		s[value] = fmt.Sprintf("9%0*d", max(len(value)-1, 1), len(s)+1)
+	default:
+		s[value] = "test-secret-" + strconv.Itoa(len(s)+1)
 	}
 }
 

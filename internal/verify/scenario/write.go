@@ -120,7 +120,7 @@ func (w *writer) turn(t *Turn) *document.Node {
 			out.value("dtmf", document.Text(input.Text))
 		case interpreter.InputSilence:
 			out.text("silence", input.Duration.String())
-		case interpreter.InputSpeaking, interpreter.InputHangUp:
+		case interpreter.InputSpeaking, interpreter.InputVoicemail, interpreter.InputHangUp:
 			out.value(string(input.Kind), document.Scalar(cmp.Or(input.Text, "true")))
 		default:
 			out.value(string(input.Kind), document.Text(input.Text))

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -37,9 +38,10 @@ type change struct {
 	// drift is any change at all, which only a proof allows.
 	drift bool
 
-	// Where the value goes in an input: at a path of a result, or in an argument of a kind.
+	// Where the value goes in an input: at a path of a result, in an argument of a kind, or on the keypad.
 	path     *jsonpath.Path
 	argument *document.Node
+	keyed    bool
 }
 
 // An effect is what a change may do to a value that one owner holds.
@@ -186,7 +188,9 @@ func (vs *variableSet) output(tool *graph.Tool, output graph.Output, failed bool
 	v := vs.byName[output.Name]
 	c := &change{variable: v, owner: v.ownerFor(tool), optional: true, path: output.Path}
 	if !failed {
-		c.stores = v.where(isSet)
+		c.stores = v.where(func(sample value) bool {
+			return sample.set && (!output.Path.AsList() || document.ListIn(sample.text) != nil)
+		})
 		c.anyOf = v.where(isSet)
 	}
 	// The interpreter's own code says whose value an empty result drops.
@@ -195,13 +199,43 @@ func (vs *variableSet) output(tool *graph.Tool, output graph.Output, failed bool
 	c.drops = func(owner int32) bool {
 		if _, asked := known[owner]; !asked {
 			vars := &variables.Vars{Collected: map[string]variables.Value{v.name: {Text: "old", Tool: v.owners[owner]}}}
-			vars.Bind(&variables.Declared{}, assignment{})
-			behaviour.Action{Tool: &alone, Vars: vars}.Finish(nodes.ToolResult{IsError: failed}, false)
+			vars.Bind(&variables.Declared{}, sampleScope{})
+			behaviour.Action{Tool: &alone, Vars: vars}.Finish(nodes.ToolResult{IsError: failed, Text: emptyResult(output.Path)}, false)
 			known[owner] = len(vars.Collected) == 0
 		}
 		return known[owner]
 	}
 	return c
+}
+
+// emptyResult returns a text in which a path finds nothing.
+func emptyResult(path *jsonpath.Path) string {
+	if path.AsList() {
+		return sampleFailure
+	}
+	return ""
+}
+
+// entryAt returns what an entry on the keypad does at a node that collects it.
+func (vs *variableSet) entryAt(collect *graph.Collect) []*change {
+	return vs.cached(changeKey{of: collect}, func() []*change {
+		v := vs.byName[collect.Into]
+		c := v.storing(v.where(isSet), true)
+		c.keyed = true
+		c.stores = v.where(func(sample value) bool {
+			fits := collect.DigitLimit == 0 || len(sample.text) <= collect.DigitLimit
+			ended := collect.Terminator != "" && strings.Contains(sample.text, collect.Terminator)
+			return sample.text != "" && strings.Trim(sample.text, "0123456789*#") == "" && fits && !ended
+		})
+		return []*change{c}
+	})
+}
+
+// sampleKeys are a whole entry.
+func sampleKeys(collect *graph.Collect) string {
+	digits := strings.ReplaceAll("4812", collect.Terminator, "")
+	length := cmp.Or(collect.DigitLimit, len(digits))
+	return strings.Repeat(digits, length)[:length]
 }
 
 // startOf returns what a tool does as it starts in the background: it forgets its last result.
@@ -222,6 +256,9 @@ func (vs *variableSet) extractionBy(action *graph.Tool) []*change {
 func (vs *variableSet) extraction(tool *graph.Tool) []*change {
 	return each(tool.Variables, func(wanted graph.Variable) *change {
 		v := vs.byName[wanted.Name]
+		if wanted.ChoicesFrom != nil { // the list may hold anything
+			wanted.Type, wanted.ChoicesFrom = "string", nil
+		}
 		alone := behaviour.Action{Tool: &graph.Tool{Variables: []graph.Variable{wanted}}}
 		fits := func(sample value) bool {
 			found, _ := alone.Extracted(document.Object().With(v.name, document.Text(sample.text)))

@@ -185,7 +185,7 @@ func (s *Space) Cover() (calls []Call, missed map[Goal]Answer) {
 // Calls keep to one rank, so that each tells one kind of story.
 const (
 	plain = iota
-	viaGlobal
+	viaAside
 	failing
 )
 
@@ -193,8 +193,8 @@ func rankOf(path []*Step) (rank int) {
 	for _, step := range path {
 		if step.Failed {
 			return failing
-		} else if step.Edge != nil && step.Edge.Kind == graph.EdgeGlobal {
-			rank = viaGlobal
+		} else if step.Edge != nil && isAside(step.Edge) {
+			rank = viaAside
 		}
 	}
 	return rank
@@ -286,7 +286,7 @@ func (t *tour) finish(path []*Step) []*Step {
 	if last.Ended {
 		return path
 	}
-	if ended := t.onward(path, viaGlobal, func(step *Step) bool { return step.To.Ended }); ended != nil {
+	if ended := t.onward(path, viaAside, func(step *Step) bool { return step.To.Ended }); ended != nil {
 		return ended
 	}
 	if resting := t.onward(path, failing, func(step *Step) bool { return step.To.Listening || step.To.Ended }); resting != nil && !last.Listening {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/callflow/callflow/internal/core/condition"
 	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/template"
 	"github.com/callflow/callflow/internal/core/usage"
 )
 
@@ -40,6 +41,8 @@ type formula struct {
 	op    string // condition.All, condition.Any, condition.Not, or "" for an atom
 	parts []*formula
 	atom  *atom
+	// given, in place of those, lists the cases in which it holds. It is never asked for the others.
+	given []filters
 	// known holds the results of cases.
 	known map[[2]bool][]filters
 }
@@ -91,19 +94,19 @@ func (vs *variableSet) compile(t *condition.Term) *formula {
 
 func (vs *variableSet) newAtom(t *condition.Term) *atom {
 	names := usage.NamesIn(t)
-	a := &atom{test: condition.FromTerm(t), variables: each(names, vs.named)}
+	a := &atom{test: condition.FromTerm(t), variables: vs.behind(names)}
 	looked := &recorder{}
 	a.test.Holds(looked)
-	unsteady := slices.ContainsFunc(looked.names, func(name string) bool { return !slices.Contains(names, name) })
+	unsteady := !vs.steady(names, looked.names)
 	for _, v := range a.variables {
 		v.tested = true
-		unsteady = unsteady || usage.NamesPlace(v.name) || usage.System(v.name) && (v.written || vs.defaults[v.name] != "")
 	}
-	if len(names) == 1 {
+	if len(names) == 1 && names[0] == a.variables[0].name {
 		a.against = a.variables[0].clues.compared(t)
 	}
 	exact := len(names) == 0 || a.against != nil
 	if !exact {
+		vs.guessInJSON(t)
 		for _, v := range a.variables {
 			v.clues.guess(t)
 			for _, other := range a.variables {
@@ -175,6 +178,8 @@ func (f *formula) cases(holds, proving bool) []filters {
 	}
 	var cases []filters
 	switch {
+	case f.given != nil:
+		cases = f.given
 	case f.atom != nil:
 		cases = f.atom.cases(holds, proving)
 	case f.op == condition.Not:
@@ -234,10 +239,12 @@ func newFilter(v *variable, keep func(index int) bool) *filter {
 	return &filter{v, bitsWhere(len(v.values), keep)}
 }
 
-// An assignment is a scope that gives an atom's variables one value each.
-type assignment map[string]value
+// A sampleScope gives variables one value each.
+type sampleScope map[string]value
 
-func (a assignment) Lookup(name string) (string, bool) { return a[name].text, a[name].set }
+func (s sampleScope) Lookup(name string) (string, bool) {
+	return template.Resolve(name, func(name string) (string, bool) { return s[name].text, s[name].set }, template.Locale{})
+}
 
 func (a *atom) cases(holds, proving bool) []filters {
 	switch {
@@ -245,14 +252,14 @@ func (a *atom) cases(holds, proving bool) []filters {
 		return a.comparisonCases(holds)
 	case a.exact || !proving:
 		tries := 40 * maxCases
-		return a.enumerate(holds, assignment{}, nil, &tries)
+		return a.enumerate(holds, sampleScope{}, nil, &tries)
 	case a.outcome == nil:
 		return []filters{nil}
 	}
 	remembered := filters{newFilter(a.outcome, func(i int) bool { return a.outcome.values[i].set == holds })}
 	if v := a.variables[0]; len(a.variables) == 1 {
 		remembered = append(remembered, newFilter(v, func(i int) bool {
-			return !v.values[i].pinned || a.test.Holds(assignment{v.name: v.values[i]}) == holds
+			return !v.values[i].pinned || a.test.Holds(sampleScope{v.name: v.values[i]}) == holds
 		}))
 	}
 	return []filters{remembered}
@@ -283,7 +290,7 @@ func (a *atom) valuesThatPass(v *variable) *big.Int {
 	if a.against.number != nil {
 		rank, _ = slices.BinarySearchFunc(v.numbers, a.against.number, (*big.Rat).Cmp)
 	}
-	evaluate := func(i int) bool { return a.test.Holds(assignment{v.name: v.values[i]}) }
+	evaluate := func(i int) bool { return a.test.Holds(sampleScope{v.name: v.values[i]}) }
 	return bitsWhere(len(v.values), func(i int) bool {
 		side := below
 		switch {
@@ -303,7 +310,7 @@ func (a *atom) valuesThatPass(v *variable) *big.Int {
 }
 
 // enumerate fixes each variable but the last to one value in turn, and filters the last.
-func (a *atom) enumerate(holds bool, scope assignment, fixed filters, tries *int) (cases []filters) {
+func (a *atom) enumerate(holds bool, scope sampleScope, fixed filters, tries *int) (cases []filters) {
 	if len(a.variables) == 0 {
 		if a.test.Holds(scope) == holds {
 			return []filters{nil}

@@ -30,13 +30,13 @@ func (g *stateGraph) inGlobal(at *snapshot) bool {
 func (g *stateGraph) placeAfter(from *State, t *transition) place {
 	switch {
 	case t.returns:
-		key := place{t.to, from.caller}
+		key := place{snapshot: t.to, caller: from.caller}
 		if g.returned[key] == nil {
 			g.returned[key] = g.relocated(t.to, from.caller)
 		}
 		return place{snapshot: g.returned[key]}
 	case g.inGlobal(t.to):
-		return place{t.to, cmp.Or(from.caller, from.Node)}
+		return place{snapshot: t.to, caller: cmp.Or(from.caller, from.Node)}
 	default:
 		return place{snapshot: t.to}
 	}

@@ -2,6 +2,7 @@ package search
 
 import (
 	"slices"
+	"time"
 
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/core/probe"
@@ -21,6 +22,8 @@ type move struct {
 var (
 	noMove   = &move{}
 	userTurn = &move{input: interpreter.Input{Kind: interpreter.InputUser, Text: probe.Words}}
+	keyEntry = &move{input: interpreter.Input{Kind: interpreter.InputKeypad, Text: probe.Words}}
+	machine  = &move{input: interpreter.Input{Kind: interpreter.InputVoicemail}}
 	speaking = modelSays(probe.Words, "", "")
 	blunders = []*move{
 		modelSays("", "?", ""),
@@ -53,10 +56,8 @@ func (g *stateGraph) orderlyMoves(from *snapshot) []*move {
 		return nil
 	case from.Moving:
 		return []*move{noMove}
-	case from.Listening && from.Deferred && g.graph.BeginAfter > 0:
-		return []*move{userTurn, {input: interpreter.Input{Kind: interpreter.InputSilence, Duration: g.graph.BeginAfter}}}
 	case from.Listening:
-		return []*move{userTurn}
+		return g.callerMoves(from)
 	}
 	pending := drive.InOrder(from.session.Pending())[0]
 	if pending.Kind == interpreter.EffectCallTool {
@@ -81,6 +82,33 @@ func (g *stateGraph) orderlyMoves(from *snapshot) []*move {
 	return moves
 }
 
+// callerMoves are what can happen on the line while the call waits.
+func (g *stateGraph) callerMoves(from *snapshot) []*move {
+	node, moves := from.node, turnsAt(from.node)
+	silence := func(duration time.Duration) {
+		moves = append(moves, &move{input: interpreter.Input{Kind: interpreter.InputSilence, Duration: duration}})
+	}
+	if from.Deferred && g.graph.BeginAfter > 0 {
+		silence(g.graph.BeginAfter)
+	} else if node.WaitUntilHeard {
+		silence(node.Speech.ReminderAfter)
+	}
+	if node.OnSilence != nil { // a snapshot counts no reminders, so only the limit gets there
+		silence(g.graph.MaxSilence)
+	}
+	if node.OnVoicemail != nil {
+		moves = append(moves, machine)
+	}
+	return moves
+}
+
+func turnsAt(node *graph.Node) []*move {
+	if node.Collect != nil {
+		return []*move{keyEntry, userTurn}
+	}
+	return []*move{userTurn}
+}
+
 func (g *stateGraph) orderlyTransitions(from *snapshot) (transitions []transition) {
 	if from.junction != nil {
 		return g.acrossJunction(from)
@@ -95,15 +123,21 @@ func (g *stateGraph) orderlyTransitions(from *snapshot) (transitions []transitio
 // model that fails or misbehaves, and results that come late or together.
 func (g *stateGraph) oddTransitions(from *snapshot) (transitions []transition) {
 	unchanged := transition{Step: Step{move: noMove, odd: true}, to: from}
-	switch {
-	case from == g.start.snapshot || from.junction != nil || from.Listening || from.Moving && !from.Marked:
+	if from == g.start.snapshot || from.junction != nil || from.Listening {
 		return nil
+	}
+	if from.node.OnVoicemail != nil && from.session.Ended() == "" {
+		transitions = g.try(from, machine, true)
+	}
+	switch {
+	case from.Moving && !from.Marked:
+		return transitions
 	case from.Background:
-		return g.backgroundTransitions(from)
+		return append(transitions, g.backgroundTransitions(from)...)
 	case from.session.Ended() != "":
 		return nil
 	}
-	moves := []*move{userTurn}
+	moves := turnsAt(from.node)
 	if from.Asking {
 		moves = append(moves, blunders...)
 	}
@@ -170,7 +204,7 @@ func (g *stateGraph) make(from *snapshot, m *move, yes string) (t transition, as
 	scope := &answers{questions: g.outline.questions, yes: yes}
 	next, events := g.prober.Next(from.session, m.input, scope)
 	g.built += moveCost
-	t.Step = Step{move: m, Turn: m.input.Kind == interpreter.InputUser, Chosen: m.function != nil}
+	t.Step = Step{move: m, Turn: m == userTurn || m == keyEntry, Chosen: m.function != nil}
 	t.to = g.snapshotOf(next)
 	for _, name := range scope.asked {
 		q := g.outline.questions[name]
@@ -187,7 +221,9 @@ func (s *Space) describe(step *Step, from *snapshot, events []interpreter.Event)
 		step.changes = s.drifts
 	}
 	add := func(changes []*change) { step.changes = slices.Concat(step.changes, changes) }
-	if step.Turn && listened {
+	if step.move == keyEntry {
+		add(s.entryAt(node.Collect))
+	} else if step.Turn && listened {
 		add(s.turn)
 	}
 	if action := node.Action; action != nil && step.extractsWith(action) {

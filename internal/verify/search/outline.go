@@ -36,6 +36,7 @@ func newOutline(g *graph.Graph, vs *variableSet) *outline {
 	o.graph.Declared = variables.Declared{}
 	o.graph.Prompt = nil
 	o.graph.HoldingLine = nil
+	o.graph.Voicemail = nil // it only ends a call
 	o.graph.ModelErrorLine = words
 	if g.Greeting != nil {
 		o.graph.Greeting = words
@@ -46,6 +47,7 @@ func newOutline(g *graph.Graph, vs *variableSet) *outline {
 func stripWords(node *graph.Node) {
 	node.Name = strconv.Itoa(node.Index)
 	node.Examples = nil
+	node.Assignments = nil
 	if line := node.Instruction; line != nil {
 		node.Instruction = &graph.Line{Static: line.Static, Text: wordsOf(line)}
 	}

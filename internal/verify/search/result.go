@@ -42,19 +42,39 @@ func resultFor(wishes []wish) (result *document.Node, ok bool) {
 
 var (
 	pathFilter = regexp.MustCompile(`\[\?\(?\s*@\.([\w.-]+)\s*(?:([=<>]=?)\s*['"]?([^'")\]]*)['"]?)?[^\]]*\]`)
-	manySteps  = strings.NewReplacer("[*]", "[0]", ".*", "[0]", "..", ".")
 	pathSlice  = regexp.MustCompile(`\[(-?\d*)[:,][^\]]*\]`)
 )
 
 // withValue returns root with a value at the path. For a wildcard or a simple
 // filter, it makes one item that matches.
 func withValue(root *document.Node, path *jsonpath.Path, text string) *document.Node {
+	if list := document.ListIn(text); list != nil && path.AsList() {
+		return withItems(root, path, list.Items)
+	}
+	return withMatch(root, path, 0, scalar(text))
+}
+
+// withItems returns root with a list at the path, or with a match for each item.
+func withItems(root *document.Node, path *jsonpath.Path, items []*document.Node) *document.Node {
+	if steps, plain := path.Steps(); plain {
+		return put(root, steps, document.ListOf(items...))
+	}
+	for i, item := range items {
+		root = withMatch(root, path, i, item)
+	}
+	return root
+}
+
+// withMatch puts a value in the item of this index, wherever the path leaves the item open.
+func withMatch(root *document.Node, path *jsonpath.Path, index int, value *document.Node) *document.Node {
 	steps, plain := path.Steps()
 	if plain {
-		return put(root, steps, scalar(text))
+		return put(root, steps, value)
 	}
+	item := "[" + strconv.Itoa(index) + "]"
+	manySteps := strings.NewReplacer("[*]", item, ".*", item, "..", ".")
 	stepsOf := func(source string) []string {
-		simple, err := jsonpath.New(manySteps.Replace(pathSlice.ReplaceAllString(pathFilter.ReplaceAllString(source, "[0]"), "[0$1]")))
+		simple, err := jsonpath.New(manySteps.Replace(pathSlice.ReplaceAllString(pathFilter.ReplaceAllString(source, item), "[0$1]")))
 		if err != nil {
 			return nil
 		}
@@ -70,11 +90,14 @@ func withValue(root *document.Node, path *jsonpath.Path, text string) *document.
 		}
 		root = put(root, stepsOf(source[:at[1]]+"."+test[1]), scalar(wanted))
 	}
-	return put(root, stepsOf(source), scalar(text))
+	return put(root, stepsOf(source), value)
 }
 
 // scalar types a value as a tool would, keeping its spelling.
 func scalar(text string) *document.Node {
+	if tree, err := document.ParseJSON([]byte(text)); err == nil && tree.Kind >= document.List && tree.String() == text {
+		return tree
+	}
 	if node := document.Scalar(text); node.Kind != document.Null {
 		return node
 	}

@@ -22,7 +22,9 @@ const (
 
 // clues are what a flow says about the values that matter to one variable.
 type clues struct {
-	sample  string
+	sample string
+	// json is the sample of a variable that paths lead into, or that is a list.
+	json    *document.Node
 	dialled bool
 	// pinned are compared as text, and numbers as numbers.
 	pinned  []string
@@ -37,6 +39,38 @@ type clues struct {
 func (c *clues) suggest(sample string) { c.sample = cmp.Or(c.sample, sample) }
 
 func (c *clues) pin(texts ...string) { c.pinned = append(c.pinned, texts...) }
+
+// takeOver makes the samples tell apart all that those of a copy must.
+func (c *clues) takeOver(copied *clues) {
+	c.suggest(copied.sample)
+	c.json = cmp.Or(c.json, copied.json)
+	c.pinned = joined(c.pinned, copied.pinned, itself)
+	c.guesses = joined(c.guesses, copied.guesses, itself)
+	c.parts = joined(c.parts, copied.parts, itself)
+	c.numbers = joined(c.numbers, copied.numbers, (*big.Rat).RatString)
+}
+
+func (c *clues) tellsApartAllOf(other *clues) bool {
+	return len(joined(c.pinned, other.pinned, itself)) == len(c.pinned) && len(joined(c.numbers, other.numbers, (*big.Rat).RatString)) == len(c.numbers)
+}
+
+func itself(text string) string { return text }
+
+// joined adds to a list the items that it lacks.
+func joined[T any](list, more []T, keyOf func(T) string) []T {
+	has := map[string]bool{}
+	for _, item := range list {
+		has[keyOf(item)] = true
+	}
+	list = slices.Clip(list)
+	for _, item := range more {
+		if !has[keyOf(item)] {
+			has[keyOf(item)] = true
+			list = append(list, item)
+		}
+	}
+	return list
+}
 
 func (c *clues) typed(kind string, choices, examples []string) {
 	c.pin(choices...)
@@ -124,8 +158,8 @@ func (c *clues) guess(test *condition.Term) {
 	}
 	for _, number := range combined {
 		for _, near := range each(around(number), spelt) {
-			if length, err := strconv.Atoi(near); measured && err == nil && length > 0 && length <= 2000 {
-				near = strings.Repeat("1234567890", length/10+1)[:length]
+			if length, err := strconv.Atoi(near); measured && err == nil && (length > 0 || length == 0 && c.json != nil) && length <= 2000 {
+				near = c.ofLength(length)
 			}
 			c.guesses = append(c.guesses, near)
 		}
@@ -158,6 +192,9 @@ func (c *clues) values(name string) []value {
 			text += padding
 			add(text)
 		}
+	}
+	if c.json != nil {
+		c.suggest(c.json.String())
 	}
 	if c.sample != "" && (len(c.numbers) == 0 || c.sample != "42") {
 		add(c.sample)

@@ -23,6 +23,8 @@ type State struct {
 type place struct {
 	snapshot *snapshot
 	caller   *graph.Node
+	// assignments counts those that the node has yet to make on entry.
+	assignments int
 }
 
 // A Step is one input, or one phase of the interpreter. It takes at most one
@@ -35,6 +37,8 @@ type Step struct {
 	At     *graph.Node
 	Failed bool
 	Spoke  bool
+	// Assigns names the variable that the step gives a node's set or compute.
+	Assigns string
 	// Turn says that the caller spoke, and Chosen that the model picked a function.
 	Turn, Chosen bool
 	// odd marks what a scenario cannot script, such as a model's failure.
@@ -101,7 +105,7 @@ func (g *stateGraph) snapshotOf(session *interpreter.Session) *snapshot {
 func (g *stateGraph) stateAt(at place) *State {
 	state := g.states[at]
 	if state == nil {
-		state = &State{Node: at.snapshot.node, Listening: at.snapshot.Listening, Ended: at.snapshot.session.Ended() != "", place: at, in: g}
+		state = &State{Node: at.snapshot.node, Listening: at.snapshot.Listening && at.assignments == 0, Ended: at.snapshot.session.Ended() != "", place: at, in: g}
 		g.states[at] = state
 	}
 	return state
@@ -109,7 +113,9 @@ func (g *stateGraph) stateAt(at place) *State {
 
 // ordinarySteps are those that a scenario can script.
 func (state *State) ordinarySteps() []*Step {
-	if state.ordinary == nil {
+	if state.ordinary == nil && state.assignments > 0 {
+		state.ordinary = state.computedSteps(false)
+	} else if state.ordinary == nil {
 		state.ordinary = state.stepsOf([]*Step{}, state.in.orderlyFrom(state.snapshot), false)
 	}
 	return state.ordinary
@@ -117,6 +123,9 @@ func (state *State) ordinarySteps() []*Step {
 
 // everyStep returns steps that between them allow for every call.
 func (state *State) everyStep() []*Step {
+	if state.every == nil && state.assignments > 0 {
+		state.every = state.computedSteps(true)
+	}
 	if state.every != nil {
 		return state.every
 	}
@@ -155,7 +164,11 @@ func (state *State) stepsOf(steps []*Step, transitions []transition, odd bool) [
 			g.built++
 		}
 		step.From = state
-		step.To = g.stateAt(g.placeAfter(state, t))
+		to := g.placeAfter(state, t)
+		if t.Edge != nil && graph.Enters(t.Edge.Kind) {
+			to.assignments = len(to.snapshot.node.Assignments)
+		}
+		step.To = g.stateAt(to)
 		steps = append(steps, step)
 	}
 	return steps

@@ -83,7 +83,12 @@ func (v *visit) pathFrom(earlier *visit) (path []*Step) {
 }
 
 func (step *Step) isDetour() bool {
-	return step.Failed || step.odd || step.Edge != nil && step.Edge.Kind == graph.EdgeGlobal
+	return step.Failed || step.odd || step.Edge != nil && isAside(step.Edge)
+}
+
+// isAside reports whether an edge leaves the course that a call is meant to take.
+func isAside(edge *graph.Edge) bool {
+	return edge.Kind == graph.EdgeGlobal || edge.Kind == graph.EdgeSilence || edge.Kind == graph.EdgeVoicemail
 }
 
 // cost counts the nodes entered before all else.

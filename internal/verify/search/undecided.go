@@ -23,6 +23,9 @@ func (s *Space) whyUndecided(arrival *visit, spent bool) string {
 	}
 	path, whole := arrival.path(), s.wholeView(mode{})
 	suspect := "the path " + Route(path)
+	if at := slices.IndexFunc(path, func(step *Step) bool { return step.odd && step.Assigns != "" }); at >= 0 {
+		return fmt.Sprintf("%s depends on what %s gives %s, which could not be followed for every value", suspect, path[at].To.Node.Mention(), path[at].Assigns)
+	}
 	_, blocked := whole.follow(whole.start, path, false)
 	if blocked != nil {
 		for _, v := range withVariablesOf(nil, *blocked, false) {
@@ -61,7 +64,7 @@ func Route(path []*Step) string {
 		if step.To.Node.Named() {
 			stop = strconv.Quote(step.To.Node.Name)
 		}
-		if kind := step.Edge.Kind; kind == graph.EdgeGlobal || kind == graph.EdgeBack {
+		if kind := step.Edge.Kind; isAside(step.Edge) || kind == graph.EdgeBack {
 			stop += " (" + kind + ")"
 		}
 		stops = append(stops, stop)

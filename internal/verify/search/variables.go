@@ -39,8 +39,9 @@ type variable struct {
 	// drifts says that it can change whenever the call waits.
 	drifts bool
 	// outcomes are forgotten when it changes.
-	outcomes []*variable
-	clues    clues
+	outcomes   []*variable
+	computedBy []*computation
+	clues      clues
 }
 
 // A value stands for all that the exact tests cannot tell from it, unless it is
@@ -112,14 +113,18 @@ func isSet(sample value) bool { return sample.set }
 
 // A variableSet is all of a flow's variables, with its conditions on them and its changes to them.
 type variableSet struct {
-	defaults map[string]string
-	all      []*variable
-	byName   map[string]*variable
-	reads    map[*graph.Node][]*variable
-	formulas map[*condition.Condition]*formula
-	atoms    map[string]*atom
-	needs    map[*graph.Tool]*formula
+	defaults     map[string]string
+	known        usage.Known
+	computations map[*graph.Node][]*computation
+	all          []*variable
+	byName       map[string]*variable
+	reads        map[*graph.Node][]*variable
+	formulas     map[*condition.Condition]*formula
+	atoms        map[string]*atom
+	needs        map[*graph.Tool]*formula
 
+	// chosen are the variables to extract whose choices come from a list.
+	chosen []graph.Variable
 	// drifts come with every input, turn with the caller's words, and refusal with a tool that cannot start.
 	drifts, turn, refusal []*change
 	changes               map[changeKey][]*change
@@ -129,8 +134,10 @@ func newVariableSet(g *graph.Graph, options Options) *variableSet {
 	vs := &variableSet{
 		defaults: g.Declared.Defaults, byName: map[string]*variable{}, reads: map[*graph.Node][]*variable{},
 		formulas: map[*condition.Condition]*formula{}, atoms: map[string]*atom{}, needs: map[*graph.Tool]*formula{},
-		changes: map[changeKey][]*change{},
+		changes: map[changeKey][]*change{}, computations: map[*graph.Node][]*computation{},
 	}
+	reads := usage.Reads(g)
+	vs.known = usage.KnownIn(g, reads)
 	for _, input := range options.Inputs {
 		v := vs.named(input.Name)
 		v.input, v.clues.sample = &input, input.Example
@@ -140,14 +147,21 @@ func newVariableSet(g *graph.Graph, options Options) *variableSet {
 		v := vs.named(name)
 		v.input = cmp.Or(v.input, &Input{Name: name, Optional: true})
 	}
-	for _, read := range usage.Reads(g) {
+	for _, read := range reads {
 		if read.Node == nil {
 			read.Node = g.Start.Target
 		}
 		vs.reads[read.Node] = append(vs.reads[read.Node], vs.named(read.Name))
+		vs.studyRead(read)
 	}
 	for _, node := range g.Nodes {
 		vs.study(node)
+	}
+	for _, node := range g.Nodes {
+		vs.studyAssignments(node)
+	}
+	for _, v := range vs.all {
+		vs.pinDefault(v)
 	}
 	for _, node := range g.Nodes {
 		for _, edge := range node.Exits() {
@@ -159,6 +173,10 @@ func newVariableSet(g *graph.Graph, options Options) *variableSet {
 	}
 	for _, condition := range options.Conditions {
 		vs.learn(condition)
+	}
+	vs.followComputations()
+	for _, wanted := range vs.chosen {
+		vs.studyChoices(wanted)
 	}
 	for _, v := range vs.all {
 		if v.values == nil {
@@ -188,6 +206,9 @@ func (vs *variableSet) study(node *graph.Node) {
 	for _, name := range usage.Writes(node) {
 		vs.named(name).written = true
 	}
+	if collect := node.Collect; collect != nil {
+		vs.named(collect.Into).clues.suggest(sampleKeys(collect))
+	}
 	for _, tool := range node.AllTools() {
 		own := func(name string) *variable {
 			v := vs.named(name)
@@ -199,7 +220,9 @@ func (vs *variableSet) study(node *graph.Node) {
 			vs.named(usage.ToolError).drifts = true
 		}
 		for _, output := range tool.Outputs {
-			own(output.Name)
+			if v := own(output.Name); output.Path.AsList() {
+				v.clues.studyListOutput(v.name)
+			}
 		}
 		if tool.StatusVariable != "" {
 			own(tool.StatusVariable).clues.pin("success", "failure")
@@ -207,6 +230,9 @@ func (vs *variableSet) study(node *graph.Node) {
 		for _, wanted := range tool.Variables {
 			vs.named(wanted.Name).clues.typed(wanted.Type, wanted.Choices, wanted.Examples)
 			vs.named(wanted.Name).clues.pin("") // what models give for a value that they did not find
+			if wanted.ChoicesFrom != nil {
+				vs.chosen = append(vs.chosen, wanted)
+			}
 		}
 		vs.studyCall(tool)
 	}
@@ -221,7 +247,7 @@ func (vs *variableSet) study(node *graph.Node) {
 func (vs *variableSet) studyCall(tool *graph.Tool) {
 	if tool.Server != nil {
 		if names := tool.Server.URL.Names(); len(names) > 0 && strings.HasPrefix(tool.Server.URL.Source(), "{{") {
-			vs.named(names[0]).clues.suggest("https://example.com")
+			vs.behind(names)[0].clues.suggest("https://example.com")
 		}
 	}
 	if tool.Arguments == nil {
@@ -231,6 +257,8 @@ func (vs *variableSet) studyCall(tool *graph.Tool) {
 		names := template.New(field.Value.Text).Names()
 		switch {
 		case len(names) != 1:
+		case vs.known.Behind(names[0]) != names[0]:
+			vs.studyPart(names[0], tool, field.Key)
 		case tool.Kind() == nodes.ToolTransfer && field.Key == "number":
 			clues := &vs.named(names[0]).clues
 			clues.sample, clues.dialled = samplePhone, true
@@ -250,7 +278,8 @@ func (vs *variableSet) needsOf(tool *graph.Tool) *formula {
 	}
 	needs := &condition.Term{Op: condition.All}
 	for _, read := range usage.ReadsOf(tool) {
-		if read.Use == usage.Needed && (!usage.System(read.Name) || read.Name == usage.LastUserMessage || read.Name == usage.ToolError) {
+		read.Name = vs.known.Behind(read.Placeholder)
+		if read.Use == usage.Needed && !read.HasDefault() && (!usage.System(read.Name) || read.Name == usage.LastUserMessage || read.Name == usage.ToolError) {
 			needs.Args = append(needs.Args, existence(read.Name))
 		}
 	}

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -155,9 +156,29 @@ func (w *walker) makeMove(index int) {
 		w.giveResult(index, waiting[0])
 	case kind == interpreter.InputUser:
 		w.send(interpreter.Input{Kind: kind, Text: w.words(index)})
+	case kind == interpreter.InputKeypad:
+		w.send(interpreter.Input{Kind: kind, Text: w.keys(index), Complete: true})
+	case kind == interpreter.InputSilence && w.Walk.Steps[index].Edge != nil:
+		w.keepSilent()
 	default:
 		w.send(m.input)
 	}
+}
+
+// keepSilent sits out the reminders, until the call takes an edge.
+func (w *walker) keepSilent() {
+	for before := len(w.happened); !w.failed && len(w.happened) == before; {
+		w.answerPlainly(func(interpreter.Effect) bool { return true })
+		patience := w.driver.Session.Patience()
+		w.failed = w.failed || patience == 0
+		w.send(interpreter.Input{Kind: interpreter.InputSilence, Duration: patience})
+	}
+}
+
+// keys are an entry that stores what the path needs. The end key alone stores nothing.
+func (w *walker) keys(index int) string {
+	_, entry := w.picks(index, func(c *change) bool { return c.keyed })
+	return cmp.Or(entry[0].text, w.Walk.Steps[index].From.Node.Collect.Terminator)
 }
 
 // picks returns the changes of a step that keep accepts, with their values.

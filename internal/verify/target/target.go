@@ -57,7 +57,7 @@ func Gaps(f *flow.Flow) []Gap {
 	}
 	for _, node := range g.Nodes {
 		finder.node = node
-		finder.settings(node.Source, speechSettings)
+		finder.settings(node.Source, nodeSettings)
 		for _, tool := range node.AllTools() {
 			finder.tool(tool)
 		}
