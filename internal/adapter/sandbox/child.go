@@ -70,6 +70,9 @@ func evaluate(lines <-chan string) error {
 	if err != nil {
 		return err
 	}
+	if err := installIntl(vm); err != nil {
+		return err
+	}
 	receive, err := vm.EvalValue(prelude, quickjs.EvalGlobal)
 	if err != nil {
 		return err
