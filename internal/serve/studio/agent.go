@@ -13,6 +13,14 @@ import (
 	"github.com/callflow/callflow/internal/serve/api"
 )
 
+func (s *studio) agentRoutes() routes {
+	return routes{
+		"GET /studio/api/agents":           s.listAgents,
+		"GET /studio/api/agents/{agent}":   s.showAgent,
+		"PATCH /studio/api/agents/{agent}": s.editAgent,
+	}
+}
+
 const maxEdits = 1000
 
 var errChangedOnDisk = api.Errorf(http.StatusConflict, "changed_on_disk",

@@ -13,6 +13,16 @@ import (
 	"github.com/callflow/callflow/nodes"
 )
 
+func (s *studio) testCallRoutes() routes {
+	return routes{
+		"POST /studio/api/agents/{agent}/calls":  s.startCall,
+		"POST /studio/api/calls/{call}/inputs":   s.withCall(s.giveInput),
+		"POST /studio/api/calls/{call}/advance":  s.withCall(s.advanceCall),
+		"POST /studio/api/calls/{call}/rewind":   s.withCall(s.rewindCall),
+		"POST /studio/api/calls/{call}/scenario": s.withCall(s.saveScenario),
+	}
+}
+
 // idleSilence is the silence that is played where the flow waits for none.
 const idleSilence = 10 * time.Second
 

@@ -17,6 +17,13 @@ import (
 	"github.com/callflow/callflow/internal/verify/record"
 )
 
+func (s *studio) recordRoutes() routes {
+	return routes{
+		"GET /studio/api/agents/{agent}/records":        s.listRecords,
+		"GET /studio/api/agents/{agent}/records/{name}": s.showRecord,
+	}
+}
+
 const (
 	maxRecordsListed = 200
 	// maxRecordsRead bounds the search for an agent's calls among those of others.

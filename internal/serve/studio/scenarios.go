@@ -22,6 +22,12 @@ import (
 	"github.com/callflow/callflow/nodes"
 )
 
+func (s *studio) scenarioRoutes() routes {
+	return routes{
+		"GET /studio/api/agents/{agent}/scenarios": s.runScenarios,
+	}
+}
+
 type scenarioView struct {
 	trace
 	File    string `json:"file"`

@@ -45,20 +45,10 @@ type studio struct {
 // Start mounts the studio and prints its link.
 func Start(env *server.Env, options Options) server.Stop {
 	s := &studio{Env: env, recordDir: options.RecordDir}
-	for pattern, handle := range map[string]handler{
-		"GET /studio/api/agents":                        s.listAgents,
-		"GET /studio/api/agents/{agent}":                s.showAgent,
-		"PATCH /studio/api/agents/{agent}":              s.editAgent,
-		"GET /studio/api/agents/{agent}/scenarios":      s.runScenarios,
-		"GET /studio/api/agents/{agent}/records":        s.listRecords,
-		"GET /studio/api/agents/{agent}/records/{name}": s.showRecord,
-		"POST /studio/api/agents/{agent}/calls":         s.startCall,
-		"POST /studio/api/calls/{call}/inputs":          s.withCall(s.giveInput),
-		"POST /studio/api/calls/{call}/advance":         s.withCall(s.advanceCall),
-		"POST /studio/api/calls/{call}/rewind":          s.withCall(s.rewindCall),
-		"POST /studio/api/calls/{call}/scenario":        s.withCall(s.saveScenario),
-	} {
-		env.Mux.Handle(pattern, confined(s.forEditors(handle)))
+	for _, group := range []routes{s.agentRoutes(), s.recordRoutes(), s.scenarioRoutes(), s.testCallRoutes()} {
+		for pattern, handle := range group {
+			env.Mux.Handle(pattern, confined(s.forEditors(handle)))
+		}
 	}
 	page := confined(func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, assets, "assets/index.html") })
 	env.Mux.Handle("GET /studio/{$}", page)
@@ -89,6 +79,9 @@ func confined(next http.HandlerFunc) http.HandlerFunc {
 
 // A handler returns the value to answer with.
 type handler func(w http.ResponseWriter, r *http.Request) (any, error)
+
+// routes are handlers by their patterns.
+type routes map[string]handler
 
 func (s *studio) forEditors(handle handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {

@@ -7,25 +7,14 @@ import { Scenarios } from "./call/Scenarios";
 import { NodePanel } from "./edit/NodePanel";
 import { Settings } from "./edit/Settings";
 import { Canvas } from "./graph/Canvas";
-import { type Highlight, unlit } from "./graph/highlight";
+import { unlit } from "./graph/highlight";
+import type { Selection } from "./panel";
 import type { Agent } from "./types";
 import { IconButton } from "./ui";
 import type { Save } from "./useAgent";
 
 const tabs = ["Test call", "Node", "Scenarios", "Recorded", "Global settings"] as const;
 type Tab = (typeof tabs)[number];
-
-/** The chosen node. A new object with reveal set brings it into view, even if it was chosen before. */
-export interface Selection {
-  id?: string;
-  reveal?: boolean;
-}
-
-export interface PanelProps {
-  agent: Agent;
-  active: boolean;
-  onHighlight: (highlight: Highlight) => void;
-}
 
 export function Workspace({ agent, save, hasModel }: { agent: Agent; save: Save; hasModel: boolean }) {
   const [tab, setTab] = useState<Tab>(agent.broken ? "Node" : "Test call");

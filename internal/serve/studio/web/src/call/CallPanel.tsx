@@ -3,9 +3,9 @@ import { useEffect, useState } from "react";
 import { request, route, useAction } from "../api";
 import { Pairs, type Row } from "../edit/fields";
 import { pathOf } from "../graph/highlight";
+import type { PanelProps } from "../panel";
 import type { Call, Step } from "../types";
 import { Alert, Form, IconButton, Options } from "../ui";
-import type { PanelProps } from "../Workspace";
 import { Steps, Variables } from "./Steps";
 import { CallerTurn, type Input, ModelTurn, ToolTurn } from "./Turns";
 

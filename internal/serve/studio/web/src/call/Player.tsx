@@ -1,9 +1,9 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { pathOf } from "../graph/highlight";
+import type { PanelProps } from "../panel";
 import type { Trace } from "../types";
 import { IconButton } from "../ui";
-import type { PanelProps } from "../Workspace";
 import { Steps, Variables } from "./Steps";
 
 interface PlayerProps extends Omit<PanelProps, "active"> {

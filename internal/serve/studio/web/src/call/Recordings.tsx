@@ -2,9 +2,9 @@ import { Phone, RefreshCw } from "lucide-react";
 import { useEffect, useState } from "react";
 import { route, useLoaded } from "../api";
 import { unlit } from "../graph/highlight";
+import type { PanelProps } from "../panel";
 import type { Recording, Trace } from "../types";
 import { Alert, IconButton } from "../ui";
-import type { PanelProps } from "../Workspace";
 import { Player } from "./Player";
 
 export function Recordings({ agent, active, onHighlight }: PanelProps) {

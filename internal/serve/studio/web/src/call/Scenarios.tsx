@@ -2,9 +2,9 @@ import { CircleCheck, CircleX, RefreshCw } from "lucide-react";
 import { useEffect, useState } from "react";
 import { route, useLoaded } from "../api";
 import { coverageOf, unlit } from "../graph/highlight";
+import type { PanelProps } from "../panel";
 import type { Coverage, Scenario } from "../types";
 import { Alert, IconButton } from "../ui";
-import type { PanelProps } from "../Workspace";
 import { Failure, Player } from "./Player";
 
 const titleOf = (scenario: Scenario) => scenario.file.replace(/^.*\/|\.scenario\.\w+$/g, "");

@@ -1,6 +1,6 @@
 import { useReactFlow } from "@xyflow/react";
 import { type RefObject, useEffect, useRef } from "react";
-import type { Selection } from "../Workspace";
+import type { Selection } from "../panel";
 import { type Box, boundsOf, type Placement } from "./layout";
 
 const margin = 28;
