@@ -135,11 +135,6 @@ export interface Coverage {
   over_budget: boolean;
 }
 
-export interface Recording {
-  name: string;
-  time: string;
-}
-
 export interface RemoteTool {
   name: string;
   description?: string;

@@ -1,11 +1,11 @@
 import { CircleCheck, CircleX, RefreshCw } from "lucide-react";
 import { useEffect, useState } from "react";
 import { route, useLoaded } from "../api";
+import { Failure, Player } from "../calls/Player";
 import { coverageOf, unlit } from "../graph/highlight";
 import type { PanelProps } from "../panel";
 import type { Coverage, Scenario } from "../types";
 import { Alert, IconButton } from "../ui";
-import { Failure, Player } from "./Player";
 
 const titleOf = (scenario: Scenario) => scenario.file.replace(/^.*\/|\.scenario\.\w+$/g, "");
 const howMany = (count: number, thing: string) => `${count} ${thing}${count === 1 ? "" : "s"}`;

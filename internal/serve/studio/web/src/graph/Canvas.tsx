@@ -31,7 +31,14 @@ interface CanvasProps {
   children: ReactNode;
 }
 
-export function Canvas({ agent, save, selection, highlight, onSelect, children }: CanvasProps) {
+export function Canvas({ agent: saved, save, selection, highlight, onSelect: select, children }: CanvasProps) {
+  const { version } = highlight;
+  const agent = useMemo(
+    () => (version ? { ...saved, ...version, engine: undefined, problems: [] } : saved),
+    [saved, version],
+  );
+  // The panels edit the file, so a node of another version does not open in them.
+  const onSelect = version ? () => {} : select;
   const frame = useRef<HTMLDivElement>(null);
   const [query, setQuery] = useState("");
   const [automatic, setAutomatic] = useState(false);
@@ -76,6 +83,8 @@ export function Canvas({ agent, save, selection, highlight, onSelect, children }
         problems: agent.problems.filter((problem) => within(node, problem.node)),
         exits: fromFile ? links.filter((edge) => edge.from === node.id) : undefined,
         stateOf,
+        traffic: highlight.traffic,
+        marks: highlight.marks?.get(node.id),
         onOpen: agent.nodes.some((inner) => inner.parent === node.id) ? () => open(node.id) : undefined,
       },
     };
@@ -85,7 +94,14 @@ export function Canvas({ agent, save, selection, highlight, onSelect, children }
     const [from, to] = [placement.boxes.get(edge.from), placement.boxes.get(edge.to)];
     if (!from || !to) return [];
     const state = stateOf(edge.key) || ([edge.from, edge.to].includes(hovered ?? selection.id ?? "") ? "near" : "");
-    const data = { edge, state, from, to, route: placement.routes?.get(edge.key) };
+    const data = {
+      edge,
+      state,
+      from,
+      to,
+      traffic: highlight.traffic?.get(edge.key),
+      route: placement.routes?.get(edge.key),
+    };
     return [
       {
         id: edge.key,
@@ -126,8 +142,10 @@ export function Canvas({ agent, save, selection, highlight, onSelect, children }
             ]}
           />
         )}
+        {version && <span className="chip warning">The flow as this call ran it</span>}
         <button
           type="button"
+          hidden={Boolean(version)}
           className={failed ? "error" : agent.problems.length > 0 ? "warning" : "passed"}
           onClick={() => onSelect({ reveal: true })}
         >
@@ -145,7 +163,13 @@ export function Canvas({ agent, save, selection, highlight, onSelect, children }
       </div>
       <div
         ref={frame}
-        className={classes("frame", far && "far", query && "searching", highlight.missing && "coverage")}
+        className={classes(
+          "frame",
+          far && "far",
+          query && "searching",
+          highlight.missing && "coverage",
+          highlight.traffic && "chart",
+        )}
       >
         <ReactFlow
           nodes={nodes}

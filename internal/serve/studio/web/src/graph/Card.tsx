@@ -1,9 +1,11 @@
 import { Handle, type Node, type NodeProps, Position, useUpdateNodeInternals } from "@xyflow/react";
 import { CircleX, CornerUpLeft, Globe, Maximize2, TriangleAlert, Wrench } from "lucide-react";
 import { useEffect } from "react";
+import { EdgeFigure, Marks } from "../calls/Figures";
 import { runsComponent, typeOf } from "../catalog";
 import type { FlowEdge, FlowNode, Problem } from "../types";
 import { classes } from "../ui";
+import type { Mark, Traffic } from "./highlight";
 import { isTest, KindIcon, labelOf } from "./kinds";
 import { linesOf } from "./layout";
 
@@ -14,10 +16,15 @@ export type CardNode = Node<{
   exits?: FlowEdge[];
   /** Gives the class that lights an edge. */
   stateOf: (key: string) => string;
+  traffic?: Map<string, Traffic>;
+  marks?: Mark[];
   onOpen?: () => void;
 }>;
 
-export function Card({ data: { node, problems, exits, stateOf, onOpen }, height = 0 }: NodeProps<CardNode>) {
+export function Card({
+  data: { node, problems, exits, stateOf, traffic, marks, onOpen },
+  height = 0,
+}: NodeProps<CardNode>) {
   const measure = useUpdateNodeInternals();
   const handles = exits?.map((edge) => edge.key).join();
   // biome-ignore lint/correctness/useExhaustiveDependencies: the handles are measured again when they change
@@ -51,12 +58,14 @@ export function Card({ data: { node, problems, exits, stateOf, onOpen }, height 
         <div className={classes("line", stateOf(`${node.id}#global`))} title={`From anywhere: ${node.global}`}>
           <Globe />
           <span className="clip">{node.global}</span>
+          <EdgeFigure figure={traffic?.get(`${node.id}#global`)} />
         </div>
       )}
       {node.back?.map((edge) => (
         <div key={edge.key} className={classes("line", stateOf(edge.key))} title={`Goes back: ${edge.label}`}>
           <CornerUpLeft />
           <span className="clip">{edge.label}</span>
+          <EdgeFigure figure={traffic?.get(edge.key)} />
         </div>
       ))}
       {node.tools && (
@@ -85,9 +94,11 @@ export function Card({ data: { node, problems, exits, stateOf, onOpen }, height 
           title={labelOf(edge)}
         >
           <span className="clip">{labelOf(edge)}</span>
+          <EdgeFigure figure={traffic?.get(edge.key)} />
           <Handle id={edge.key} type="source" position={Position.Right} isConnectable={false} />
         </div>
       ))}
+      <Marks marks={marks} />
       <span className="from-afar" style={{ fontSize: sizeToFill(node.name, height) }} aria-hidden>
         <span>{node.name.replaceAll("_", "_\u200b")}</span>
       </span>

@@ -1,20 +1,23 @@
 import { type Edge, EdgeLabelRenderer, type EdgeProps, getBezierPath, getSmoothStepPath } from "@xyflow/react";
+import { EdgeFigure } from "../calls/Figures";
 import type { FlowEdge } from "../types";
 import { classes } from "../ui";
+import type { Traffic } from "./highlight";
 import { isTest, labelOf } from "./kinds";
 import { type Box, curveThrough, type Point, port, type Route } from "./layout";
 
-export type LinkEdge = Edge<{ edge: FlowEdge; state: string; route?: Route; from: Box; to: Box }>;
+export type LinkEdge = Edge<{ edge: FlowEdge; state: string; traffic?: Traffic; route?: Route; from: Box; to: Box }>;
 
 const arrowLength = 7;
 
 export function Link(props: EdgeProps<LinkEdge>) {
   if (!props.data) return null;
-  const { edge, state, route, from, to } = props.data;
+  const { edge, state, traffic, route, from, to } = props.data;
   const { path, tip, turn } = route ? alongRoute(route, from, to) : betweenHandles(props);
   const { x, y, width, height } = route?.label ?? from;
   return (
-    <g className={classes("link", edge.kind, state)}>
+    <g className={classes("link", edge.kind, state, traffic && "travelled")}>
+      {traffic && <path className="band" d={path} strokeWidth={3 + 17 * traffic.weight} />}
       <path className="wire" d={path} />
       <path className="arrow" d="M0,0L-8,-4.5V4.5Z" transform={`translate(${tip.x} ${tip.y}) rotate(${turn})`} />
       {route && (
@@ -25,6 +28,7 @@ export function Link(props: EdgeProps<LinkEdge>) {
             title={labelOf(edge)}
           >
             <span>{labelOf(edge)}</span>
+            <EdgeFigure figure={traffic} />
           </div>
         </EdgeLabelRenderer>
       )}

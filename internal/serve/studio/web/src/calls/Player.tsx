@@ -1,10 +1,10 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
+import { Steps, Variables } from "../call/Steps";
 import { pathOf } from "../graph/highlight";
 import type { PanelProps } from "../panel";
 import type { Trace } from "../types";
 import { IconButton } from "../ui";
-import { Steps, Variables } from "./Steps";
 
 interface PlayerProps extends Omit<PanelProps, "active"> {
   title: string;

@@ -3,9 +3,10 @@ import { useEffect, useState } from "react";
 import { route, useLoaded } from "../api";
 import { unlit } from "../graph/highlight";
 import type { PanelProps } from "../panel";
-import type { Recording, Trace } from "../types";
+import type { Trace } from "../types";
 import { Alert, IconButton } from "../ui";
 import { Player } from "./Player";
+import type { Recording } from "./types";
 
 export function Recordings({ agent, active, onHighlight }: PanelProps) {
   const [loads, setLoads] = useState(0);

@@ -1,0 +1,4 @@
+export interface Recording {
+  name: string;
+  time: string;
+}
