@@ -31,6 +31,7 @@ type testCall struct {
 	model     nodes.Model
 	tools     nodes.Tools
 	lookahead *interpreter.Lookahead
+	began     time.Time
 
 	mutex  sync.Mutex
 	moves  []move
@@ -40,6 +41,8 @@ type testCall struct {
 	fetched int
 	// unmarked is the number of a person's move that has had no step to show for it.
 	unmarked *int
+	// silent says that the caller stays silent until the call leaves its node.
+	silent bool
 }
 
 type move struct {
@@ -55,11 +58,12 @@ func (c *testCall) replay(moves []move) error {
 		return err
 	}
 	c.driver.Close()
-	c.driver = drive.Driver{Session: session, Lookahead: c.lookahead}
+	c.driver = drive.Driver{Session: session, Lookahead: c.lookahead, Clock: func() time.Time { return c.began }}
 	c.moves = nil
 	c.trace = newTrace(c.agent.Flow, c.options)
 	c.fetched = 0
 	c.unmarked = nil
+	c.silent = false
 	for _, old := range moves {
 		if err := c.apply(old); err != nil {
 			return err
@@ -73,7 +77,8 @@ func (c *testCall) play(input interpreter.Input, took time.Duration, byPerson bo
 	if len(c.moves) == maxInputs {
 		return refused("a test call has a limit of %d steps; start a new one", maxInputs)
 	}
-	input.At = time.Now().Truncate(time.Second)
+	// As in a scenario, only silence takes time: a person who thinks must not run into the call's limits.
+	input.At = c.driver.Now().Add(input.Duration)
 	return c.apply(move{input, took, byPerson})
 }
 
@@ -82,6 +87,10 @@ func (c *testCall) apply(next move) error {
 	output, err := c.driver.Step(next.input)
 	if err != nil {
 		return refused("%v", err)
+	}
+	c.driver.Skip(next.input.Duration)
+	if slices.ContainsFunc(output.Events, leavesNode) {
+		c.silent = false
 	}
 	first := len(c.trace.Steps)
 	c.trace.addTimed(output.Events, next.took+time.Since(began))
@@ -93,6 +102,10 @@ func (c *testCall) apply(next move) error {
 	}
 	c.moves = append(c.moves, next)
 	return nil
+}
+
+func leavesNode(event interpreter.Event) bool {
+	return event.Kind == interpreter.EventEntered || event.Kind == interpreter.EventEnded
 }
 
 // waiting returns what the call needs next, or nil if that is the caller.
@@ -120,6 +133,9 @@ func (c *testCall) waiting() (effect *interpreter.Effect, forPerson bool) {
 // advance does the next thing that needs no person, if there is one.
 func (c *testCall) advance(ctx context.Context) error {
 	effect, forPerson := c.waiting()
+	if effect == nil && c.silent {
+		return c.play(c.silence(), 0, false)
+	}
 	if effect == nil || forPerson {
 		return nil
 	}
@@ -137,7 +153,7 @@ func (c *testCall) advance(ctx context.Context) error {
 		input.Result = c.tools.Call(ctx, effect.Call)
 	case effect.Call.Kind == nodes.ToolCode:
 		var fetched bool
-		input.Result, fetched = sandbox.RunOffline(ctx, effect.Call, began)
+		input.Result, fetched = sandbox.RunOffline(ctx, effect.Call, c.driver.Now())
 		if fetched {
 			c.fetched = effect.ID
 			return nil

@@ -23,18 +23,16 @@ func (s *studio) testCallRoutes() routes {
 	}
 }
 
-// idleSilence is the silence that is played where the flow waits for none.
-const idleSilence = 10 * time.Second
-
 type callView struct {
 	trace
 	ID      string `json:"id"`
 	Version string `json:"version"`
 	Ended   string `json:"ended"`
 	// Busy asks the page to advance the call, so that it sees each step as it comes.
-	Busy  bool           `json:"busy"`
-	Model *modelQuestion `json:"model,omitempty"`
-	Tool  *toolQuestion  `json:"tool,omitempty"`
+	Busy   bool            `json:"busy"`
+	Caller *callerQuestion `json:"caller,omitempty"`
+	Model  *modelQuestion  `json:"model,omitempty"`
+	Tool   *toolQuestion   `json:"tool,omitempty"`
 }
 
 type modelQuestion struct {
@@ -54,8 +52,12 @@ type toolQuestion struct {
 func (s *studio) viewOf(c *testCall) callView {
 	view := callView{trace: c.trace, ID: c.id, Version: c.agent.Version, Ended: c.driver.Session.Ended()}
 	switch effect, forPerson := c.waiting(); {
+	case effect == nil && !c.silent:
+		if view.Ended == "" {
+			view.Caller = c.callerQuestion()
+		}
 	case !forPerson:
-		view.Busy = effect != nil
+		view.Busy = true
 	case effect.Request != nil:
 		view.Model = &modelQuestion{effect.ID, effect.Request.Purpose, effect.Request.StandIn, effect.Request.Functions}
 	default:
@@ -86,6 +88,7 @@ func (s *studio) startCall(w http.ResponseWriter, r *http.Request) (any, error) 
 		return nil, refused("the server has no model; start it with --model")
 	}
 	c := &testCall{id: rand.Text(), agent: agent, options: interpreter.Options{CallID: testCallID, Variables: map[string]string{}}}
+	c.began = time.Now().Truncate(time.Second)
 	maps.Copy(c.options.Variables, request.Variables)
 	maps.Copy(c.options.Variables, s.Variables) // the operator's win
 	if err := c.replay(nil); err != nil {
@@ -132,6 +135,8 @@ func (s *studio) giveInput(w http.ResponseWriter, r *http.Request, c *testCall) 
 		Text      string `json:"text"`
 		Call      string `json:"call"`
 		Arguments string `json:"arguments"`
+		// CutIn goes with words or keys.
+		CutIn bool `json:"cutIn"`
 	}
 	if err := api.Read(w, r, &given); err != nil {
 		return nil, err
@@ -141,9 +146,9 @@ func (s *studio) giveInput(w http.ResponseWriter, r *http.Request, c *testCall) 
 	case "user", "keypad":
 		input.Text = given.Text
 		input.Complete = given.Kind == "keypad"
-	case "silence":
-		input.Duration = cmp.Or(c.driver.Session.Patience(), idleSilence)
-	case "hang_up":
+	case "silence", "long_silence":
+		input = c.silence()
+	case "voicemail", "hang_up":
 	case "model":
 		input.Reply = nodes.ModelReply{Text: given.Text, Unchecked: true}
 		if given.Call != "" {
@@ -158,7 +163,14 @@ func (s *studio) giveInput(w http.ResponseWriter, r *http.Request, c *testCall) 
 	default:
 		return nil, api.Invalid("unknown kind of input %.100q", given.Kind)
 	}
-	if err := c.play(input, 0, true); err != nil {
+	var err error
+	if given.CutIn && input.Text != "" {
+		err = c.cutIn(input)
+	} else {
+		c.silent = given.Kind == "long_silence" && c.driver.Session.Ended() == ""
+		err = c.play(input, 0, true)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return s.viewOf(c), nil

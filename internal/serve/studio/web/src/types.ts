@@ -89,45 +89,6 @@ export interface Trace {
   variables: Record<string, string>;
 }
 
-export interface Choice {
-  name: string;
-  description?: string;
-  parameters: Fields;
-  kind: "edge" | "global" | "back" | "none" | "tool" | "extract";
-  to?: string;
-  tool?: string;
-}
-
-export interface ModelQuestion {
-  id: number;
-  purpose: string;
-  standIn: string;
-  choices: Choice[];
-}
-
-export interface ToolQuestion {
-  id: number;
-  name: string;
-  onLine: boolean;
-  suggestion: string;
-}
-
-export interface Call extends Trace {
-  id: string;
-  version: string;
-  ended: string;
-  /** The server has a model to ask or a tool to run. */
-  busy: boolean;
-  model?: ModelQuestion;
-  tool?: ToolQuestion;
-}
-
-export interface Scenario extends Trace {
-  file: string;
-  passed: boolean;
-  failure?: string;
-}
-
 export interface Coverage {
   covered: string[];
   missing: string[];

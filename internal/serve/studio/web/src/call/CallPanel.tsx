@@ -4,10 +4,12 @@ import { request, route, useAction } from "../api";
 import { Pairs, type Row } from "../edit/fields";
 import { pathOf } from "../graph/highlight";
 import type { PanelProps } from "../panel";
-import type { Call, Step } from "../types";
+import type { Step } from "../types";
 import { Alert, Form, IconButton, Options } from "../ui";
+import { CallerTurn } from "./CallerTurn";
 import { Steps, Variables } from "./Steps";
-import { CallerTurn, type Input, ModelTurn, ToolTurn } from "./Turns";
+import { ModelTurn, ToolTurn } from "./Turns";
+import type { Call, Input } from "./types";
 
 export function CallPanel({ agent, hasModel, onHighlight }: Omit<PanelProps, "active"> & { hasModel: boolean }) {
   const [model, setModel] = useState(hasModel);
@@ -82,7 +84,8 @@ export function CallPanel({ agent, hasModel, onHighlight }: Omit<PanelProps, "ac
     run(async () => {
       await follow(route("calls", call.id, "rewind"), { to: step.back });
       setRewinds(rewinds + 1);
-      setWords(step.kind === "user" || step.kind === "keypad" ? (step.text ?? "") : "");
+      const typed = step.kind === "user" || step.kind === "keypad" ? (step.text ?? "") : "";
+      setWords(typed.includes("***") ? "" : typed);
     });
   const save = () =>
     run(async () => setSaved((await request<{ file: string }>("POST", route("calls", call.id, "scenario"))).file));
@@ -132,7 +135,7 @@ export function CallPanel({ agent, hasModel, onHighlight }: Omit<PanelProps, "ac
             <RotateCcw /> New call
           </button>
         ) : (
-          <CallerTurn key={rewinds} words={words} busy={busy} onWords={setWords} onSend={send} />
+          <CallerTurn key={rewinds} question={call.caller} words={words} busy={busy} onWords={setWords} onSend={send} />
         )}
       </footer>
     </>

@@ -4,8 +4,14 @@ import { route, useLoaded } from "../api";
 import { Failure, Player } from "../calls/Player";
 import { coverageOf, unlit } from "../graph/highlight";
 import type { PanelProps } from "../panel";
-import type { Coverage, Scenario } from "../types";
+import type { Coverage, Trace } from "../types";
 import { Alert, IconButton } from "../ui";
+
+interface Scenario extends Trace {
+  file: string;
+  passed: boolean;
+  failure?: string;
+}
 
 const titleOf = (scenario: Scenario) => scenario.file.replace(/^.*\/|\.scenario\.\w+$/g, "");
 const howMany = (count: number, thing: string) => `${count} ${thing}${count === 1 ? "" : "s"}`;

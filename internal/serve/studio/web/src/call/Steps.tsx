@@ -51,7 +51,7 @@ function duration(ms: number): string {
 
 const notes: Record<string, (step: Step) => string> = {
   silence: (step) => `Silence for ${step.text}`,
-  interrupted: () => "The caller interrupted",
+  interrupted: () => "The caller cut in",
   cut: (step) => (step.text ? `The caller heard only “${step.text}”` : "The caller heard none of a line"),
   amended: (step) => `The caller's turn became “${step.text}”`,
   rolled_back: (step) => `Rolled back to ${step.node}`,

@@ -1,48 +1,11 @@
-// The three parts that a person can play in a test call: the caller, the model and a tool.
-import { CornerUpLeft, Globe, Grid3x3, Hourglass, MessageSquare, SendHorizontal, Wrench } from "lucide-react";
+// The person as the model, and as a tool.
+import { CornerUpLeft, Globe, MessageSquare, Wrench } from "lucide-react";
 import { useState } from "react";
 import { KindIcon } from "../graph/kinds";
 import { type Fields, fieldsOf, isFields, type Json, listOf, parse, prettyText, textOf } from "../json";
-import type { Agent, Choice, ModelQuestion, ToolQuestion } from "../types";
-import { Field, Form, focusInPanel, IconButton, Options } from "../ui";
-
-export interface Input {
-  kind: "user" | "keypad" | "silence" | "hang_up" | "model" | "result" | "error" | "failure";
-  id?: number;
-  text?: string;
-  call?: string;
-  arguments?: string;
-}
-
-type Send = (input: Input) => void;
-
-export function CallerTurn(props: { words: string; busy: boolean; onWords: (words: string) => void; onSend: Send }) {
-  const { words, busy, onWords, onSend } = props;
-  return (
-    <Form className="row" onSubmit={() => words.trim() && onSend({ kind: "user", text: words })}>
-      <input
-        ref={focusInPanel}
-        className="grow"
-        aria-label="What the caller says"
-        placeholder="Say something as the caller"
-        autoComplete="off"
-        readOnly={busy}
-        value={words}
-        onChange={(change) => onWords(change.target.value)}
-      />
-      <button type="submit" className="icon primary" title="Say it" aria-label="Say it">
-        <SendHorizontal />
-      </button>
-      <IconButton
-        icon={Grid3x3}
-        label="Press these digits on the keypad"
-        disabled={!/^[\d*#]+$/.test(words)}
-        onClick={() => onSend({ kind: "keypad", text: words })}
-      />
-      <IconButton icon={Hourglass} label="Stay silent" onClick={() => onSend({ kind: "silence" })} />
-    </Form>
-  );
-}
+import type { Agent } from "../types";
+import { Field, Form, focusInPanel, Options } from "../ui";
+import type { Choice, Input, ModelQuestion, Send, ToolQuestion } from "./types";
 
 export function ModelTurn({ agent, question, onSend }: { agent: Agent; question: ModelQuestion; onSend: Send }) {
   const fixed = question.purpose === "extract" || question.purpose === "arguments";
