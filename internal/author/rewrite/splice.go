@@ -27,15 +27,24 @@ func (l *layout) change(path Path, want *document.Node) string {
 	return out.String() + l.text[done:]
 }
 
-// rename returns the text with another key at the end of the path.
-func (l *layout) rename(path Path, key string) string {
-	e := entry{value: l.root}
+// entryAt finds nothing behind an alias or a merge.
+func (l *layout) entryAt(path Path) (e entry, found bool) {
+	e.value = l.root
 	for _, step := range path {
 		index := slices.IndexFunc(e.value.entries, func(e entry) bool { return e.key == step })
 		if index < 0 {
-			return l.text // it is behind an alias or a merge
+			return e, false
 		}
 		e = e.value.entries[index]
+	}
+	return e, true
+}
+
+// rename returns the text with another key at the end of the path.
+func (l *layout) rename(path Path, key string) string {
+	e, found := l.entryAt(path)
+	if !found {
+		return l.text
 	}
 	return l.text[:e.start] + l.scalar(document.Text(key), 0, true) + l.text[e.afterMark-len(":"):]
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/author/rewrite"
+	"github.com/callflow/callflow/internal/core/catalog"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/serve/api"
@@ -188,6 +189,9 @@ func (s *studio) edited(now *snapshot, edits []edit) ([]byte, error) {
 		if err == nil {
 			err = file.Set(change.Path, value)
 		}
+		if err == nil {
+			err = orderAssignments(file, change.Path, value)
+		}
 		if err != nil {
 			return nil, refused("%s", m.secrets.Mask(err.Error()))
 		}
@@ -201,4 +205,16 @@ func (s *studio) edited(now *snapshot, edits []edit) ([]byte, error) {
 		return nil, refused("nothing was saved, since the flow would no longer run:\n%s", m.secrets.Mask(err.Error()))
 	}
 	return files[now.main], nil
+}
+
+// orderAssignments keeps the order of a node's set and compute, since each may read what an earlier one stored.
+func orderAssignments(file *rewrite.File, path rewrite.Path, node *document.Node) error {
+	for _, key := range catalog.CommonFields.Keys(catalog.Assignments) {
+		if assignments := node.Get(key); assignments != nil {
+			if err := file.Order(path.Child(key), assignments); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

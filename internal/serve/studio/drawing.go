@@ -85,6 +85,12 @@ func (d *drawing) draw(now *snapshot, m *mask) {
 			view.Global = brief(node.Global.Jump.Prompt.Source())
 		}
 		summary, static := summaryOf(g, node)
+		if notes := notesOf(node); len(notes) > 0 {
+			if static {
+				summary = "“" + summary + "”"
+			}
+			summary, static = strings.Join(append(notes, summary), ". "), false
+		}
 		view.Summary = brief(summary)
 		view.Static = static
 		if node.Talks() {
@@ -142,4 +148,22 @@ func summaryOf(g *graph.Graph, node *graph.Node) (summary string, static bool) {
 		return "", false
 	}
 	return line.Text.Source(), line.Static
+}
+
+// notesOf says what a node stores, and what it waits for.
+func notesOf(node *graph.Node) (notes []string) {
+	var names []string
+	for _, assignment := range node.Assignments {
+		names = append(names, assignment.Name)
+	}
+	if len(names) > 0 {
+		notes = append(notes, "Sets "+strings.Join(names, ", "))
+	}
+	if into := node.Source.Get("collect").Get("into"); into != nil {
+		notes = append(notes, "Keys into "+into.Text)
+	}
+	if node.Source.Get("wait_until_heard").String() == "true" {
+		notes = append(notes, "Waits until heard")
+	}
+	return notes
 }

@@ -37,6 +37,7 @@ func TestInChromium(t *testing.T) {
 	t.Run("nodes", func(t *testing.T) { testNodes(b.serve(testkit.NewFolder(t, ordersFlow), withKey)) })
 	t.Run("every type", func(t *testing.T) { testEveryType(b, t) })
 	t.Run("plain fields", func(t *testing.T) { testPlainFields(b, t) })
+	t.Run("set, compute and collect", func(t *testing.T) { testPhoneFields(b, t) })
 	t.Run("retell export", func(t *testing.T) { testExport(b.serve(testkit.NewFolder(t, "../testdata/export.json"), withKey)) })
 	t.Run("key, markup and a server that goes", func(t *testing.T) { testGuards(b, t) })
 }

@@ -9,6 +9,7 @@ export interface TypeField {
   label?: string;
   default?: Json;
   choices?: string[];
+  parts?: TypeField[];
   /** What Retell's form needs where the field is left out. */
   retellNeeds?: Json;
 }
@@ -37,11 +38,12 @@ interface Table {
   nodes: NodeType[];
   defaultNode: string;
   commonSlots: Slot[];
+  secrecy: TypeField[];
 }
 
 const table: Table = await (await fetch("/studio/assets/types.json")).json();
 
-export const { nodes: nodeTypes, defaultNode, commonSlots } = table;
+export const { nodes: nodeTypes, defaultNode, commonSlots, secrecy } = table;
 
 export const allSlots: Slot[] = [...commonSlots, ...nodeTypes.flatMap((type) => type.slots ?? [])];
 

@@ -1,5 +1,6 @@
 import { useState } from "react";
-import { type Json, listOf, textOf } from "../json";
+import { secrecy } from "../catalog";
+import { type Fields, type Json, listOf, textOf } from "../json";
 import type { Agent } from "../types";
 import { Field } from "../ui";
 import type { Save } from "../useAgent";
@@ -7,6 +8,7 @@ import { Functions } from "./Functions";
 import { replace, SaveForm } from "./fields";
 import { engineOf } from "./forms";
 import { Servers } from "./Servers";
+import { TypeFieldControl } from "./TypeField";
 
 export function Settings({ agent, save }: { agent: Agent; save: Save }) {
   if (!agent.engine) return <p className="scroll muted">The file can't be read. Mend it in your editor first.</p>;
@@ -35,6 +37,10 @@ export function Settings({ agent, save }: { agent: Agent; save: Save }) {
         <summary>Prompt</summary>
         <Prompt agent={agent} save={save} />
       </details>
+      <details>
+        <summary>Secrets</summary>
+        <Secrets agent={agent} save={save} />
+      </details>
     </div>
   );
 }
@@ -59,6 +65,21 @@ export function Prompt({ agent, save }: { agent: Agent; save: Save }) {
           onChange={(change) => setDraft({ base: draft ? draft.base : saved, text: change.target.value })}
         />
       </Field>
+    </SaveForm>
+  );
+}
+
+function Secrets({ agent, save }: { agent: Agent; save: Save }) {
+  const [draft, setDraft] = useState<Fields>();
+  const scope = agent.engine ?? [];
+  const done = () => setDraft(undefined);
+  const edits = () => secrecy.map(({ key }) => ({ path: [...scope, key], value: draft?.[key] }));
+  const editing = { value: draft ?? engineOf(agent), onChange: setDraft };
+  return (
+    <SaveForm label="Secrets" save={save} idle={!draft} edits={edits} onSaved={done} onCancel={done}>
+      {secrecy.map((field) => (
+        <TypeFieldControl key={field.key} {...editing} agent={agent} scope={scope} field={field} />
+      ))}
     </SaveForm>
   );
 }

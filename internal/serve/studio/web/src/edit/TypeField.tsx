@@ -1,8 +1,9 @@
 import type { TypeField } from "../catalog";
-import { at, type Fields, fieldsOf, listOf, mapsOf, type Path, textOf } from "../json";
+import { at, type Fields, fieldsOf, listOf, type Path, textOf } from "../json";
 import type { Agent, RemoteTool } from "../types";
 import { Field } from "../ui";
-import { type Editing, JsonField, MapField, Pairs, Text } from "./fields";
+import { Extracted } from "./Extracted";
+import { type Editing, JsonField, ListField, MapField, type Named, Text } from "./fields";
 import { engineOf, formOf, idOf, put } from "./forms";
 import { McpFields, ResponseVariables } from "./McpFields";
 
@@ -34,6 +35,32 @@ export function TypeFieldControl({ agent, scope, field, ...editing }: ControlPro
       );
     case "text_map":
       return <MapField {...named} noun="entry" />;
+    case "text_list":
+      return <ListField {...named} />;
+    case "assignments":
+      return field.key === "compute" ? (
+        <MapField {...named} ordered noun="computed variable" example={["tries", "(tries ?? 0) + 1"]} />
+      ) : (
+        <MapField {...named} ordered noun="set variable" example={["note", "for {{name}}"]} />
+      );
+    case "group":
+      return (
+        <details open={field.key in editing.value || undefined}>
+          <summary>{named.label}</summary>
+          <div className="box stack">
+            {field.parts?.map((part) => (
+              <TypeFieldControl
+                key={part.key}
+                agent={agent}
+                scope={scope}
+                field={part}
+                value={fieldsOf(editing.value[field.key])}
+                onChange={(next) => editing.onChange(put(editing.value, field.key, next))}
+              />
+            ))}
+          </div>
+        </details>
+      );
     case "object":
     case "schema":
       return <JsonField {...named} />;
@@ -58,12 +85,6 @@ export function TypeFieldControl({ agent, scope, field, ...editing }: ControlPro
     default:
       return null;
   }
-}
-
-interface Named extends Editing {
-  name: string;
-  label: string;
-  hint: string;
 }
 
 function NumberField({ value, onChange, name, label, hint, fallback }: Named & { fallback: string }) {
@@ -161,25 +182,5 @@ function Offered({ value, onChange, name, label, tools, long }: Named & { tools:
         </label>
       ))}
     </fieldset>
-  );
-}
-
-function Extracted({ value, onChange, name: key, label }: Named) {
-  const variables = mapsOf(value[key]);
-  return (
-    <Pairs
-      label={label}
-      noun="variable"
-      example={["order_id", "The order number"]}
-      rows={variables.map((variable) => [textOf(variable.name), textOf(variable.description)])}
-      onChange={(rows) => {
-        const removed = rows.length < variables.length;
-        const next = rows.map(([name, description], index) => {
-          const old = removed ? variables.find((variable) => textOf(variable.name) === name) : variables[index];
-          return put({ ...(old ?? { name, type: "string" }), name }, "description", description);
-        });
-        onChange({ ...value, [key]: next });
-      }}
-    />
   );
 }

@@ -1,4 +1,4 @@
-import { Plus, X } from "lucide-react";
+import { ArrowUp, Plus, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useAction } from "../api";
 import {
@@ -23,6 +23,12 @@ import { put } from "./forms";
 export interface Editing {
   value: Fields;
   onChange: (value: Fields) => void;
+}
+
+export interface Named extends Editing {
+  name: string;
+  label: string;
+  hint: string;
 }
 
 interface TextProps extends Editing {
@@ -56,10 +62,12 @@ interface PairsProps {
   noun: string;
   rows: Row[];
   example?: Row;
+  /** The rows can be put in another order. */
+  ordered?: boolean;
   onChange: (rows: Row[]) => void;
 }
 
-export function Pairs({ label, noun, rows, example = ["Name", "Value"], onChange }: PairsProps) {
+export function Pairs({ label, noun, rows, example = ["Name", "Value"], ordered, onChange }: PairsProps) {
   const [added, setAdded] = useState(-1);
   const repeated = (name: string) => name !== "" && rows.filter(([other]) => other === name).length > 1;
   return (
@@ -85,6 +93,14 @@ export function Pairs({ label, noun, rows, example = ["Name", "Value"], onChange
             value={value}
             onChange={(change) => onChange(rows.with(index, [name, change.target.value]))}
           />
+          {ordered && rows.length > 1 && (
+            <IconButton
+              icon={ArrowUp}
+              label={`Move ${noun} ${index + 1} up`}
+              disabled={index === 0}
+              onClick={() => onChange(rows.toSpliced(index, 1).toSpliced(index - 1, 0, [name, value]))}
+            />
+          )}
           <IconButton
             icon={X}
             label={`Remove ${noun} ${index + 1}`}
@@ -116,10 +132,34 @@ export function MapField(props: Editing & Omit<PairsProps, "rows" | "onChange"> 
     setRows(next);
     const entries = next
       .filter(([key]) => key.trim())
-      .map(([key, text]) => [key.trim(), text && text === textOf(first[key]) ? first[key] : text]);
+      .map(([key, text]) => [key.trim(), key in first && text === textOf(first[key]) ? first[key] : text]);
     onChange(put(value, name, Object.fromEntries(entries)));
   }
   return <Pairs {...pairs} rows={rows} onChange={change} />;
+}
+
+/** A list of short texts, typed with commas between them. */
+export function ListField({ value, onChange, name, label, hint }: Named) {
+  const saved = value[name];
+  const [typed, setTyped] = useState<{ text: string; of: Json | undefined }>();
+  const written = Array.isArray(saved) ? saved.map(textOf).join(", ") : textOf(saved);
+  function change(text: string) {
+    const items = text.split(",").flatMap((item) => item.trim() || []);
+    const next = put(value, name, /^\s*\{\{[^{}]*\}\}\s*$/.test(text) ? text.trim() : items);
+    setTyped({ text, of: next[name] });
+    onChange(next);
+  }
+  return (
+    <Field label={label} hint={hint}>
+      <input
+        autoComplete="off"
+        spellCheck={false}
+        placeholder="one, another"
+        value={typed && same(typed.of, saved) ? typed.text : written}
+        onChange={(event) => change(event.target.value)}
+      />
+    </Field>
+  );
 }
 
 /** A JSON object, typed as text. */

@@ -47,4 +47,4 @@ export function KindIcon({ type }: { type: string }) {
 
 export const isTest = (edge: FlowEdge): boolean => edge.kind === "when" || edge.kind === "equation";
 
-export const labelOf = (edge: FlowEdge): string => edge.label || edge.kind.replace("_", " ");
+export const labelOf = (edge: FlowEdge): string => edge.label || edge.kind.replaceAll("_", " ");
