@@ -38,7 +38,7 @@ func randomFlow(t *rapid.T) string {
 	oneOf := func(choices ...string) string { return rapid.SampledFrom(choices).Draw(t, "choice") }
 	target := func() string { return fmt.Sprint("n", rapid.IntRange(0, count-1).Draw(t, "target")) }
 	var source strings.Builder
-	source.WriteString(randomFlowHead + oneOf("", "", "start_speaker: user\n", "begin_message: Welcome.\n") + "nodes:\n")
+	source.WriteString(randomFlowHead + oneOf("", "", "start_speaker: user\n", "begin_message: Welcome.\n", "voicemail_option: {action: {type: prompt, text: Ask for a call back.}}\n") + "nodes:\n")
 	for i := range count {
 		say := fmt.Sprintf(`say: "Line %d is {{x}} {{token}}."`, i)
 		line := oneOf("", ", "+say, ", prompt: Speak.")
@@ -54,6 +54,10 @@ func randomFlow(t *rapid.T) string {
 			`type: transfer_call, transfer_destination: "+14155550123"`+line, "type: end"+line,
 		)
 		body = strings.Replace(body, "Talk of {{x}}.", `"Talk of {{x}} {{token}}."`, 1)
+		body += oneOf("", "", `, set: {x: "1", copy: "a {{token}}"}`, `, compute: {x: "(x ?? 0) + 1"}`)
+		if !strings.HasPrefix(body, "type:") {
+			body += oneOf("", "", ", collect: {into: x, digits: 2}", ", collect: {into: pin, secret: true}", ", on_silence: "+target(), ", on_voicemail: "+target(), ", wait_until_heard: true")
+		}
 		var edges []string
 		for range rapid.IntRange(0, 2).Draw(t, "edges") {
 			edges = append(edges, "{"+oneOf("prompt: so", "prompt: so", `when: x == "1"`, "when: exists(tool_error)")+", to: "+target()+"}")

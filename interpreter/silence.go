@@ -102,7 +102,8 @@ func (s *Session) wait(silence time.Duration) {
 // giveUpOnCaller ends the call, but lets on_silence have the last word once.
 func (s *Session) giveUpOnCaller() {
 	quiet := &s.state.Quiet
-	if s.node.OnSilence == nil || quiet.Overdue {
+	waits := s.state.Place.Phase == phaseListen || s.state.Stalled
+	if s.node.OnSilence == nil || !waits || quiet.Overdue {
 		s.commit()
 		s.end(nodes.EndedByInactivity, true)
 		return

@@ -69,7 +69,7 @@ func (w *walker) callerInput() interpreter.Input {
 	case 8:
 		return interpreter.Input{Kind: interpreter.InputSilence, Duration: 10 * time.Second}
 	case 9:
-		return interpreter.Input{Kind: interpreter.InputKeypad, Text: "1"}
+		return []interpreter.Input{{Kind: interpreter.InputKeypad, Text: "1"}, {Kind: interpreter.InputKeypad, Text: "8462#"}, {Kind: interpreter.InputVoicemail}}[w.pick(3)]
 	case 10:
 		return interpreter.Input{Kind: interpreter.InputVariables, Variables: map[string]string{"y": fmt.Sprint(w.pick(2))}}
 	default:

@@ -23,7 +23,7 @@ var fencedBlock = regexp.MustCompile("(?ms)^```(\\w+)(?: title=(\\S+))?\n(.*?)^`
 // block with title=NAME is written to that file. In a console block each
 // "$ COMMAND" is run, and must print the lines below it, where … stands for any text.
 func TestManual(t *testing.T) {
-	for _, page := range []string{"README.md", "docs/scenarios.md", "docs/checks.md", "docs/coverage.md", "docs/diff.md", "docs/mcp.md", "docs/deployment.md", "docs/interpreter.md", "docs/tools.md", "docs/latency.md", "docs/calls.md", "docs/knowledge.md"} {
+	for _, page := range []string{"README.md", "docs/scenarios.md", "docs/checks.md", "docs/coverage.md", "docs/diff.md", "docs/mcp.md", "docs/deployment.md", "docs/interpreter.md", "docs/tools.md", "docs/latency.md", "docs/calls.md", "docs/knowledge.md", "docs/phone.md"} {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
 			shop := httptest.NewServer(demoserver.Handler("demo-token"))

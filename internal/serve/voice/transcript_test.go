@@ -30,7 +30,8 @@ nodes:
 	for _, protocol := range protocols[1:] {
 		serve(t, source, voice.Options{}, func(r *rig) {
 			r.call(protocol, "c1").want("Code?").say("DTMF: 12*3#").want("Got 12*3.").say("it is DTMF: 4").want("And it is DTMF: 4.")
-			r.call(protocol, "c2").want("Code?").say("DTMF: #").want("").say("DTMF: 1").want("Got 1.").cutIn("Got", "DTMF: 2").want("And 2.")
+			r.call(protocol, "c2").want("Code?").say("DTMF: 1").want("Got 1.").cutIn("Got", "DTMF: 2").want("And 2.")
+			r.call(protocol, "c3").want("Code?").say("DTMF: #").want("Got #.")
 		})
 		serve(t, "allow_user_dtmf: false"+source, voice.Options{}, func(r *rig) {
 			r.call(protocol, "c1").want("Code?").say("DTMF: 1#").want("").say("five").want("Got five.")

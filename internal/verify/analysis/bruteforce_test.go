@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
 )
@@ -28,6 +29,7 @@ type findings struct {
 // A call is a session, and a judge that knows only its events.
 type call struct {
 	*findings
+	graph     *graph.Graph
 	session   *interpreter.Session
 	variables map[string]string
 	entered   []interpreter.Event
@@ -36,11 +38,11 @@ type call struct {
 
 func newCall(f *flow.Flow, found *findings, variables map[string]string) *call {
 	session, _ := interpreter.NewSession(f, interpreter.Options{Variables: variables})
-	return &call{findings: found, session: session, variables: session.Variables()}
+	return &call{findings: found, graph: graph.Of(f), session: session, variables: session.Variables()}
 }
 
 func (c *call) clone() *call {
-	return &call{c.findings, c.session.Clone(), maps.Clone(c.variables), slices.Clone(c.entered), slices.Clone(c.inputs)}
+	return &call{c.findings, c.graph, c.session.Clone(), maps.Clone(c.variables), slices.Clone(c.entered), slices.Clone(c.inputs)}
 }
 
 func (c *call) Lookup(name string) (string, bool) {
@@ -57,7 +59,7 @@ func (c *call) step(in interpreter.Input) {
 			c.variables[event.Name] = event.Text
 		case interpreter.EventUnset:
 			delete(c.variables, event.Name)
-		case interpreter.EventUser, interpreter.EventAmended:
+		case interpreter.EventUser, interpreter.EventKeypad, interpreter.EventAmended:
 			c.variables["last_user_message"] = event.Text
 		case interpreter.EventToolError, interpreter.EventToolResult:
 			// A refused choice is no tool's failure.
@@ -134,13 +136,30 @@ func answering(asked interpreter.Effect, text string, calls ...nodes.FunctionCal
 	return interpreter.Input{Kind: interpreter.InputModel, ID: asked.ID, Reply: nodes.ModelReply{Text: text, Calls: calls, Unchecked: true}}
 }
 
+// phoneInputs are those beside words that the call's node has a use for.
+func (c *call) phoneInputs() (inputs []interpreter.Input) {
+	node := c.graph.ByID[c.session.Node()]
+	if node.Collect != nil {
+		for _, keys := range []string{"5", "7", "#"} {
+			inputs = append(inputs, interpreter.Input{Kind: interpreter.InputKeypad, Text: keys, Complete: true})
+		}
+	}
+	if node.WaitUntilHeard || node.OnSilence != nil {
+		inputs = append(inputs, interpreter.Input{Kind: interpreter.InputSilence, Duration: c.session.Patience()})
+	}
+	if node.OnVoicemail != nil {
+		inputs = append(inputs, interpreter.Input{Kind: interpreter.InputVoicemail})
+	}
+	return inputs
+}
+
 // everyInput lists what an orderly caller, model and tool can do next.
 func (c *call) everyInput() (inputs []interpreter.Input) {
 	pending := c.session.Pending()
 	if c.session.Ended() != "" {
 		return nil
 	} else if len(pending) == 0 {
-		return []interpreter.Input{saying("a"), saying("b")}
+		return append(c.phoneInputs(), saying("a"), saying("b"))
 	}
 	var objects []string
 	for _, x := range []string{"", "a", "5", "7"} {
@@ -194,6 +213,12 @@ func walkAll(starts []*call, steps int) {
 func (c *call) anyInput(d dice) interpreter.Input {
 	pending := c.session.Pending()
 	object := func() string { return objectOf(d.oneOf(anyValue...), d.oneOf(anyValue...)) }
+	if d.phone && d.IntN(5) == 0 {
+		return []interpreter.Input{
+			{Kind: interpreter.InputKeypad, Text: d.oneOf("4", "5", "7", "#"), Complete: true}, {Kind: interpreter.InputVoicemail},
+			{Kind: interpreter.InputSilence, Duration: 15 * time.Second}, {Kind: interpreter.InputSilence, Duration: 11 * time.Minute},
+		}[d.IntN(4)]
+	}
 	if len(pending) == 0 || d.IntN(8) == 0 {
 		return []interpreter.Input{
 			saying("a"), saying("b"), saying("b"), {Kind: interpreter.InputUser, Text: "a", Replace: true}, {Kind: interpreter.InputSpeaking},

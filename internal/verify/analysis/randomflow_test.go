@@ -3,13 +3,18 @@ package analysis
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 )
 
 // dice make the choices of one seeded test.
-type dice struct{ *rand.Rand }
+type dice struct {
+	*rand.Rand
+	// phone adds assignments, and what talking nodes do with keys, silence and voicemail.
+	phone bool
+}
 
-func newDice(seed int) dice { return dice{rand.New(rand.NewPCG(uint64(seed), 1))} }
+func newDice(seed int) dice { return dice{Rand: rand.New(rand.NewPCG(uint64(seed), 1))} }
 
 func (d dice) oneOf(choices ...string) string { return choices[d.IntN(len(choices))] }
 
@@ -19,8 +24,32 @@ var randomTests = []string{
 	`x in ["a", "b"]`, `x contains "a"`, `len(y) > 1`, `x == y`, `h == "a"`, `h < 5`, `exists(tool_error)`, `last_user_message == "a"`,
 }
 
+// Phone flows also count in n.
+var phoneTests = slices.Concat(randomTests, []string{`n >= 2`, `n >= 3`, `n < 2`, `n == 1`, `(n ?? 0) < 3`, `exists(n)`, `n % 2 == 0`, `x in y`, `y == "true"`})
+
+var randomAssignments = []string{
+	`set: {x: a}`, `set: {y: 7, x: null}`, `set: {x: "{{y}}"}`, `set: {y: "{{x}}b"}`, `set: {y: [a, 5]}`, `set: {x: "{{y[0]}}"}`, `set: {x: "{{last_user_message}}"}`,
+	`set: {n: 0}`, `compute: {n: "(n ?? 0) + 1"}`, `compute: {n: "(n ?? 0) + 1"}`, `compute: {n: "(n ?? 0) + 1"}`, `compute: {n: n - 1}`, `compute: {x: x + 1}`,
+	`compute: {n: "n >= 2 ? 0 : (n ?? 0) + 1"}`, `compute: {y: x > 5}`, `compute: {x: n + h}`, `compute: {x: y, y: x}`, `compute: {x: h ?? "b"}`,
+}
+
+// phoneFields are for a node of this type. target picks a node.
+func (d dice) phoneFields(node string, target func() string) (fields string) {
+	if d.IntN(3) > 0 {
+		fields = ", " + d.oneOf(randomAssignments...)
+	}
+	if strings.HasPrefix(node, "type:") {
+		return fields
+	}
+	return fields + d.oneOf("", ", collect: {into: x, digits: 1}", ", on_silence: "+target(), ", on_voicemail: "+target(), ", wait_until_heard: true")
+}
+
 func (d dice) condition() string {
-	switch first, second := d.oneOf(randomTests...), d.oneOf(randomTests...); d.IntN(8) {
+	tests := randomTests
+	if d.phone {
+		tests = phoneTests
+	}
+	switch first, second := d.oneOf(tests...), d.oneOf(tests...); d.IntN(8) {
 	case 0:
 		return first + " && " + second
 	case 1:
@@ -98,8 +127,16 @@ func randomFlow(d dice) string {
 				rules = append(rules, "{reach: "+to+", only_if"+strings.TrimPrefix(edge, "when")+"}")
 			}
 		}
-		fmt.Fprintf(&source, "  - {id: n%d, %s, edges: [%s]", i, d.node(), strings.Join(edges, ", "))
-		if slot := d.oneOf("", "else", "else", "else", "next", "always", "on_error"); slot != "" {
+		node := d.node()
+		if d.phone {
+			node += d.phoneFields(node, target)
+		}
+		fmt.Fprintf(&source, "  - {id: n%d, %s, edges: [%s]", i, node, strings.Join(edges, ", "))
+		slot := d.oneOf("", "else", "else", "else", "next", "always", "on_error")
+		if strings.Contains(node, "wait_until_heard") {
+			slot = "next"
+		}
+		if slot != "" {
 			fmt.Fprintf(&source, ", %s: %s", slot, target())
 		}
 		if d.IntN(5) == 0 {

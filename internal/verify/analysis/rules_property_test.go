@@ -11,12 +11,13 @@ import (
 	"github.com/callflow/callflow/interpreter"
 )
 
-var randomFlows = flag.Int("flows", 40, "how many random flows the property tests try")
+var randomFlows = flag.Int("flows", 40, "how many random flows of each kind the property tests try")
 
 func eachRandomFlow(t *testing.T, test func(t *testing.T, d dice, f *flow.Flow)) {
-	for seed := range *randomFlows {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			d := newDice(seed)
+	for number := range 2 * *randomFlows {
+		t.Run(fmt.Sprint(number), func(t *testing.T) {
+			d := newDice(number / 2)
+			d.phone = number%2 == 1
 			source := randomFlow(d)
 			test(t, d, parse(t, source))
 			if t.Failed() {

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/callflow/callflow/internal/adapter/disk"
 	"github.com/callflow/callflow/internal/core/document"
@@ -148,7 +149,9 @@ func (r *settingsReader) readIgnored(root *document.Node, at *graph.Node) {
 				}
 			}
 		}
-		if hint := spell.Hint(code, findingCodes); hint != "" && !slices.Contains(findingCodes, code) {
+		// The loader has codes of its own that start like these.
+		loaders := strings.HasPrefix(code, "unknown-") || strings.HasPrefix(code, "bad-")
+		if hint := spell.Hint(code, findingCodes); hint != "" && !loaders && !slices.Contains(findingCodes, code) {
 			r.Warnf(entry.Pos, "bad-value", "no finding has the code %q%s", code, hint)
 		}
 		r.ignored[ignored{code, node}] = true

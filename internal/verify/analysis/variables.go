@@ -118,18 +118,24 @@ func (c *checker) checkUnset() {
 			also = " (also at " + listed(others) + ")"
 		}
 		c.warn(first.Node, placeOf(first), codeUnset, "%q %s where it may not be set yet%s, on the path %s; %s, test exists(%s) or give it a default",
-			name, consequences[first.Use], also, search.Route(path), c.remedyForUnset(name, path), name)
+			name, consequences[first.Use], also, search.Route(path), c.remedyForUnset(first, path), name)
 	}
 }
 
-func (c *checker) remedyForUnset(name string, path []*search.Step) string {
-	setters := c.setters[name]
+func (c *checker) remedyForUnset(read usage.Read, path []*search.Step) string {
+	name, setters := read.Name, c.setters[read.Name]
 	for _, step := range slices.Backward(path) {
+		if step.Assigns == name && step.To.Node.Collect != nil && step.To.Node.Collect.Into == name {
+			return "allow for a caller who keys in nothing at " + step.To.Node.Mention()
+		}
+		if step.Assigns == name {
+			return fmt.Sprintf("see that %s has what it needs to work it out", step.To.Node.Mention())
+		}
 		if step.Failed && slices.Contains(setters, step.At) {
 			return "lead the failure elsewhere with on_error at " + step.At.Mention()
 		}
 	}
-	if len(setters) == 1 && setters[0] == path[len(path)-1].To.Node && setters[0].Assignments != nil {
+	if read.Use == usage.Assigned && slices.Contains(setters, read.Node) {
 		return fmt.Sprintf("write (%s ?? 0) for a counter", name)
 	}
 	if setters == nil {

@@ -44,7 +44,7 @@ func TestTheFormatIsAsCommitted(t *testing.T) {
 
 func TestRecordsOfEveryFormatReplay(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/v*.record.jsonl")
-	if len(paths) < 5 {
+	if len(paths) < 6 {
 		t.Fatalf("only %v are left", paths)
 	}
 	for _, path := range paths {
@@ -107,7 +107,7 @@ func TestBadRecordsAreRefusedWithTheCause(t *testing.T) {
 	for want, text := range map[string]string{
 		"not the record of a call":                    orders,
 		`one starts with {"callflow_record":`:         `{"nodes": []}`,
-		"format 4, from a newer callflow":             `{"callflow_record":4,"files":7}`,
+		"format 5, from a newer callflow":             `{"callflow_record":5,"files":7}`,
 		"line 1 is damaged":                           strings.Replace(whole, `"files":`, `"files"`, 1),
 		"line 4 is damaged: invalid character":        strings.Replace(whole, `"Hello?"`, `Hello?`, 1),
 		"line 2 is damaged: it has no input":          strings.Replace(whole, `"input"`, `"inpt"`, 1),

@@ -59,10 +59,10 @@ func (s *Step) answers(g *graph.Graph, request *nodes.ModelRequest) bool {
 	}
 }
 
-// isFiller tells the line said while a tool runs from a goodbye or a transfer's.
+// isFiller tells the line said while a tool runs from a goodbye, a transfer's or a message for a machine.
 func isFiller(g *graph.Graph, request *nodes.ModelRequest) bool {
-	action := g.ByID[request.Node].Action
-	return request.Purpose == nodes.PurposeAnnounce && (action == nil || !action.EndsCall())
+	node := g.ByID[request.Node]
+	return request.Purpose == nodes.PurposeAnnounce && len(node.AllTools()) > 0 && (node.Action == nil || !node.Action.EndsCall())
 }
 
 // functions returns what the step calls, and whether all of it is on offer.
