@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/callflow/callflow/flow"
+	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/drive"
 	"github.com/callflow/callflow/internal/verify/golden"
 	"github.com/callflow/callflow/interpreter"
@@ -51,6 +52,8 @@ type Call struct {
 	lines   chan string
 	readErr error
 	inputs  []interpreter.Input
+
+	agentSpoke bool
 }
 
 // Run holds the call until it, the input or ctx ends, and returns the session's inputs.
@@ -76,16 +79,41 @@ func (c *Call) Run(ctx context.Context) (inputs []interpreter.Input, err error) 
 
 	err = c.driver.Play(ctx, interpreter.Input{Kind: interpreter.InputStart})
 	for err == nil && c.driver.Session.Ended() == "" {
-		var line string
-		line, err = c.ask(ctx, "you> ")
-		if err == nil && line != "" {
-			err = c.obey(ctx, line)
-		}
+		err = c.takeTurn(ctx)
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, context.Canceled) {
 		err = nil
 	}
 	return c.inputs, err
+}
+
+func (c *Call) takeTurn(ctx context.Context) error {
+	playing := c.playingLine()
+	if playing != nil {
+		fmt.Fprintln(c.Prompts, "  (press Enter to let the line play out, or type to cut in)")
+	}
+	line, err := c.ask(ctx, "you> ")
+	switch {
+	case err != nil:
+		return err
+	case line != "":
+		return c.obey(ctx, line)
+	case playing != nil:
+		return c.driver.Play(ctx, interpreter.Input{Kind: interpreter.InputSilence, Duration: playing.Speech.ReminderAfter})
+	default:
+		return nil
+	}
+}
+
+// playingLine returns the node whose line must be heard to its end before the call goes on, or nil.
+func (c *Call) playingLine() *graph.Node {
+	g := graph.Of(c.Flow)
+	node := g.ByID[c.driver.Session.Node()]
+	callerOpens := g.UserStarts && !c.agentSpoke
+	if !node.WaitUntilHeard || c.Options.Chat || callerOpens {
+		return nil
+	}
+	return node
 }
 
 func (c *Call) scan(ctx context.Context) {
@@ -158,6 +186,7 @@ func (c *Call) observe(in interpreter.Input, out interpreter.Output) {
 
 func (c *Call) show(events []interpreter.Event) {
 	for _, event := range events {
+		c.agentSpoke = c.agentSpoke || event.Kind == interpreter.EventAgent
 		c.Show(event)
 	}
 }

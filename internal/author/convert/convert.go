@@ -35,6 +35,10 @@ func ToJSON(f *flow.Flow) ([]byte, flow.Problems) {
 	e := &expander{Reader: document.Reader{File: g.File}, graph: g}
 	engine, agent := split(g)
 	root := e.engine(engine)
+	if agent != nil {
+		e.ourSecrets(agent)
+		e.ourVariables(agent.Only("voicemail_option", "voicemail_message"), agent.Pos)
+	}
 	if own := root.Only(graph.AgentFields...); agent != nil || len(own.Fields) > 0 {
 		if agent == nil {
 			agent = root.Only(slices.Concat(graph.AgentFields, []string{"agent_id", "agent_name", "version"})...)

@@ -28,10 +28,24 @@ func (e *expander) report(pos document.Pos, format string, args ...any) {
 // ours reports the fields of in that Retell does not have. Each is a key and advice.
 func (e *expander) ours(in *document.Node, advice ...string) {
 	for pair := range slices.Chunk(advice, 2) {
-		if in.Get(pair[0]) != nil {
+		if value := in.Get(pair[0]); value != nil && !isIdle(pair[0], value) {
 			e.report(in.Field(pair[0]).Pos, "Retell has no %s here; %s", pair[0], pair[1])
 		}
 	}
+}
+
+// isIdle reports whether a field of callflow's own asks for nothing, so that Retell does the same without it.
+func isIdle(key string, value *document.Node) bool {
+	if key == "wait_until_heard" {
+		return value.Text == "false"
+	}
+	return !isText(value) && len(value.Items)+len(value.Fields) == 0 && slices.Contains(mayBeEmpty, key)
+}
+
+// ourSecrets reports the lists of secret names, which may stand in the flow or in the agent.
+func (e *expander) ourSecrets(in *document.Node) {
+	const advice = "it shows every variable to its model and in its logs"
+	e.ours(in, "secrets", advice, "not_secret", advice)
 }
 
 // ourVariables reports the placeholders that Retell does not fill in.
@@ -52,8 +66,7 @@ func (e *expander) engine(engine *document.Node) *document.Node {
 	const checks = "only callflow check reads it"
 	e.ours(engine, "rules", checks, "inputs", checks, "ignore", checks, "model_error_message", "it has its own way with a model that fails")
 	e.ours(engine, "model_slow_message", "it has no holding line", "model_slow_after_ms", "it has no holding line")
-	const secrets = "it shows every variable to its model and in its logs"
-	e.ours(engine, "secrets", secrets, "not_secret", secrets)
+	e.ourSecrets(engine)
 	e.known = usage.KnownIn(e.graph, usage.Reads(e.graph))
 	e.local = map[string]bool{}
 	for _, component := range items(engine, "components") {
@@ -120,7 +133,7 @@ func (e *expander) node(node, entry *document.Node) *document.Node {
 		node = fill(node, "display_position", document.Object().With("x", x).With("y", y))
 	}
 	node = e.exits(node, entry)
-	e.ourVariables(node.Without("edges"), node.Pos)
+	e.ourVariables(node.Without("edges", catalog.Set.Key, catalog.Compute.Key), node.Pos) // each has had its warning
 	return ordered(node, []string{"id", "type", "name"})
 }
 

@@ -36,6 +36,8 @@ func (e *expander) field(in *document.Node, field catalog.Field) *document.Node 
 		return each(in, field.Key, e.tool)
 	case field.Kind == catalog.Variables:
 		return each(in, field.Key, e.variable)
+	case field.Kind == catalog.Group && isMap(value):
+		return in.With(field.Key, typed(value))
 	case field.Kind == catalog.ComponentPlace:
 		return fill(in, field.Key, document.Text(e.placeOf(in.Get("component_id").String())))
 	case field.Kind == catalog.Destination && isText(value):

@@ -24,9 +24,9 @@ var (
 
 	// mayBeEmpty are the fields that mean the same when empty as when absent.
 	mayBeEmpty = slices.Concat(
-		typeFields.Keys(catalog.ToolList, catalog.ToolRefs, catalog.TextList, catalog.TextMap, catalog.Paths, catalog.Examples),
+		typeFields.Keys(catalog.ToolList, catalog.ToolRefs, catalog.TextList, catalog.TextMap, catalog.Paths, catalog.Examples, catalog.Assignments),
 		strings.Fields(`edges general_tools states components mcps notes default_dynamic_variables choices examples go_back_conditions
-			positive_finetune_examples negative_finetune_examples finetune_transition_examples`))
+			positive_finetune_examples negative_finetune_examples finetune_transition_examples secrets not_secret`))
 )
 
 // nodeDefaults are the values that Retell needs written out, and the short form does not.

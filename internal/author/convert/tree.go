@@ -79,13 +79,13 @@ var (
 	textKeys = slices.Concat(
 		typeFields.Keys(catalog.Text, catalog.ToolRef, catalog.ServerRef, catalog.RemoteTool, catalog.ComponentRef),
 		strings.Fields(`id name description start_node_id global_prompt general_prompt state_prompt starting_state begin_message
-			destination_node_id destination_state_name extension termination_key condition text prompt left right execution_message_description`))
+			destination_node_id destination_state_name extension into termination_key condition text prompt left right execution_message_description`))
 	textListKeys = slices.Concat(
 		typeFields.Keys(catalog.TextMap, catalog.Paths, catalog.ToolRefs),
 		strings.Fields(`default_dynamic_variables choices examples`))
 	switchKeys = slices.Concat(
 		typeFields.Keys(catalog.Switch),
-		strings.Fields(`speak_during_execution speak_after_execution required flex_mode enable_typing_sound allow_user_dtmf allow_dtmf_interruption`))
+		strings.Fields(`speak_during_execution speak_after_execution required flex_mode enable_typing_sound allow_user_dtmf allow_dtmf_interruption secret`))
 )
 
 // typed gives those fields the JSON type that Retell wants.

@@ -4,6 +4,7 @@ package diagram
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -41,6 +42,8 @@ type box struct {
 	shape shape
 	group *group
 	paint *paint
+
+	waitsUntilHeard bool
 }
 
 type arrow struct {
@@ -65,6 +68,7 @@ func New(f *flow.Flow) *Diagram {
 			d.groups = append(d.groups, groups[node.Parent])
 		}
 		d.byNode[node.ID] = d.addBox(d.linesOf(node), shapeOf(node), groups[node.Parent])
+		d.byNode[node.ID].waitsUntilHeard = node.WaitUntilHeard
 	}
 	d.addArrow(g.Start, start, d.byNode[g.Start.To]).lines = nil
 	anywhere := map[*graph.Node]*box{} // for the flow, and for each component
@@ -95,12 +99,15 @@ func (d *Diagram) addBox(lines []string, of shape, in *group) *box {
 
 func (d *Diagram) addArrow(edge *graph.Edge, from, to *box) *arrow {
 	added := &arrow{from: from, to: to, lines: wrap(d.labels.Edge(edge))}
+	if edge.Kind == graph.EdgeNext && from.waitsUntilHeard {
+		added.lines = []string{"next, once heard"}
+	}
 	d.arrows = append(d.arrows, added)
 	d.byEdge[edge.Key] = added
 	return added
 }
 
-// linesOf gives a node's name, and under it what the node is or runs.
+// linesOf gives a node's name, and under it what the node is, runs and stores.
 func (d *Diagram) linesOf(node *graph.Node) []string {
 	lines := wrap(d.labels.Short(node.Name))
 	switch caption := cmp.Or(node.Type.Look.Caption, node.Type.Name); {
@@ -116,8 +123,31 @@ func (d *Diagram) linesOf(node *graph.Node) []string {
 	if tools != nil {
 		lines = append(lines, wrap(d.labels.Short("tools: "+strings.Join(tools, ", ")))...)
 	}
+	for _, stored := range storedBy(node) {
+		lines = append(lines, wrap(d.labels.Short(stored))...)
+	}
 	if lines == nil {
 		return []string{"(no name)"}
+	}
+	return lines
+}
+
+// storedBy names the variables that a node sets and collects. Their values may be secret.
+func storedBy(node *graph.Node) (lines []string) {
+	var names []string
+	for _, assignment := range node.Assignments {
+		clearsEntry := assignment.Source == node.Source.Get("collect")
+		if !clearsEntry && !slices.Contains(names, assignment.Name) {
+			names = append(names, assignment.Name)
+		}
+	}
+	if names != nil {
+		lines = append(lines, "sets: "+strings.Join(names, ", "))
+	}
+	if node.CollectsSecret() {
+		lines = append(lines, "collects: "+node.Collect.Into+" (secret)")
+	} else if node.Collect != nil {
+		lines = append(lines, "collects: "+node.Collect.Into)
 	}
 	return lines
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/author/diagram"
+	"github.com/callflow/callflow/internal/testkit"
 	"github.com/callflow/callflow/internal/verify/scenario"
 	"github.com/callflow/callflow/interpreter"
 )
@@ -80,4 +81,23 @@ func TestMermaidsLimitIsKnown(t *testing.T) {
 			t.Errorf("with %d edges: %t", edges, got)
 		}
 	}
+}
+
+func TestAPhoneFlowShowsItsEdgesAndVariables(t *testing.T) {
+	d := diagram.New(parse(t, `
+nodes:
+  - id: ask
+    say: Your card?
+    set: {ssn: 123456789}
+    compute: {tries: (tries ?? 0) + 1}
+    collect: {into: card, secret: true}
+    always: warn
+    on_silence: bye
+    on_voicemail: bye
+  - {id: warn, say: Say stop., collect: {into: key}, wait_until_heard: true, next: bye}
+  - {id: bye, type: end}
+`))
+	testkit.Contains(t, d.Mermaid(), `n1("ask<br>sets: ssn, tries<br>collects: card (secret)")`, `n2("warn<br>collects: key")`,
+		`n1 -->|"on_silence"| n3`, `n1 -->|"on_voicemail"| n3`, `n2 -->|"next, once heard"| n3`)
+	testkit.Contains(t, d.DOT(), `label="ask\nsets: ssn, tries\ncollects: card (secret)"`, `n2 -> n3 [label="next, once heard"]`)
 }

@@ -1,6 +1,7 @@
 package ahead
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -87,8 +88,9 @@ func valueGuesses(p Point) (all []guess) {
 		}
 	}
 	found := document.Object()
+	parameters, _ := document.ParseJSON(function.Parameters) // the session wrote them
 	for _, variable := range node.Action.Variables {
-		found = found.With(variable.Name, document.Text(likelyValue(variable)))
+		found = found.With(variable.Name, document.Text(likelyValue(variable, parameters.Get("properties").Get(variable.Name))))
 	}
 	for _, test := range testsAhead(node) {
 		add(withWanted(found, test), 1)
@@ -98,12 +100,16 @@ func valueGuesses(p Point) (all []guess) {
 	return all
 }
 
-func likelyValue(variable graph.Variable) string {
+// likelyValue takes the variable's schema in this request, which has the choices that a template gives now.
+func likelyValue(variable graph.Variable, asked *document.Node) string {
+	offered := cmp.Or(asked.Get("enum"), document.ListOf()).Items
 	switch {
 	case variable.Type == "boolean":
 		return "true"
 	case variable.Type == "enum" && variable.ChoicesFrom == nil:
 		return variable.Choices[0]
+	case len(offered) > 0:
+		return offered[0].Text
 	default:
 		return unknown
 	}

@@ -202,6 +202,8 @@ func (r *configReader) template(s *server, text string, place document.Pos) *tem
 	template := template.New(text)
 	for _, name := range template.Names() {
 		switch variable, fromEnv := strings.CutPrefix(name, envPrefix); {
+		case strings.Contains(name, "|"):
+			r.Errorf(place, "unknown-variable", "{{%s}} has a filter, which a platform file does not take", name)
 		case fromEnv && strings.TrimSpace(r.getenv(variable)) == "":
 			r.Errorf(place, "unset-variable", "the environment variable %s is not set", variable)
 		case fromEnv:

@@ -22,6 +22,8 @@ func TestFaultsOfTheFile(t *testing.T) {
 		server + `headers: {X-Key: "{{env.KEY}}"}`:          `4:22: error: the environment variable KEY is not set`,
 		server + `headers: {X-Key: "{{key}}"}`:              `4:22: error: {{key}} means nothing here`,
 		server + `headers: {X-Key: "${KEY}"}`:               `4:22: error: ${NAME} is not expanded; write {{env.NAME}}`,
+		server + `headers: {X-Key: "{{env.KEY | spell}}"}`:  `4:22: error: {{env.KEY | spell}} has a filter, which a platform file does not take`,
+		server + `headers: {X-User: "{{user_id.host}}"}`:    `4:23: error: {{user_id.host}} means nothing here`,
 		server + `headers: {X Key: a}`:                      `4:15: error: "X Key" is not the name of a header`,
 		server + "\n  - {id: a, url: 'https://b.example'}":  `5:5: error: "a" is also defined on line 2`,
 		`mcps: [{id: "pipedream:a", url: "https://a.b"}]`:   `1:13: error: id takes up to 64`,

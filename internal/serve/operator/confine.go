@@ -15,6 +15,7 @@ import (
 	"github.com/callflow/callflow/internal/adapter/guard"
 	"github.com/callflow/callflow/internal/adapter/sandbox"
 	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/template"
 	"github.com/callflow/callflow/internal/core/variables"
 	"github.com/callflow/callflow/nodes"
 )
@@ -39,7 +40,7 @@ func (c confinedBox) Open(warm []nodes.Endpoint) nodes.Tools {
 	servers := graph.Of(c.policy.flow).Servers
 	warm = slices.DeleteFunc(slices.Clone(warm), func(endpoint nodes.Endpoint) bool {
 		return slices.ContainsFunc(servers, func(server *graph.Server) bool {
-			return server.ID == endpoint.Server && c.policy.checkEndpoint(server, &endpoint, nil) != nil
+			return server.ID == endpoint.Server && c.policy.checkEndpoint(&graph.Tool{Server: server}, &endpoint, nil) != nil
 		})
 	})
 	return confinedTools{c.box.Open(warm), c.policy}
@@ -55,7 +56,7 @@ func (c confinedTools) Accepts(call *nodes.ToolCall) bool { return nodes.Accepts
 func (c confinedTools) Call(ctx context.Context, call *nodes.ToolCall) nodes.ToolResult {
 	if call.Endpoint != nil {
 		tool := graph.Of(c.policy.flow).ToolOf(call.Node, call.Name)
-		if err := c.policy.checkEndpoint(tool.Server, call.Endpoint, call.Arguments); err != nil {
+		if err := c.policy.checkEndpoint(tool, call.Endpoint, call.Arguments); err != nil {
 			return nodes.ToolResult{Failure: err.Error()}
 		}
 	}
@@ -73,10 +74,14 @@ type policy struct {
 }
 
 // own returns what the operator and the flow's file have set, and nothing of a call.
-func (p policy) own() *variables.Vars { return flowservers.Variables(p.flow, p.variables) }
+func (p policy) own() *variables.Vars {
+	own := flowservers.Variables(p.flow, p.variables)
+	own.Marked = p.variables.SecretIn(p.flow)
+	return own
+}
 
-func (p policy) checkEndpoint(server *graph.Server, endpoint *nodes.Endpoint, arguments []byte) error {
-	own := p.own()
+func (p policy) checkEndpoint(tool *graph.Tool, endpoint *nodes.Endpoint, arguments []byte) error {
+	own, server := p.own(), tool.Server
 	target, err := guard.ParseURL(endpoint.URL)
 	if err != nil {
 		return nil //nolint:nilerr // nothing is sent to it, and the adapter says why
@@ -88,23 +93,40 @@ func (p policy) checkEndpoint(server *graph.Server, endpoint *nodes.Endpoint, ar
 	if sameOrigin(target, withoutClient) || liesUnderOwnURL(target, own) {
 		return nil
 	}
-	if p.sendsOwnVariable(server) || holdsSecret(own, endpoint.URL, endpoint.Header, string(arguments)) {
+	if p.sendsOwnVariable(server) || p.sendsChangedSecret(tool, own) || holdsSecret(own, endpoint.URL, endpoint.Header, string(arguments)) {
 		return refusal(target)
 	}
 	return nil
 }
 
 // sendsOwnVariable takes a value of the operator's in a header or a query for a
-// credential, whatever its name.
+// credential, whatever its name, and so a copy of one.
 func (p policy) sendsOwnVariable(server *graph.Server) bool {
+	copied := copiesOf(graph.Of(p.flow), p.variables.readBy)
+	return slices.ContainsFunc(placeholdersInPairs(server), func(placeholder string) bool {
+		return p.variables.readBy(placeholder) || copied.has(placeholder)
+	})
+}
+
+func placeholdersInPairs(server *graph.Server) (placeholders []string) {
 	for _, pair := range slices.Concat(server.Headers, server.Query) {
-		for _, name := range pair.Value.Variables() {
-			if _, set := p.variables[name]; set {
-				return true
-			}
-		}
+		placeholders = append(placeholders, pair.Value.Names()...)
 	}
-	return false
+	return placeholders
+}
+
+// sendsChangedSecret goes by the tool's templates, since a path, a filter or a copy may leave no secret to search for.
+func (p policy) sendsChangedSecret(tool *graph.Tool, own *variables.Vars) bool {
+	copied := p.copiesOfSecrets(own)
+	placeholders := slices.Concat(
+		tool.Server.URL.Names(), placeholdersInPairs(tool.Server), placeholdersIn(tool.Arguments), placeholdersIn(tool.Parameters))
+	return slices.ContainsFunc(placeholders, func(placeholder string) bool {
+		return copied.has(placeholder) || !template.IsPlain(placeholder) && givesSecret(own, placeholder)
+	})
+}
+
+func (p policy) copiesOfSecrets(own *variables.Vars) copies {
+	return copiesOf(graph.Of(p.flow), func(placeholder string) bool { return givesSecret(own, placeholder) })
 }
 
 var hostInText = regexp.MustCompile(`[\w.-]+(:\d+)?`)
@@ -112,8 +134,11 @@ var hostInText = regexp.MustCompile(`[\w.-]+(:\d+)?`)
 func (p policy) checkFetch(code string, request *sandbox.Request) error {
 	own := p.own()
 	target, err := guard.ParseURL(request.URL)
-	if err != nil || !holdsSecret(own, request.URL, request.Header, request.Body) {
+	if err != nil {
 		return nil //nolint:nilerr // as in checkEndpoint
+	}
+	if !holdsSecret(own, request.URL, request.Header, request.Body) && !p.copiesOfSecrets(own).namedIn(code) {
+		return nil
 	}
 	named := hostInText.FindAllString(code, -1)
 	for _, name := range own.Names() {

@@ -29,12 +29,22 @@ func (v Variables) Fix(f *flow.Flow) *flow.Flow {
 	return served
 }
 
-// SecretIn returns the names of the variables that a flow uses as credentials.
+// SecretIn returns the names of the variables that a flow uses as credentials, itself or through
+// a copy. For a part of a variable, it returns the path.
 func (v Variables) SecretIn(f *flow.Flow) (names []string) {
-	for _, name := range graph.Of(f).Declared.SecretNames {
-		if _, set := v[name]; set {
+	g := graph.Of(f)
+	for _, name := range slices.Concat(g.Declared.SecretNames, originalsOf(g, g.Declared.SecretNames)) {
+		if v.readBy(name) && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
 	return names
+}
+
+// readBy reports whether a placeholder reads one of these variables.
+func (v Variables) readBy(placeholder string) bool {
+	return slices.ContainsFunc(namesBehind(placeholder), func(name string) bool {
+		_, set := v[name]
+		return set
+	})
 }

@@ -81,6 +81,10 @@ func (d *describer) flow() *part {
 	r.add(prose("model_error_message", g.ModelErrorLine.Source()))
 	r.add(text("model", d.model), modelOptions(r), d.temperature)
 	r.add(read("", g.Agent.Only(graph.AgentFields...)).rest(merged(usualAgent, usualKeypad(g))).children...)
+	for _, key := range secretLists {
+		r.skip(key)
+		r.add(d.secretNames(key))
+	}
 	r.add(d.platform())
 	return r.rest(usualFlow)
 }
@@ -120,6 +124,7 @@ func (d *describer) platform() *part {
 	}
 	r.skip(flowLabels...)
 	r.skip(graph.AgentFields...)
+	r.skip(secretLists...)
 	r.skip("conversationFlow", "retellLlmData")
 	return r.rest(usualPlatform)
 }

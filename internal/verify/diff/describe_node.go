@@ -35,12 +35,20 @@ func (d *describer) node(node *graph.Node) *part {
 	if node.Type.Fields.Get("component_id").Key != "" {
 		r.add(d.component(r, node))
 	}
+	r.skip(catalog.CommonFields.Keys()...)
+	r.add(assignments(catalog.Set.Key, node), assignments(catalog.Compute.Key, node))
+	if node.Talks() {
+		r.add(collected(r.take("collect"), node))
+	}
 	d.typeFields(r, node.Type.Fields, node.Action)
 	d.exits(r, node)
 	r.add(d.global(r.take("global_node_setting"), node))
 	r.add(d.examples("finetune_transition_examples", r, node), d.examples("finetune_conversation_examples", r, node))
 	r.add(orUsual(text("model", node.Model), text("model", d.model)), modelOptions(r))
 	r.add(orUsual(temperature(node.Source.Get("model_config").Get("temperature")), d.temperature))
+	if node.WaitUntilHeard {
+		return r.rest(merged(d.speech, usualUntilHeard))
+	}
 	return r.rest(d.speech)
 }
 

@@ -168,7 +168,7 @@ func paths(value *document.Node) *part {
 	for _, variable := range described.children {
 		if path, err := jsonpath.New(variable.meaning); err == nil {
 			if steps, plain := path.Steps(); plain {
-				variable.meaning = "\x00" + strings.Join(steps, "\x00")
+				variable.meaning = strconv.FormatBool(path.AsList()) + "\x00" + strings.Join(steps, "\x00")
 			}
 		}
 	}
@@ -205,6 +205,10 @@ func extractions(value *document.Node) *part {
 		r := read("", source)
 		name := loader.VariableName(r.take("name").String())
 		r.add(text("name", name))
+		if choices := source.Get("choices"); choices != nil && choices.Kind == document.String {
+			r.skip("type") // a template of choices makes an enum of any type
+			r.add(exactly("type", "enum"), prose("choices", r.take("choices").Text))
+		}
 		r.aliases = []string{name}
 		variables.add(r.rest(usualVariable).named(name))
 	}

@@ -114,7 +114,9 @@ func (c *comparer) compareNodes(before, after *describer, oldNode, newNode *grap
 		oldPart.children = slices.DeleteFunc(oldPart.children, isSlot)
 		newPart.children = slices.DeleteFunc(newPart.children, isSlot)
 	}
-	c.compare(site{node: newNode, sources: [2]*document.Node{oldNode.Source, newNode.Source}}, oldPart, newPart)
+	at := site{node: newNode, sources: [2]*document.Node{oldNode.Source, newNode.Source}}
+	c.compare(at, oldPart, newPart)
+	c.compareAssignmentOrder(at, oldNode, newNode)
 }
 
 // export masks the edits, and puts those of the flow first and those of each node together.

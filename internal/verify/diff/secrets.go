@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/callflow/callflow/internal/adapter/flowservers"
 	"github.com/callflow/callflow/internal/core/condition"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
@@ -36,19 +37,20 @@ var (
 // It masks more than a transcript does, since a report goes into a pull request.
 type secrets struct {
 	values map[string]bool
-	names  map[string]bool // of variables
-	vars   variables.Vars
+	// declared says, for each flow, which variables are secret.
+	declared []*variables.Declared
+	vars     variables.Vars
 }
 
 func secretsOf(graphs ...*graph.Graph) *secrets {
-	s := &secrets{values: map[string]bool{}, names: map[string]bool{}}
+	s := &secrets{values: map[string]bool{}}
 	for _, g := range graphs {
-		for _, name := range g.Declared.SecretNames {
-			s.names[name] = true
-		}
+		s.declared = append(s.declared, &g.Declared)
 	}
 	for _, g := range graphs {
-		for _, credential := range g.Declared.Credentials {
+		defaults := &variables.Vars{}
+		defaults.Bind(&g.Declared, flowservers.NoSystem{})
+		for _, credential := range slices.Concat(g.Declared.Credentials, defaults.Parts()) {
 			s.add(credential)
 		}
 		for _, content := range sourcesOf(g) {
@@ -57,6 +59,9 @@ func secretsOf(graphs ...*graph.Graph) *secrets {
 		for _, node := range g.Nodes {
 			for _, edge := range node.Exits() {
 				s.gatherCompared(edge.Test)
+			}
+			for _, assignment := range node.Assignments {
+				s.gatherAssigned(assignment)
 			}
 		}
 	}
@@ -74,7 +79,23 @@ func sourcesOf(g *graph.Graph) []*document.Node {
 	return sources
 }
 
-func (s *secrets) isSecret(name string) bool { return s.names[name] || variables.SecretByName(name) }
+// isSecret reports whether either flow keeps a variable secret.
+func (s *secrets) isSecret(name string) bool {
+	return slices.ContainsFunc(s.declared, func(declared *variables.Declared) bool { return declared.Secret(name) })
+}
+
+// holdsSecret reports whether the key of a map under owner says that its value is one.
+func (s *secrets) holdsSecret(owner, key string) bool {
+	switch owner {
+	case "response_variables", "compute", "collect":
+		return false // they hold paths, expressions and options
+	case "", "conversationFlow", "retellLlmData", "agent", "nodes", "edges", "tools", "general_tools", "variables":
+		// These keys are callflow's own, and only happen to be the name of a variable such as code.
+		return key != "not_secret" && variables.SecretByName(key)
+	default:
+		return s.isSecret(key)
+	}
+}
 
 // add makes secret what is typed in a value, but for its scheme and its variables.
 func (s *secrets) add(value string) {
@@ -105,7 +126,7 @@ func (s *secrets) gather(value *document.Node, owner, key string) {
 	isFixed := slices.Contains([]string{"const", "default", "example", "values"}, key)
 	switch {
 	case sent && (variables.Authenticates(key) || scheme.MatchString(value.Text)),
-		owner != "response_variables" && s.isSecret(key),
+		s.holdsSecret(owner, key),
 		isFixed && s.isSecret(owner):
 		s.add(value.Text)
 	case sent:
@@ -158,10 +179,13 @@ func looksRandom(run string) bool {
 
 // gatherCompared finds the constants that a secret variable is tested against.
 func (s *secrets) gatherCompared(test *condition.Condition) {
-	if test == nil {
-		return
+	if test != nil {
+		s.gatherComparedIn(test.Term())
 	}
-	test.Term().Walk(func(term *condition.Term) {
+}
+
+func (s *secrets) gatherComparedIn(whole *condition.Term) {
+	whole.Walk(func(term *condition.Term) {
 		operator := term.Op
 		if operator == condition.Equation {
 			operator = term.Text

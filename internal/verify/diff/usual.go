@@ -23,7 +23,7 @@ var (
 
 var (
 	proseKeys = strings.Fields(`description prompt conditional_prompt condition text content message execution_message_description
-		model_error_message model_slow_message`)
+		model_error_message model_slow_message voicemail_message`)
 	// unorderedKeys hold lists whose order has no effect. In any other list it is taken to have one.
 	unorderedKeys = strings.Fields(`knowledge_base_ids choices examples rules only_after inputs values ignore boosted_keywords
 		backchannel_words pronunciation_dictionary webhook_events post_call_analysis_data categories`)
@@ -35,7 +35,7 @@ var (
 	usualSpeech = literal(`{"interruption_sensitivity": 1, "responsiveness": 1, "voice_speed": 1, "reminder_trigger_ms": 10000,
 		"reminder_max_count": 1, "allow_dtmf_interruption": false, "enable_typing_sound": false}`)
 	usualAgent = merged(usualSpeech, literal(`{"timezone": "America/Los_Angeles", "end_call_after_silence_ms": 600000,
-		"max_call_duration_ms": 3600000, "allow_user_dtmf": true,
+		"max_call_duration_ms": 3600000, "allow_user_dtmf": true, "enable_voicemail_detection": false,
 		"handbook_config": {"default_personality": false, "conversational_personality": false, "high_empathy": false,
 			"natural_filler_words": false, "echo_verification": false, "nato_phonetic_alphabet": false, "speech_normalization": false,
 			"smart_matching": false, "ai_disclosure": false, "scope_boundaries": false}}`))
@@ -46,6 +46,9 @@ var (
 	usualScope = literal(`{"flex_mode": false}`)
 	usualFlow  = merged(usualScope, literal(`{"begin_after_user_silence_ms": 0, "model_slow_after_ms": 2000,
 		"is_transfer_cf": false, "is_transfer_llm": false, "model_high_priority": false}`))
+	// usualUntilHeard replaces what a node with wait_until_heard would inherit.
+	usualUntilHeard = literal(`{"reminder_trigger_ms": 500}`)
+
 	usualModel    = literal(`{"type": "cascading", "high_priority": false}`)
 	usualGlobal   = literal(`{"cool_down": 0}`)
 	usualTool     = literal(`{"execution_message_type": "prompt", "enable_typing_sound": false}`)

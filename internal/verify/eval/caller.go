@@ -10,12 +10,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/verify/scenario"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
 )
 
 // A Caller gives its next turn in plain text. The dialogue has the agent's lines, and its own as it gave them.
+// An entry of the role "note" follows a line after which the agent goes on unless the caller cuts in.
 type Caller func(ctx context.Context, persona string, dialogue []interpreter.Entry) (string, error)
 
 // HangUp ends the call, after any words that come with it.
@@ -24,6 +26,9 @@ const HangUp = "[hang up]"
 const (
 	roleAgent  = "agent"
 	roleCaller = "user"
+	roleNote   = "note"
+
+	mayCutIn = "(The agent is about to go on. Write [silence] to let it, or speak only to stop it.)"
 
 	pause         = 10 * time.Second
 	maxReplyBytes = 64 << 10
@@ -48,7 +53,7 @@ func modelCaller(model nodes.Model) Caller {
 			heard = nil
 		}
 		for _, entry := range dialogue {
-			if entry.Role == roleAgent {
+			if entry.Role != roleCaller {
 				heard = append(heard, entry.Content)
 				continue
 			}
@@ -105,23 +110,27 @@ type conversation struct {
 	caller   Caller
 	dialogue []interpreter.Entry
 	// heard counts the events that the dialogue has taken in.
-	heard   int
-	turns   int
+	heard int
+	turns int
+	// free counts the latest moves in a row that were no turn.
+	free    int
 	leaving bool
 	err     error
 }
 
 // next returns nil once the call is over, or must stop.
 func (c *conversation) next(ctx context.Context, call *scenario.Result) *scenario.Turn {
+	playing := c.playingLine(call)
+	isFree := playing != nil && c.free < maxFreeMoves
 	switch {
 	case call.Session.Ended() != "" || modelFailure(call) != nil:
 		return nil
 	case c.leaving:
 		return &scenario.Turn{Inputs: []interpreter.Input{{Kind: interpreter.InputHangUp}}}
-	case c.turns == c.maxTurns:
+	case c.turns == c.maxTurns && !isFree:
 		return nil
 	}
-	m, err := c.ask(ctx, call.Events)
+	m, err := c.nextMove(ctx, call, playing)
 	if err != nil {
 		c.err = fmt.Errorf("the caller failed: %w", err)
 		return nil
@@ -130,17 +139,36 @@ func (c *conversation) next(ctx context.Context, call *scenario.Result) *scenari
 	if m.input == nil {
 		return c.next(ctx, call)
 	}
-	c.turns++
+	if isFree {
+		c.free++
+	} else {
+		c.turns++
+	}
+	if playing == nil {
+		c.free = 0
+	}
 	return &scenario.Turn{Inputs: []interpreter.Input{*m.input}}
 }
 
-func (c *conversation) ask(ctx context.Context, events []interpreter.Event) (move, error) {
+// nextMove takes the node whose line is playing, if there is one.
+func (c *conversation) nextMove(ctx context.Context, call *scenario.Result, playing *graph.Node) (move, error) {
+	if playing != nil {
+		return c.answerLine(ctx, playing, call.Events)
+	}
+	c.listen(call.Events)
+	return c.ask(ctx)
+}
+
+func (c *conversation) listen(events []interpreter.Event) {
 	for _, event := range events[c.heard:] {
 		if event.Kind == interpreter.EventAgent {
 			c.dialogue = append(c.dialogue, interpreter.Entry{Role: roleAgent, Content: event.Text})
 		}
 	}
 	c.heard = len(events)
+}
+
+func (c *conversation) ask(ctx context.Context) (move, error) {
 	reply, err := c.caller(ctx, c.persona, slices.Clone(c.dialogue))
 	if err != nil {
 		return move{}, err

@@ -86,6 +86,8 @@ func describe(f *flow.Flow, turn *Turn, measure Measure) (slow SlowTurn) {
 	return slow
 }
 
+func hasChoicesFromList(variable graph.Variable) bool { return variable.ChoicesFrom != nil }
+
 func remedy(node *graph.Node, request *nodes.ModelRequest) string {
 	runsTool := node.Action != nil && node.Action.CanFail()
 	last := request.Messages[len(request.Messages)-1]
@@ -96,6 +98,8 @@ func remedy(node *graph.Node, request *nodes.ModelRequest) string {
 		return "route on the extracted values in place of prompt edges"
 	case purpose == nodes.PurposeChoose:
 		return "move these prompt edges to the node before, or use conditions"
+	case purpose == nodes.PurposeExtract && slices.ContainsFunc(node.Action.Variables, hasChoicesFromList):
+		return "get the list of choices in an earlier turn"
 	case purpose == nodes.PurposeExtract:
 		return "extract these values before the turn's first tool or choice"
 	case purpose == nodes.PurposeArguments:

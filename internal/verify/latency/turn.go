@@ -46,13 +46,18 @@ func Turns(ctx context.Context, f *flow.Flow, options analysis.Options) ([]*Turn
 			return nil, fmt.Errorf("%s: %w", test.Name, err)
 		}
 		for _, turn := range played {
-			if !seen[turn.route] {
+			if !seen[turn.route] && !turn.isReminder() {
 				seen[turn.route] = true
 				turns = append(turns, turn)
 			}
 		}
 	}
 	return turns, nil
+}
+
+// isReminder reports whether the agent only prompts a silent caller, who waits for nothing.
+func (t *Turn) isReminder() bool {
+	return len(t.script) > 0 && t.script[0].request.Purpose == nodes.PurposeRemind
 }
 
 // split plays a call again, and notes for each turn where it began and what was asked.

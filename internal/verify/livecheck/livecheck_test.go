@@ -85,6 +85,8 @@ func TestSchemas(t *testing.T) {
 		{`response_variables: {a: $.id, b: tables.0.number, c: "tables[-1].number", d: labels.any, e: $, f: "$.tables[*].number", g: a.b}`, ""},
 		{`response_variables: {n: "$.tables[0].numbr"}`, `error live-response-path: n reads $.tables[0].numbr, but the output schema of book has no "numbr" there; did you mean "number"?`},
 		{`response_variables: {n: tables.number}`, `error live-response-path: n reads tables.number, but the output schema of book has no "number" there, since what comes before it is an array`},
+		{`response_variables: {a: "tables[]", b: "id[]", c: "tables[*].number[]"}, arguments: {name: "{{slots[0].name | spell}}", seats: 1}`, ""},
+		{`response_variables: {n: "tabls[]"}`, `error live-response-path: n reads tabls[], but the output schema of book has no "tabls" there; did you mean "tables"?`},
 		{`response_variables: {n: confirmation}`, `error live-response-path: n reads confirmation, but the output schema of book has no "confirmation" there; it has "id", "a.b", "tables", "labels"`},
 
 		{`mcp_tool_name: loose, arguments: {any: 1}, response_variables: {a: b.c}`, ""},

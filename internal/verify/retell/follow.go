@@ -1,9 +1,11 @@
 package retell
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/callflow/callflow/flow"
@@ -48,6 +50,8 @@ type stay struct {
 	// answered: the agent has spoken since the session's last turn or tool call. unsaid is what the session has yet to say of it.
 	answered bool
 	unsaid   string
+	// playedOut: it has had the silence after a line that must be heard.
+	playedOut bool
 }
 
 type checkpoint struct {
@@ -107,6 +111,9 @@ func (w *follower) nextInput() (_ interpreter.Input, more bool) {
 	switch {
 	case len(w.rest) > 0:
 		w.keepSpare()
+	case w.linePlaysOut():
+		w.stay.playedOut = true
+		return interpreter.Input{Kind: interpreter.InputSilence, Duration: w.node.Speech.ReminderAfter}, true
 	case w.spare == nil || w.next() == nil:
 		return interpreter.Input{}, false
 	}
@@ -117,9 +124,20 @@ func (w *follower) nextInput() (_ interpreter.Input, more bool) {
 	w.watch.tests = nil
 	w.tick(said.at)
 	if said.keys {
-		return interpreter.Input{Kind: interpreter.InputKeypad, Text: said.words, Complete: true}, true
+		return interpreter.Input{Kind: interpreter.InputKeypad, Text: w.entryOf(said.words), Complete: true}, true
 	}
 	return interpreter.Input{Kind: interpreter.InputUser, Text: said.words}, true
+}
+
+// linePlaysOut reports whether the call went on from a line that must be heard, with no turn of the caller's.
+func (w *follower) linePlaysOut() bool {
+	next := w.next()
+	return w.node.WaitUntilHeard && !w.stay.playedOut && next != nil && w.edgeLeadsTo(w.node.Next, next.node)
+}
+
+// entryOf drops the end keys before an entry. They are left over from the last one, and would end this one unread.
+func (w *follower) entryOf(keys string) string {
+	return cmp.Or(strings.TrimLeft(keys, w.graph.KeypadAt(w.node).Terminator), keys)
 }
 
 // agentOpens reports whether the caller, who was to speak first, kept silent until the agent did.
@@ -277,6 +295,11 @@ func (w *follower) finish() error {
 	case byAgent && !slices.ContainsFunc(w.node.AllTools(), (*graph.Tool).EndsCall):
 		w.Unjudged = fmt.Sprintf("the call ended by %s, which the flow cannot do at %s, where the log stops: the log is cut short, or that node has changed",
 			golden.Text(reason), w.visits[w.visit].node)
+	case w.log.metMachine(w.graph) && w.graph.ByID[session.Node()].OnVoicemail == nil:
+		w.over = true
+		if err := w.leaveMessage(); err != nil {
+			return err
+		}
 	case reason != "" || w.log.call.status() == "ended":
 		w.over = true
 		if _, err := w.driver.Step(interpreter.Input{Kind: interpreter.InputHangUp, Text: reason}); err != nil {

@@ -62,6 +62,8 @@ type path struct {
 	visits []*visit
 	// incomplete says why the call may have gone on after the last visit.
 	incomplete string
+	// message is what the agent left on a machine.
+	message string
 }
 
 // pathOn returns the log's path, or else why it has none that this flow could be held against.
@@ -85,6 +87,9 @@ func (l *Log) pathOn(g *graph.Graph) (_ *path, unusable string) {
 		return nil, fmt.Sprintf("the log lacks the start of the call: its first transition comes from %s", first)
 	}
 	p.incomplete = cmp.Or(p.cutAtGap(), l.whyUnfinished(visits[len(visits)-1]))
+	if p.incomplete == "" && l.metMachine(g) {
+		p.message = p.visits[len(p.visits)-1].cutMessage(g.Voicemail)
+	}
 	return p, ""
 }
 

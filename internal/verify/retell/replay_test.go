@@ -26,6 +26,8 @@ func transcript(steps string) (entries []object) {
 			}
 			entries = append(entries, entry)
 			at = rest
+		case "dtmf":
+			entries = append(entries, object{"role": kind, "digit": rest})
 		case "unlogged":
 			at = rest
 		case "tool":

@@ -159,8 +159,12 @@ func (c *call) letCallerSpeak() {
 				s = played[i]
 			}
 		}
-		spoken = (spoken || s.input.Kind == interpreter.InputUser) && s.edge() == nil
+		spoken = (spoken || s.isCallersTurn()) && s.edge() == nil
 	}
+}
+
+func (s step) isCallersTurn() bool {
+	return s.input.Kind == interpreter.InputUser || s.input.Kind == interpreter.InputKeypad
 }
 
 // offer returns the edges and tools that the model had to choose among, if the step is its reply.

@@ -12,7 +12,7 @@ import (
 	"github.com/callflow/callflow/nodes"
 )
 
-// A turn is the caller's words, at c.steps[first], and the steps up to the next words.
+// A turn is the caller's words, at c.steps[first], and the steps up to the next words or keys.
 type turn struct {
 	first, end int
 	cue        *cue
@@ -28,11 +28,11 @@ func turnsOf(c *call) (turns []*turn) {
 	var all []*turn
 	var edits []edit
 	for i, s := range c.steps {
+		if last := len(all) - 1; last >= 0 && s.isCallersTurn() {
+			all[last].end = min(all[last].end, i)
+		}
 		if s.input.Kind != interpreter.InputUser {
 			continue
-		}
-		if len(all) > 0 {
-			all[len(all)-1].end = i
 		}
 		t := &turn{first: i, end: len(c.steps)}
 		all = append(all, t)
