@@ -87,17 +87,23 @@ func Variables(f *flow.Flow, values map[string]string) *variables.Vars {
 	return vars
 }
 
-// Form fills in a server's address. Unlike a call, it refuses an unset
-// credential, since the server's 401 would not name the cause.
-func Form(server *graph.Server, vars *variables.Vars) (nodes.Endpoint, error) {
-	names := server.URL.Names()
+// Unset returns the variables of a server's URL, and its credentials, that have no value.
+func Unset(server *graph.Server, vars *variables.Vars) []string {
+	names := slices.Clone(server.URL.Names())
 	for _, pair := range slices.Concat(server.Headers, server.Query) {
 		names = append(names, slices.DeleteFunc(slices.Clone(pair.Value.Names()), func(name string) bool { return !vars.Secret(name) })...)
 	}
-	for _, name := range names {
-		if _, set := vars.Lookup(name); !set {
-			return nodes.Endpoint{}, fmt.Errorf("variable %q is not set; give it with --var %[1]s=VALUE", name)
-		}
+	return slices.DeleteFunc(names, func(name string) bool {
+		_, set := vars.Lookup(name)
+		return set
+	})
+}
+
+// Form fills in a server's address. Unlike a call, it refuses an unset
+// credential, since the server's 401 would not name the cause.
+func Form(server *graph.Server, vars *variables.Vars) (nodes.Endpoint, error) {
+	if unset := Unset(server, vars); len(unset) > 0 {
+		return nodes.Endpoint{}, fmt.Errorf("variable %q is not set; give it with --var %[1]s=VALUE", unset[0])
 	}
 	endpoint, err := behaviour.EndpointOf(server, vars)
 	if err != nil {

@@ -29,6 +29,7 @@ type layout struct {
 type span struct {
 	kind       yaml.Kind
 	style      yaml.Style
+	pos        document.Pos
 	start, end int
 	// tag is the length of a tag such as "!!str " just before start.
 	tag     int
@@ -46,6 +47,15 @@ type entry struct {
 func (s *span) bracketed() bool { return s.style&yaml.FlowStyle != 0 }
 
 func (s *span) blockText() bool { return s.style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 }
+
+func (s *span) eachScalar(visit func(*span)) {
+	if s.kind == yaml.ScalarNode {
+		visit(s)
+	}
+	for _, e := range s.entries {
+		e.value.eachScalar(visit)
+	}
+}
 
 var (
 	jsonBreak = regexp.MustCompile(`\n`)
@@ -129,7 +139,7 @@ func (l *layout) past(mark string, offset int) int {
 
 // measure finds a value that follows the offset after, in a block with the given indent.
 func (l *layout) measure(node *yaml.Node, after, indent int) *span {
-	s := &span{kind: node.Kind, style: node.Style &^ yaml.TaggedStyle, start: after, end: after}
+	s := &span{kind: node.Kind, style: node.Style &^ yaml.TaggedStyle, pos: document.Pos{Line: node.Line, Column: node.Column}, start: after, end: after}
 	if node.Kind == yaml.ScalarNode && s.style == 0 && node.Value == "" {
 		return s
 	}

@@ -60,16 +60,21 @@ func Open(name string, data []byte) (*File, error) {
 		return nil, err
 	}
 	text, err := document.Decode(data)
-	file := &File{Root: root, name: name, text: string(text), encoding: unicode.UTF8}
+	return &File{Root: root, name: name, text: string(text), encoding: EncodingOf(data)}, err
+}
+
+// EncodingOf follows a file's byte order mark.
+func EncodingOf(data []byte) encoding.Encoding {
 	switch {
 	case bytes.HasPrefix(data, []byte("\xef\xbb\xbf")):
-		file.encoding = unicode.UTF8BOM
+		return unicode.UTF8BOM
 	case bytes.HasPrefix(data, []byte("\xff\xfe")):
-		file.encoding = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
 	case bytes.HasPrefix(data, []byte("\xfe\xff")):
-		file.encoding = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	default:
+		return unicode.UTF8
 	}
-	return file, err
 }
 
 func parse(name string, data []byte) (*document.Node, error) {
@@ -85,6 +90,17 @@ func parse(name string, data []byte) (*document.Node, error) {
 
 // Bytes returns the file in its first encoding.
 func (f *File) Bytes() ([]byte, error) { return f.encoding.NewEncoder().Bytes([]byte(f.text)) }
+
+// Spans returns where each scalar starts and ends in the decoded text, by its position.
+func (f *File) Spans() (map[document.Pos][2]int, error) {
+	text, err := newLayout(f.text, f.Root)
+	if err != nil {
+		return nil, err
+	}
+	spans := map[document.Pos][2]int{}
+	text.root.eachScalar(func(s *span) { spans[s.pos] = [2]int{s.start, s.end} })
+	return spans, nil
+}
 
 // Set gives the path a value, touching only the parts that differ. A nil value
 // removes what is there. A new key, or the index just past a list, adds at the end.
@@ -181,7 +197,7 @@ func (f *File) step(path Path, value *document.Node) error {
 		return err
 	}
 	if !f.accept(text.change(path, want), want) {
-		return fmt.Errorf("%s cannot be changed without changing other values, as happens with YAML anchors and merges; edit the file by hand", place)
+		return fmt.Errorf("%s cannot be changed without changing other values, as happens with YAML anchors and merges; edit the source", place)
 	}
 	return nil
 }

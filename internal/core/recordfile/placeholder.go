@@ -64,6 +64,15 @@ func (s *Secrets) Fresh() []string {
 	return fresh
 }
 
+// Values returns the secret that each placeholder stands for.
+func (s *Secrets) Values() map[string]string {
+	values := map[string]string{}
+	for value, placeholder := range s.placeholders {
+		values[placeholder] = value
+	}
+	return values
+}
+
 func tellsNothing(value string) bool { return value == "" || value == "true" || value == "false" }
 
 // Add makes a value secret from now on.

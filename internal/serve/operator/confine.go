@@ -31,6 +31,11 @@ func (v Variables) ConfineTools(tools nodes.Tools, f *flow.Flow) nodes.Tools {
 	return confinedTools{tools, policy{v, f}}
 }
 
+// Allows returns the refusal that a confined toolbox has for a request to a server's endpoint, if it has one.
+func (v Variables) Allows(f *flow.Flow, server *graph.Server, endpoint *nodes.Endpoint) error {
+	return policy{v, f}.checkEndpoint(&graph.Tool{Server: server}, endpoint, nil)
+}
+
 type confinedBox struct {
 	box    nodes.Toolbox
 	policy policy

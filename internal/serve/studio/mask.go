@@ -3,7 +3,6 @@ package studio
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -14,67 +13,107 @@ import (
 	"github.com/callflow/callflow/internal/core/recordfile"
 	"github.com/callflow/callflow/internal/core/template"
 	"github.com/callflow/callflow/internal/core/variables"
+	"github.com/callflow/callflow/internal/verify/diff"
 )
 
-// A mask shows each secret of a flow's files as ***(N). The number lets an edit
-// move or keep a secret that the page never had.
+// A mask shows each secret of a flow's files by its mark in a vault.
 type mask struct {
+	vault   *vault
 	secrets *recordfile.Secrets
 	// files have the placeholders of a record, with which the flow still compiles.
 	files map[string]json.RawMessage
+	// marks turns those placeholders into marks.
 	marks *strings.Replacer
 	// stored is the main file, and shown the same as the page gets it.
 	stored, shown *document.Node
 }
 
-var mark = regexp.MustCompile(`\*\*\*\(\d+\)`)
+// maskOf returns a mask whose marks an edit may use, or nil for a file that cannot be parsed.
+func (s *studio) maskOf(now *snapshot) *mask { return s.vaults.of(now.agent.ID).mask(now, s.Variables) }
 
-// newMask returns nil for a file that cannot be parsed.
-func newMask(now *snapshot, given map[string]string) *mask {
-	m := &mask{secrets: recordfile.NewSecrets(), stored: (&document.Reader{File: now.main}).Parse(now.files[now.main])}
+// newMask is for a version that is only looked at. It too returns nil for a file that cannot be parsed.
+func newMask(now *snapshot, given map[string]string) *mask { return new(vault).mask(now, given) }
+
+func (v *vault) mask(now *snapshot, given map[string]string) *mask {
+	m := &mask{vault: v, secrets: recordfile.NewSecrets(), stored: (&document.Reader{File: now.main}).Parse(now.files[now.main])}
 	if m.stored == nil {
 		return nil
 	}
-	declared := &variables.Declared{}
-	if known := cmp.Or(now.flow, now.agent.Flow); known != nil {
-		declared = &graph.Of(known).Declared
-	}
+	declared := declaredIn(now, m.stored)
+	m.gather(now, declared, given)
 	vars := &variables.Vars{}
 	vars.Bind(declared, nil)
-	var sent []string
+	m.files = m.secrets.HideFiles(&graph.Graph{Files: now.files}, vars.Secret)
+
+	hidden, _ := document.ParseJSON(m.files[now.main]) // it was written from a tree
+	values := m.secrets.Values()
+	m.shown = m.marked(hidden, m.stored, slices.Collect(maps.Keys(values)))
+
+	// Only what the file itself holds gets a number: an edit must not be able to spell out a value of --var.
+	held := v.spellings()
+	var pairs []string
+	for placeholder, value := range values {
+		if slices.Contains(held, value) {
+			pairs = append(pairs, placeholder, v.markText(value))
+		} else {
+			pairs = append(pairs, placeholder, variables.Mask)
+		}
+	}
+	m.marks = strings.NewReplacer(pairs...)
+	return m
+}
+
+// hide masks a message. A nil mask has nothing to hide.
+func (m *mask) hide(text string) string {
+	if m == nil {
+		return text
+	}
+	return m.secrets.Mask(text)
+}
+
+// declaredIn says which variables are secret, also in a flow that does not compile. The root may be nil.
+func declaredIn(now *snapshot, root *document.Node) *variables.Declared {
+	declared := variables.Declared{}
+	if known := cmp.Or(now.flow, now.agent.Flow); known != nil {
+		declared = graph.Of(known).Declared
+	}
+	declared.SecretNames = slices.Clone(declared.SecretNames)
+	if root == nil {
+		return &declared
+	}
+	for _, value := range credentialsIn(root, false) {
+		declared.SecretNames = append(declared.SecretNames, template.New(value).Names()...)
+	}
+	if listed := engineIn(root).Get("secrets"); listed != nil {
+		for _, name := range listed.Items {
+			declared.SecretNames = append(declared.SecretNames, name.Text)
+		}
+	}
+	return &declared
+}
+
+func (m *mask) gather(now *snapshot, declared *variables.Declared, given map[string]string) {
 	for _, value := range credentialsIn(m.stored, false) {
-		names := template.New(value).Names()
-		sent = append(sent, names...)
-		if len(names) == 0 {
+		if len(template.New(value).Names()) == 0 {
 			m.secrets.Add(value)
 		}
 	}
-	isSecret := func(name string) bool { return vars.Secret(name) || slices.Contains(sent, name) }
-	for _, credential := range declared.Credentials {
+	roots := []*document.Node{m.stored}
+	for name, data := range now.files {
+		if name != now.main {
+			roots = append(roots, (&document.Reader{File: name}).Parse(data))
+		}
+	}
+	for _, credential := range slices.Concat(declared.Credentials, diff.Credentials(declared, roots...)) {
 		m.secrets.Add(credential)
 	}
 	for _, values := range []map[string]string{declared.Defaults, given} {
 		for _, name := range slices.Sorted(maps.Keys(values)) {
-			if isSecret(name) {
+			if declared.Secret(name) {
 				m.secrets.Add(values[name])
 			}
 		}
 	}
-	m.files = m.secrets.HideFiles(&graph.Graph{Files: now.files}, isSecret)
-
-	var pairs []string
-	for i, placeholder := range m.secrets.Fresh() {
-		pairs = append(pairs, placeholder, fmt.Sprintf("%s(%d)", variables.Mask, i+1))
-	}
-	m.marks = strings.NewReplacer(pairs...)
-	hidden, _ := document.ParseJSON(m.files[now.main]) // it was written from a tree
-	m.shown = hidden.Transform(func(scalar *document.Node) *document.Node {
-		if marked := m.marks.Replace(scalar.Text); marked != scalar.Text {
-			return document.Text(marked)
-		}
-		return scalar
-	})
-	return m
 }
 
 // credentialsIn finds the values of authenticating headers and query
@@ -92,53 +131,57 @@ func credentialsIn(node *document.Node, sent bool) (values []string) {
 	return values
 }
 
-// restore puts the secrets back into a value from the page.
-func (m *mask) restore(value *document.Node) (*document.Node, error) {
-	whole, parts := map[string]*document.Node{}, map[string]string{}
-	eachPair(m.shown, m.stored, func(shown, stored *document.Node) {
-		marks := mark.FindAllString(shown.Text, -1)
-		if len(marks) == 0 {
-			return
-		}
-		whole[shown.Text] = stored
-		around := mark.Split(shown.Text, -1)
-		for i := range around {
-			around[i] = regexp.QuoteMeta(around[i])
-		}
-		pattern, err := regexp.Compile(`(?s)^` + strings.Join(around, `(.+?)`) + `$`)
-		if err != nil || stored.Text == shown.Text {
-			return
-		}
-		if found := pattern.FindStringSubmatch(stored.Text); found != nil {
-			for i, each := range marks {
-				parts[each] = cmp.Or(parts[each], found[i+1])
-			}
-		}
-	})
-	var err error
-	restored := value.Transform(func(scalar *document.Node) *document.Node {
-		if stored := whole[scalar.Text]; stored != nil || !mark.MatchString(scalar.Text) {
-			return cmp.Or(stored, scalar)
-		}
-		return document.Text(mark.ReplaceAllStringFunc(scalar.Text, func(each string) string {
-			if parts[each] == "" {
-				err = refused("%s stands for no secret of this file; type the value again", each)
-			}
-			return parts[each]
-		}))
-	})
-	return restored, err
+// marked returns the stored tree with a mark wherever the hidden one, of the same shape, has a placeholder.
+func (m *mask) marked(hidden, stored *document.Node, placeholders []string) *document.Node {
+	if stored.Kind < document.List {
+		return m.markedScalar(hidden, stored, placeholders)
+	}
+	shown := &document.Node{Kind: stored.Kind, Pos: stored.Pos}
+	for i, item := range stored.Items {
+		shown.Items = append(shown.Items, m.marked(hidden.Items[i], item, placeholders))
+	}
+	for i, field := range stored.Fields {
+		field.Value = m.marked(hidden.Fields[i].Value, field.Value, placeholders)
+		shown.Fields = append(shown.Fields, field)
+	}
+	return shown
 }
 
-// eachPair visits the scalars at the same place in two trees of one shape.
-func eachPair(a, b *document.Node, visit func(a, b *document.Node)) {
-	for i := range a.Items {
-		eachPair(a.Items[i], b.Items[i], visit)
+func (m *mask) markedScalar(hidden, stored *document.Node, placeholders []string) *document.Node {
+	// Text that looks like a mark gets one, so that it comes back as it was.
+	escape := func(text string) string { return mark.ReplaceAllStringFunc(text, m.vault.markText) }
+	if hidden.Text == stored.Text {
+		if strings.Contains(stored.Text, variables.Mask) {
+			return document.Text(escape(stored.Text))
+		}
+		return stored
 	}
-	for i := range a.Fields {
-		eachPair(a.Fields[i].Value, b.Fields[i].Value, visit)
+	spans := spansBehind(hidden.Text, stored.Text, placeholders)
+	if spans == nil || stored.Kind == document.Number {
+		return document.Text(m.vault.markFor(secret{stored.Text, stored.Kind == document.Number}))
 	}
-	if a.Kind < document.List {
-		visit(a, b)
+	var shown strings.Builder
+	done := 0
+	for span := range slices.Chunk(spans, 2) {
+		shown.WriteString(escape(stored.Text[done:span[0]]) + m.vault.markText(stored.Text[span[0]:span[1]]))
+		done = span[1]
 	}
+	return document.Text(shown.String() + escape(stored.Text[done:]))
+}
+
+// spansBehind returns the start and end of what each placeholder took the place of. It
+// returns nil if more than that has changed, as in JSON that was written anew.
+func spansBehind(hidden, stored string, placeholders []string) []int {
+	pattern := regexp.QuoteMeta(hidden)
+	for _, placeholder := range placeholders {
+		pattern = strings.ReplaceAll(pattern, regexp.QuoteMeta(placeholder), `(.+?)`)
+	}
+	compiled, err := regexp.Compile(`(?s)^` + pattern + `$`)
+	if err != nil {
+		return nil
+	}
+	if found := compiled.FindStringSubmatchIndex(stored); found != nil {
+		return found[2:]
+	}
+	return nil
 }

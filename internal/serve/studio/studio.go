@@ -38,6 +38,7 @@ type studio struct {
 	recordDir string
 	calls     callSet
 	findings  findingCache
+	vaults    vaultSet
 	// writing makes checking a file and writing it one step.
 	writing sync.Mutex
 }

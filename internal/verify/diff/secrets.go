@@ -131,6 +131,9 @@ func (s *secrets) gather(value *document.Node, owner, key string) {
 		s.add(value.Text)
 	case sent:
 		s.addRandom(value.Text)
+		s.gatherSent(key, value.Text)
+	case key == "code":
+		s.gatherInScript(value.Text)
 	case key == "only_if":
 		test, _ := condition.NewWhen(value.Text) // one that does not compile is reported by the search
 		s.gatherCompared(test)
@@ -142,6 +145,7 @@ func (s *secrets) gatherInText(text string) {
 	if strings.Contains(text, "://") || strings.Contains(text, "}}/") {
 		for _, url := range anyURL.FindAllStringSubmatch(text, -1) {
 			s.addRandom(url[4] + url[5])
+			s.gatherInURL(url)
 		}
 	}
 	// Most texts fail these tests, which are far cheaper than the patterns.

@@ -104,7 +104,7 @@ func (b browser) serve(flows testkit.Folder, fragment string, flags ...string) *
 
 // finder finds what a person can see and use by the words that they know it by.
 const finder = `
-	const seen = (selector) => [...(document.querySelector("dialog") ?? document).querySelectorAll(selector)].filter((e) => e.checkVisibility());
+	const seen = (selector) => [...([...document.querySelectorAll("dialog")].at(-1) ?? document).querySelectorAll(selector)].filter((e) => e.checkVisibility());
 	const named = (selector, name) => seen(selector).find((e) => !e.disabled && e.ariaBusy !== "true" &&
 		[e.ariaLabel, e.labels?.[0]?.textContent, e.textContent, e.querySelector("strong, .clip")?.textContent].some((text) => text?.trim() === name));
 	const control = (name) => named("input, textarea, select", name);`

@@ -1,6 +1,7 @@
 import { Moon, Sun, Unplug } from "lucide-react";
 import { type MouseEvent, useEffect, useState } from "react";
 import { type Connection, hasKey, route, setKey, useConnection, useLoaded } from "./api";
+import { SaveQuestion } from "./edit/SaveQuestion";
 import type { Overview } from "./types";
 import { Alert, count, Field, IconButton } from "./ui";
 import { useAgent } from "./useAgent";
@@ -75,7 +76,7 @@ export function App() {
 }
 
 function AgentPage({ id, overview }: { id: string; overview: Overview }) {
-  const { agent, error, save } = useAgent(id, overview);
+  const { agent, error, save, asking } = useAgent(id, overview);
   return (
     <>
       {error && (
@@ -84,6 +85,7 @@ function AgentPage({ id, overview }: { id: string; overview: Overview }) {
         </p>
       )}
       {agent && <Workspace agent={agent} save={save} hasModel={overview.model} />}
+      {asking && <SaveQuestion {...asking} />}
     </>
   );
 }

@@ -54,6 +54,8 @@ export interface Agent {
   version: string;
   promptAgent: boolean;
   broken: boolean;
+  /** The file does not parse. The page sets this, and keeps the source and the graph that it had. */
+  unreadable?: boolean;
   source: Json;
   /** Where the flow is inside its export. Absent if the file cannot be read. */
   engine?: Path;

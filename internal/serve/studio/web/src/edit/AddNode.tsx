@@ -4,7 +4,8 @@ import { type Fields, mapsOf } from "../json";
 import type { Agent, Edit, FlowNode } from "../types";
 import { Dialog, Field } from "../ui";
 import type { Save } from "../useAgent";
-import { append, SaveForm } from "./fields";
+import { append } from "./edits";
+import { SaveForm } from "./fields";
 import { engineOf, formOf, idOf, localId, scopeOf } from "./forms";
 import { NodeFields } from "./NodeFields";
 

@@ -4,7 +4,8 @@ import { at, type Fields, listOf, mapsOf, type Path, same, textOf } from "../jso
 import type { Agent, Edit, RemoteTool } from "../types";
 import { Dialog, IconButton } from "../ui";
 import type { Save } from "../useAgent";
-import { append, JsonField, Remove, replace, SaveForm, Text } from "./fields";
+import { append } from "./edits";
+import { JsonField, Remove, replace, SaveForm, Text } from "./fields";
 import { engineOf, idOf, newId } from "./forms";
 import { McpFields, ResponseVariables, schemaKey } from "./McpFields";
 

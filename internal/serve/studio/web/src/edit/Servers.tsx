@@ -4,7 +4,8 @@ import { type Fields, mapsOf, textOf } from "../json";
 import type { Agent } from "../types";
 import { Field, IconButton } from "../ui";
 import type { Save } from "../useAgent";
-import { append, MapField, Remove, replace, SaveForm, Text } from "./fields";
+import { append } from "./edits";
+import { MapField, Remove, replace, SaveForm, Text } from "./fields";
 import { engineOf, idOf, newId } from "./forms";
 
 const defaultSeconds = 30;

@@ -1,19 +1,7 @@
 import { ArrowUp, Plus, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useAction } from "../api";
-import {
-  at,
-  type Fields,
-  fieldsOf,
-  isFields,
-  type Json,
-  listOf,
-  type Path,
-  parse,
-  pretty,
-  same,
-  textOf,
-} from "../json";
+import { at, type Fields, fieldsOf, isFields, type Json, type Path, parse, pretty, same, textOf } from "../json";
 import type { Agent, Edit } from "../types";
 import { Alert, Dialog, Field, Form, IconButton } from "../ui";
 import type { Save } from "../useAgent";
@@ -192,14 +180,6 @@ export function JsonField({
       />
     </Field>
   );
-}
-
-/** Adds an item to a list that the file may not have yet. */
-export function append(agent: Agent, list: Path, item: Json): Edit {
-  const items = at(agent.source, list);
-  return Array.isArray(items)
-    ? { path: [...list, String(listOf(items).length)], value: item }
-    : { path: list, value: [item] };
 }
 
 /** Replaces what a form was opened on, unless the file has something else there by now. */

@@ -1,0 +1,169 @@
+package studio
+
+import (
+	"bytes"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"github.com/callflow/callflow/internal/author/rewrite"
+	"github.com/callflow/callflow/internal/core/catalog"
+	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/serve/api"
+)
+
+const maxEdits = 1000
+
+var errChangedOnDisk = api.Errorf(http.StatusConflict, "changed_on_disk",
+	"the file was changed on disk meanwhile, so nothing was saved; look at it as it is now, and save again")
+
+// An edit sets the value at a path, or removes it if it has none.
+type edit struct {
+	Path  rewrite.Path    `json:"path"`
+	Value json.RawMessage `json:"value"`
+}
+
+// A changeRequest changes one version of an agent's own file, by edits or by giving its whole text.
+type changeRequest struct {
+	Version string  `json:"version"`
+	Edits   []edit  `json:"edits"`
+	Text    *string `json:"text"`
+	// Ask has a change that calls for a second look answered with its review, and not saved.
+	Ask bool `json:"ask"`
+}
+
+func readChange(w http.ResponseWriter, r *http.Request) (request changeRequest, err error) {
+	switch err := api.Read(w, r, &request); {
+	case err != nil:
+		return request, err
+	case len(request.Edits) > maxEdits:
+		return request, api.Invalid("there are %d edits; the limit is %d", len(request.Edits), maxEdits)
+	case len(request.Edits) > 0 && request.Text != nil:
+		return request, api.Invalid("give edits or text, not both")
+	default:
+		return request, nil
+	}
+}
+
+// A proposal is an agent as it is, and as a change would leave it.
+type proposal struct{ before, after *snapshot }
+
+func (s *studio) propose(r *http.Request, request changeRequest) (p proposal, err error) {
+	p.before, err = s.snapshotOf(r)
+	if err != nil {
+		return p, err
+	}
+	if p.before.version != request.Version {
+		return p, errChangedOnDisk
+	}
+	var data []byte
+	if request.Text != nil {
+		data, err = s.retyped(p.before, *request.Text)
+	} else {
+		data, err = s.edited(p.before, request.Edits)
+	}
+	if err != nil {
+		return p, err
+	}
+	p.after, err = snapshotWith(p.before.agent, data)
+	return p, err
+}
+
+// stopsTheFlow reports whether a flow that runs would no longer load.
+func (p proposal) stopsTheFlow() bool { return p.before.flow != nil && p.after.flow == nil }
+
+func (s *studio) editAgent(w http.ResponseWriter, r *http.Request) (any, error) {
+	request, err := readChange(w, r)
+	if err != nil {
+		return nil, err
+	}
+	p, err := s.propose(r, request)
+	if err != nil {
+		return nil, err
+	}
+	// New calls would run it at once.
+	if p.stopsTheFlow() {
+		return nil, refused("nothing was saved, since the flow would no longer run:\n%s", s.hideIn(p)(p.after.faults.Error()))
+	}
+	if request.Ask {
+		if question, err := s.questionOf(r.Context(), p); err != nil || question != nil {
+			return map[string]*review{"question": question}, err
+		}
+	}
+	if err := s.write(p); err != nil {
+		return nil, err
+	}
+	return s.showAgent(w, r)
+}
+
+func (s *studio) write(p proposal) error {
+	agent := p.before.agent
+	old, data := p.before.files[p.before.main], p.after.files[p.after.main]
+	if bytes.Equal(old, data) {
+		return nil
+	}
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	if err := s.replaceFile(agent.Path, old, data); err != nil {
+		return err
+	}
+	s.Log.Info("agent edited in the studio", "agent", agent.ID)
+	return s.Agents.Reload(agent.Path)
+}
+
+// edited returns the main file after the edits.
+func (s *studio) edited(now *snapshot, edits []edit) ([]byte, error) {
+	file, err := rewrite.Open(now.main, now.files[now.main])
+	if err != nil {
+		return nil, refused("the file must be mended under Source first: %v", err)
+	}
+	secrets := s.vaults.of(now.agent.ID)
+	if slices.ContainsFunc(edits, func(e edit) bool { return mark.Match(e.Value) }) {
+		s.maskOf(now) // after a restart, this gives the file's secrets their numbers again
+	}
+	for _, change := range edits {
+		if err := change.apply(file, secrets); err != nil {
+			return nil, refused("%s", s.maskOf(now).hide(err.Error()))
+		}
+	}
+	return file.Bytes()
+}
+
+func (e edit) apply(file *rewrite.File, secrets *vault) error {
+	if e.Value == nil {
+		return file.Set(e.Path, nil)
+	}
+	value, err := document.ParseJSON(e.Value)
+	if err != nil {
+		return err
+	}
+	value, err = secrets.restore(value)
+	if err != nil {
+		return err
+	}
+	if err := file.Set(e.Path, value); err != nil {
+		return err
+	}
+	return orderAssignments(file, e.Path, value)
+}
+
+var assignmentKeys = catalog.CommonFields.Keys(catalog.Assignments)
+
+// orderAssignments keeps the order of each set and compute in a value, since each may read what an earlier one stored.
+func orderAssignments(file *rewrite.File, path rewrite.Path, value *document.Node) error {
+	if len(path) > 0 && slices.Contains(assignmentKeys, path[len(path)-1]) {
+		return file.Order(path, value)
+	}
+	for i, item := range value.Items {
+		if err := orderAssignments(file, path.Child(strconv.Itoa(i)), item); err != nil {
+			return err
+		}
+	}
+	for _, field := range value.Fields {
+		if err := orderAssignments(file, path.Child(field.Key), field.Value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
