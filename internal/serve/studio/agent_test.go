@@ -25,6 +25,7 @@ func TestDataNeedsAKeyThatMayEdit(t *testing.T) {
 		"GET agents", "GET agents/orders", "PATCH agents/orders", "GET agents/orders/scenarios", "GET agents/orders/records",
 		"GET agents/orders/records/x", "POST agents/orders/calls", "POST calls/x/inputs", "POST calls/x/advance",
 		"POST calls/x/rewind", "POST calls/x/scenario",
+		"GET agents/orders/source", "POST agents/orders/review", "POST agents/orders/mcp-tools",
 	} {
 		method, path, _ := strings.Cut(route, " ")
 		for key, status := range map[string]int{"": 401, "wrong": 401, "reader": 403, "voice": 403} {

@@ -36,17 +36,21 @@ type client struct {
 }
 
 func serve(f testkit.Folder, options Options, env *server.Env) *client {
+	start(f.T, f.Path, options, env)
+	return &client{f, env, editorKey}
+}
+
+func start(t testing.TB, folder string, options Options, env *server.Env) {
 	var err error
 	env.Mux = &server.Mux{}
 	env.Log = slog.New(slog.DiscardHandler)
 	env.Out = &bytes.Buffer{}
 	env.Keys = &auth.Ring{}
 	env.Keys.Add(testKeys{editorKey: {Tenant: auth.DefaultTenant, Edit: true}, "other": {Tenant: "other/..", Edit: true}, "reader": {}, "voice": {VoiceOnly: true, Edit: true}})
-	env.Agents, err = agents.Open(f.Path, env.Log)
-	testkit.Must(f.T, err)
+	env.Agents, err = agents.Open(folder, env.Log)
+	testkit.Must(t, err)
 	stop := Start(env, options)
-	f.T.Cleanup(func() { testkit.Must(f.T, stop.Close()) })
-	return &client{f, env, editorKey}
+	t.Cleanup(func() { testkit.Must(t, stop.Close()) })
 }
 
 func open(t *testing.T, sources ...string) *client {
