@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/callflow/callflow/internal/verify/analysis"
 	"github.com/callflow/callflow/internal/verify/coverage"
 	"github.com/callflow/callflow/internal/verify/label"
+	"github.com/callflow/callflow/internal/verify/scenario"
 	"github.com/callflow/callflow/internal/verify/utterance"
 )
 
@@ -96,7 +96,7 @@ func (r *genRun) generate(ctx context.Context, path string) (*genReport, error) 
 	if err != nil {
 		return nil, err
 	}
-	flowPath, err := pathFrom(r.out, path)
+	flowPath, err := scenario.PathFrom(r.out, path)
 	if err != nil {
 		return nil, err
 	}
@@ -137,22 +137,6 @@ func (r *genRun) addWords(ctx context.Context, f *flow.Flow, suite *analysis.Sui
 		fmt.Fprintf(r.log, "added %s to %s; read the words, since a model can miss what they should mean\n", label.Count(book.Added, "line"), book.Path)
 	}
 	return &summary, err
-}
-
-// pathFrom returns how a scenario in the folder names a file.
-func pathFrom(folder, file string) (string, error) {
-	folder, err := filepath.Abs(folder)
-	if err != nil {
-		return "", err
-	}
-	file, err = filepath.Abs(file)
-	if err != nil {
-		return "", err
-	}
-	if relative, err := filepath.Rel(folder, file); err == nil {
-		file = relative
-	}
-	return filepath.ToSlash(file), nil
 }
 
 func (r *genReport) print(w io.Writer) {

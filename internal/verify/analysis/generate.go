@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"runtime"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -164,13 +162,9 @@ func (v Verdict) Save(ctx context.Context, f *flow.Flow, path string) error {
 	return scenario.Save(ctx, path, s, f, v.File)
 }
 
-var notInName = regexp.MustCompile(`[^\pL\pN]+`)
-
-// slug makes part of a file's name that suits every system.
 func slug(text string) string {
 	const longest = 30
-	letters := []rune(notInName.ReplaceAllString(strings.ToLower(text), "-"))
-	return cmp.Or(strings.Trim(string(letters[:min(len(letters), longest)]), "-"), "node")
+	return cmp.Or(scenario.Stem(text, longest), "node")
 }
 
 // TitleOf returns the name and the description of a scenario that is there to take an edge.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,8 +19,8 @@ func (r *Result) save(ctx context.Context, folder string) (err error) {
 		if len(run.Failures) == 0 {
 			continue
 		}
-		path := freePath(folder, fmt.Sprintf("%s-run-%d", fileStem(r.source.stem), run.Number))
-		if failed := r.source.saveRun(ctx, run, path); failed != nil {
+		path := scenario.FreePath(folder, r.StemOf(run))
+		if failed := r.SaveRun(ctx, run, path); failed != nil {
 			err = errors.Join(err, fmt.Errorf("cannot save run %d of %s: %s", run.Number, r.Name, failed.Error()))
 		} else {
 			run.Saved = path
@@ -30,9 +29,15 @@ func (r *Result) save(ctx context.Context, folder string) (err error) {
 	return err
 }
 
-// saveRun writes a scenario that passes, so that its golden shows the call. It says in words what was wrong.
-func (c *Case) saveRun(ctx context.Context, run *Run, path string) error {
-	played := run.played
+// StemOf returns a name for the scenario of one of the runs.
+func (r *Result) StemOf(run *Run) string {
+	const longest = 50
+	return fmt.Sprintf("%s-run-%d", cmp.Or(scenario.Stem(r.source.stem, longest), "case"), run.Number)
+}
+
+// SaveRun writes a failed run as a scenario that passes, so that its golden shows the call. It says in words what was wrong.
+func (r *Result) SaveRun(ctx context.Context, run *Run, path string) error {
+	c, played := r.source, run.played
 	s, err := scenario.FromInputs(c.flow, played.Options, played.Inputs)
 	if err != nil {
 		return err
@@ -53,21 +58,4 @@ func (c *Case) saveRun(ctx context.Context, run *Run, path string) error {
 		s.Unmet = append(s.Unmet, claim)
 	}
 	return scenario.Save(ctx, path, s, c.flow, graph.Of(c.flow).File)
-}
-
-var notInName = regexp.MustCompile(`[^\pL\pN]+`)
-
-// fileStem makes any name one that suits every file system.
-func fileStem(name string) string {
-	const longest = 50
-	letters := []rune(strings.ToLower(notInName.ReplaceAllString(name, "-")))
-	return cmp.Or(strings.Trim(string(letters[:min(len(letters), longest)]), "-"), "case")
-}
-
-func freePath(folder, stem string) string {
-	path := filepath.Join(folder, stem+scenario.Suffix)
-	for n := 2; scenario.CheckFree(path) != nil; n++ {
-		path = filepath.Join(folder, fmt.Sprintf("%s-%d%s", stem, n, scenario.Suffix))
-	}
-	return path
 }

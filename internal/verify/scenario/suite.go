@@ -93,6 +93,16 @@ func (suite *Suite) FlowOf(s *Scenario) (*flow.Flow, error) {
 	return f, nil
 }
 
+// FlowNamedIn returns the path of the flow that a scenario or an eval names, whatever else is wrong with it, or "".
+func FlowNamedIn(path string) string {
+	data, _ := document.ReadFile(disk.Open, path) // what cannot be read names nothing
+	named := Scenario{File: path, Flow: (&document.Reader{File: path}).Parse(data).Get("flow").String()}
+	if named.Flow == "" {
+		return ""
+	}
+	return named.FlowPath()
+}
+
 // An Outcome is a scenario's test against its golden.
 type Outcome struct {
 	// Flow and Result are nil if a file could not be loaded.
@@ -141,45 +151,3 @@ func (suite *Suite) Verify(ctx context.Context, path string, options Options, up
 	return outcome
 }
 
-// Save writes a scenario of the flow in flowPath, and its golden. It overwrites neither.
-func Save(ctx context.Context, path string, s *Scenario, f *flow.Flow, flowPath string) error {
-	folder, err := filepath.Abs(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	flowPath, err = filepath.Abs(flowPath)
-	if err != nil {
-		return err
-	}
-	if relative, err := filepath.Rel(folder, flowPath); err == nil {
-		flowPath = relative
-	}
-	s.Flow = filepath.ToSlash(flowPath)
-	if err := errors.Join(CheckFree(path), os.MkdirAll(folder, 0o777)); err != nil {
-		return err
-	}
-	text := s.YAML()
-	if err := disk.Write(path, text, 0o666); err != nil {
-		return err
-	}
-	written, err := Parse(path, text)
-	if err != nil {
-		return err
-	}
-	// Once the scenario is there, a signal must not leave it without its golden.
-	result := Play(context.WithoutCancel(ctx), f, written, Options{})
-	if err := result.Err(); err != nil {
-		return err
-	}
-	return disk.Write(golden.PathOf(path), golden.Render(f, result.Events), 0o666)
-}
-
-// CheckFree says whether [Save] would refuse the path.
-func CheckFree(path string) error {
-	for _, file := range []string{path, golden.PathOf(path)} {
-		if _, err := os.Lstat(file); err == nil {
-			return fmt.Errorf("%s: %w; choose another name, or remove it", file, fs.ErrExist)
-		}
-	}
-	return nil
-}
