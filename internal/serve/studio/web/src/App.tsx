@@ -1,9 +1,10 @@
 import { Moon, Sun, Unplug } from "lucide-react";
 import { type MouseEvent, useEffect, useState } from "react";
 import { type Connection, hasKey, route, setKey, useConnection, useLoaded } from "./api";
+import { AgentList } from "./author/AgentList";
 import { SaveQuestion } from "./edit/SaveQuestion";
 import type { Overview } from "./types";
-import { Alert, count, Field, IconButton } from "./ui";
+import { Alert, Field, IconButton } from "./ui";
 import { useAgent } from "./useAgent";
 import { Workspace } from "./Workspace";
 
@@ -69,7 +70,7 @@ export function App() {
       {locked && <KeyForm connection={connection} onKey={() => setTick(tick + 1)} />}
       <div className="page" hidden={locked}>
         {overview && id && <AgentPage key={id} id={id} overview={overview} />}
-        {overview && !id && <AgentList overview={overview} onOpen={open} />}
+        {overview && !id && <AgentList overview={overview} addressOf={addressOf} onOpen={open} />}
       </div>
     </div>
   );
@@ -87,33 +88,6 @@ function AgentPage({ id, overview }: { id: string; overview: Overview }) {
       {agent && <Workspace agent={agent} save={save} hasModel={overview.model} />}
       {asking && <SaveQuestion {...asking} />}
     </>
-  );
-}
-
-function AgentList({ overview, onOpen }: { overview: Overview; onOpen: (id: string, click: MouseEvent) => void }) {
-  return (
-    <main className="agents">
-      <h1>Agents</h1>
-      {overview.agents.length === 0 && (
-        <p className="muted">There is no flow in the folder yet. Save one there, and it will appear here.</p>
-      )}
-      <ul>
-        {overview.agents.map((agent) => (
-          <li key={agent.id}>
-            <a href={addressOf(agent.id)} onClick={(click) => onOpen(agent.id, click)}>
-              <strong className="clip">{agent.id}</strong>
-              <span className="muted clip">{agent.file}</span>
-              <span className="row wrap">
-                {agent.kind && <span className="chip">{agent.kind}</span>}
-                {agent.nodes > 1 && <span className="chip">{count(agent.nodes, "node")}</span>}
-                {agent.errors > 0 && <span className="chip error">{count(agent.errors, "error")}</span>}
-                {agent.warnings > 0 && <span className="chip warning">{count(agent.warnings, "warning")}</span>}
-              </span>
-            </a>
-          </li>
-        ))}
-      </ul>
-    </main>
   );
 }
 

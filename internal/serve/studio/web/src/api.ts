@@ -50,7 +50,7 @@ export async function request<T>(method: string, url: string, body?: unknown): P
   let text: string;
   try {
     const headers = { "X-API-Key": key.replace(/[^ -~]/g, "?"), "Content-Type": "application/json" };
-    response = await fetch(url, { method, headers, body: JSON.stringify(body) });
+    response = await fetch(url, { method, headers, body: body instanceof Blob ? body : JSON.stringify(body) });
     text = await response.text();
   } catch {
     report("gone");

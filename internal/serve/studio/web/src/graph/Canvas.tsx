@@ -129,7 +129,13 @@ export function Canvas({ agent: saved, save, selection, highlight, onSelect: sel
             <ChevronLeft /> Main flow <span className="muted clip">/ {component.name}</span>
           </button>
         )}
-        <Search query={query} found={found} onQuery={setQuery} onPick={({ id }) => onSelect({ id, reveal: true })} />
+        <Search
+          agent={agent}
+          query={query}
+          found={found}
+          onQuery={setQuery}
+          onPick={({ id }) => onSelect({ id, reveal: true })}
+        />
         <span className="grow muted">{level.length > mostDrawn && `The first ${mostDrawn} nodes are drawn.`}</span>
         {hasPositions(level) && (
           <Options

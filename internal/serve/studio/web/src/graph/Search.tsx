@@ -3,9 +3,8 @@ import { type KeyboardEvent, useEffect, useRef, useState } from "react";
 import { typeOf } from "../catalog";
 import { at } from "../json";
 import type { Agent, FlowNode } from "../types";
+import { count } from "../ui";
 import { KindIcon } from "./kinds";
-
-const mostShown = 8;
 
 /** Finds nodes by name first, then by anything that they hold. */
 export function search(agent: Agent, query: string): FlowNode[] {
@@ -23,17 +22,25 @@ function wordsOf(value: unknown): string[] {
   return typeof value === "object" && value ? Object.values(value).flatMap(wordsOf) : [];
 }
 
+/** What tells a node from another of its name: its component, its id, and its words. */
+function detailOf(node: FlowNode, agent: Agent): string {
+  const component = agent.nodes.find(({ id }) => id === node.parent);
+  const shared = agent.nodes.some((other) => other !== node && other.name === node.name);
+  const words = node.summary || typeOf(node.type).look.label;
+  return [component && `in ${component.name}`, shared && node.id, words].filter(Boolean).join(" · ");
+}
+
 interface SearchProps {
+  agent: Agent;
   query: string;
   found: FlowNode[];
   onQuery: (query: string) => void;
   onPick: (node: FlowNode) => void;
 }
 
-export function Search({ query, found, onQuery, onPick }: SearchProps) {
+export function Search({ agent, query, found, onQuery, onPick }: SearchProps) {
   const input = useRef<HTMLInputElement>(null);
   const [cursor, setCursor] = useState(0);
-  const shown = found.slice(0, mostShown);
 
   useEffect(() => {
     function onSlash(key: globalThis.KeyboardEvent) {
@@ -45,6 +52,11 @@ export function Search({ query, found, onQuery, onPick }: SearchProps) {
     return () => removeEventListener("keydown", onSlash);
   }, []);
 
+  function moveTo(index: number) {
+    setCursor(index);
+    document.getElementById(`found-${index}`)?.scrollIntoView({ block: "nearest" });
+  }
+
   function pick(node?: FlowNode) {
     if (!node) return;
     onQuery("");
@@ -52,9 +64,9 @@ export function Search({ query, found, onQuery, onPick }: SearchProps) {
   }
 
   function onKeyDown(key: KeyboardEvent) {
-    const step = { ArrowDown: 1, ArrowUp: shown.length - 1 }[key.key];
-    if (step && shown.length > 0) setCursor((cursor + step) % shown.length);
-    else if (key.key === "Enter") pick(shown[cursor]);
+    const step = { ArrowDown: 1, ArrowUp: found.length - 1 }[key.key];
+    if (step && found.length > 0) moveTo((cursor + step) % found.length);
+    else if (key.key === "Enter") pick(found[cursor]);
     else if (key.key === "Escape") onQuery("");
     else return;
     key.preventDefault();
@@ -74,13 +86,13 @@ export function Search({ query, found, onQuery, onPick }: SearchProps) {
         value={query}
         onChange={(change) => {
           onQuery(change.target.value);
-          setCursor(0);
+          moveTo(0);
         }}
         onKeyDown={onKeyDown}
       />
       <kbd>/</kbd>
       <div id="found" role="listbox" hidden={!query}>
-        {shown.map((node, index) => (
+        {found.map((node, index) => (
           <button
             key={node.id}
             id={`found-${index}`}
@@ -91,11 +103,13 @@ export function Search({ query, found, onQuery, onPick }: SearchProps) {
             onClick={() => pick(node)}
           >
             <KindIcon type={node.type} />
-            <span className="clip">{node.name}</span>
+            <span className="grow">
+              <span className="clip">{node.name}</span>
+              <small className="muted clip">{detailOf(node, agent)}</small>
+            </span>
           </button>
         ))}
-        {found.length === 0 && <p className="muted">No node has these words.</p>}
-        {found.length > mostShown && <p className="muted">and {found.length - mostShown} more</p>}
+        <p className="muted">{found.length === 0 ? "No node has these words." : count(found.length, "node")}</p>
       </div>
     </div>
   );
