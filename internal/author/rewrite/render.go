@@ -69,7 +69,7 @@ func (l *layout) blockValue(value *document.Node, old *span, indent string) (hea
 		return l.blockText(value.Text, old, inner)
 	case value.Kind < document.List:
 		return l.scalar(value, old.style, false), ""
-	case size(value) == 0:
+	case size(value) == 0 || len(value.Fields) == 2 && value.Field("x") != nil && value.Field("y") != nil: // a position takes one line
 		return l.inline(value, 0), ""
 	}
 	for _, item := range value.Items {

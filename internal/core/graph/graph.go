@@ -179,6 +179,14 @@ func (g *Graph) Locate(problem *document.Problem) {
 	}
 }
 
+// MeantBy returns the node with this id or, since exports have ids that nobody can remember, those with this name.
+func (g *Graph) MeantBy(text string) []*Node {
+	if node := g.ByID[text]; node != nil {
+		return []*Node{node}
+	}
+	return slices.DeleteFunc(slices.Clone(g.Nodes), func(node *Node) bool { return node.Name != text })
+}
+
 // Is reports whether the node has this role.
 func (n *Node) Is(role catalog.Role) bool { return n.Type.Role == role }
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/callflow/callflow/internal/author/restructure"
 	"github.com/callflow/callflow/internal/author/rewrite"
 	"github.com/callflow/callflow/internal/core/behaviour"
 	"github.com/callflow/callflow/internal/core/document"
@@ -34,6 +35,7 @@ type nodeView struct {
 	Global   string     `json:"global,omitempty"`
 	Back     []edgeView `json:"back,omitempty"`
 	Tools    []string   `json:"tools,omitempty"`
+	Notes    []note     `json:"notes,omitempty"`
 	Position *point     `json:"position,omitempty"`
 	// Path is nil for a node in another file.
 	Path rewrite.Path `json:"path,omitzero"`
@@ -52,31 +54,36 @@ type edgeView struct {
 	Label string `json:"label"`
 }
 
-// draw works from the masked files, so that no text of it can hold a secret.
-func (d *drawing) draw(now *snapshot, m *mask) {
-	root, _ := document.ParseJSON(m.files[now.main]) // it was written from a tree
-	var g *graph.Graph
-	if masked, err := load(now.main, m.files); err == nil {
-		g = graph.Of(masked)
-	} else {
-		g = sketch(now.main, root)
+// structureOf works from the masked files, so that no text of it can hold a secret. It returns nil if they hold no flow.
+func structureOf(now *snapshot, m *mask) *restructure.Flow {
+	if m == nil {
+		return nil
 	}
-	if g == nil {
+	root, _ := document.ParseJSON(m.files[now.main]) // it was written from a tree
+	if masked, err := load(now.main, m.files); err == nil {
+		return restructure.New(graph.Of(masked), now.main, root)
+	}
+	if g := sketch(now.main, root); g != nil {
+		return restructure.New(g, now.main, root)
+	}
+	return nil
+}
+
+func (d *drawing) draw(now *snapshot, m *mask) {
+	f := structureOf(now, m)
+	if f == nil {
 		return
 	}
-	paths := map[document.Pos]rewrite.Path{}
-	indexPaths(root, rewrite.Path{}, paths)
+	g := f.Graph
 	d.PromptAgent = g.PromptAgent
-	d.Engine = paths[g.Source.Pos]
+	d.Engine = f.Engine()
 	brief := func(text string) string {
 		line := []rune(strings.Join(strings.Fields(m.marks.Replace(text)), " "))
 		return string(line[:min(len(line), longestSummary)])
 	}
 	for _, node := range g.Nodes {
-		view := nodeView{ID: node.ID, Name: node.Name, Type: node.Type.Name, Start: node.ID == g.Start.To, Position: positionOf(node.Source)}
-		if node.File == now.main {
-			view.Path = paths[node.Source.Pos]
-		}
+		view := nodeView{ID: node.ID, Name: node.Name, Type: node.Type.Name, Start: node.ID == g.Start.To, Path: f.PathOf(node)}
+		view.Position = pointOf(f.PositionOf(node))
 		if parent := node.Parent; parent != nil {
 			view.Parent = parent.ID
 			view.Start = parent.Inward != nil && parent.Inward.Target == node
@@ -85,11 +92,8 @@ func (d *drawing) draw(now *snapshot, m *mask) {
 			view.Global = brief(node.Global.Jump.Prompt.Source())
 		}
 		summary, static := summaryOf(g, node)
-		if notes := notesOf(node); len(notes) > 0 {
-			if static {
-				summary = "“" + summary + "”"
-			}
-			summary, static = strings.Join(append(notes, summary), ". "), false
+		for _, each := range notesOf(node.Source) {
+			view.Notes = append(view.Notes, note{each.Kind, brief(each.Text)})
 		}
 		view.Summary = brief(summary)
 		view.Static = static
@@ -110,22 +114,9 @@ func (d *drawing) draw(now *snapshot, m *mask) {
 	}
 }
 
-// indexPaths notes the path of each map by its place in the text.
-func indexPaths(node *document.Node, path rewrite.Path, paths map[document.Pos]rewrite.Path) {
-	if node.Kind == document.Map {
-		paths[node.Pos] = path
-	}
-	for i, item := range node.Items {
-		indexPaths(item, path.Child(strconv.Itoa(i)), paths)
-	}
-	for _, field := range node.Fields {
-		indexPaths(field.Value, path.Child(field.Key), paths)
-	}
-}
-
-func positionOf(node *document.Node) *point {
-	x, errX := strconv.ParseFloat(node.Get("display_position").Get("x").String(), 64)
-	y, errY := strconv.ParseFloat(node.Get("display_position").Get("y").String(), 64)
+func pointOf(position *document.Node) *point {
+	x, errX := strconv.ParseFloat(position.Get("x").String(), 64)
+	y, errY := strconv.ParseFloat(position.Get("y").String(), 64)
 	if errX != nil || errY != nil || !(math.Abs(x)+math.Abs(y) < 1e7) { // NaN too
 		return nil
 	}
@@ -148,22 +139,4 @@ func summaryOf(g *graph.Graph, node *graph.Node) (summary string, static bool) {
 		return "", false
 	}
 	return line.Text.Source(), line.Static
-}
-
-// notesOf says what a node stores, and what it waits for.
-func notesOf(node *graph.Node) (notes []string) {
-	var names []string
-	for _, assignment := range node.Assignments {
-		names = append(names, assignment.Name)
-	}
-	if len(names) > 0 {
-		notes = append(notes, "Sets "+strings.Join(names, ", "))
-	}
-	if into := node.Source.Get("collect").Get("into"); into != nil {
-		notes = append(notes, "Keys into "+into.Text)
-	}
-	if node.Source.Get("wait_until_heard").String() == "true" {
-		notes = append(notes, "Waits until heard")
-	}
-	return notes
 }

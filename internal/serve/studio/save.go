@@ -29,6 +29,8 @@ type changeRequest struct {
 	Version string  `json:"version"`
 	Edits   []edit  `json:"edits"`
 	Text    *string `json:"text"`
+	// Restore, in place of those, names an earlier version to put back.
+	Restore string `json:"restore"`
 	// Ask has a change that calls for a second look answered with its review, and not saved.
 	Ask bool `json:"ask"`
 }
@@ -58,9 +60,12 @@ func (s *studio) propose(r *http.Request, request changeRequest) (p proposal, er
 		return p, errChangedOnDisk
 	}
 	var data []byte
-	if request.Text != nil {
+	switch {
+	case request.Restore != "":
+		data, err = s.history.fileAt(p.before, request.Restore)
+	case request.Text != nil:
 		data, err = s.retyped(p.before, *request.Text)
-	} else {
+	default:
 		data, err = s.edited(p.before, request.Edits)
 	}
 	if err != nil {
@@ -108,6 +113,7 @@ func (s *studio) write(p proposal) error {
 	if err := s.replaceFile(agent.Path, old, data); err != nil {
 		return err
 	}
+	s.history.keep(p.before)
 	s.Log.Info("agent edited in the studio", "agent", agent.ID)
 	return s.Agents.Reload(agent.Path)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/callflow/callflow/internal/core/catalog"
 	"github.com/callflow/callflow/internal/core/document"
@@ -42,12 +43,15 @@ func sketch(file string, root *document.Node) *graph.Graph {
 			to := cmp.Or(source.Text, firstText(source, "to", "destination_node_id", "destination_state_name"))
 			if g.ByID[to] != nil {
 				key := node.ID + "#" + strconv.Itoa(len(node.Edges))
-				node.Edges = append(node.Edges, &graph.Edge{EdgeInfo: graph.EdgeInfo{Kind: kind, Key: key, To: to, Condition: label}})
+				node.Edges = append(node.Edges, &graph.Edge{Source: source, EdgeInfo: graph.EdgeInfo{Kind: kind, Key: key, To: to, Condition: label}})
 			}
 		}
 		for _, edge := range cmp.Or(node.Source.Get("edges"), &document.Node{}).Items {
-			long := firstText(edge.Get("transition_condition"), "prompt", "type")
-			link(graph.EdgePrompt, edge, cmp.Or(firstText(edge, "when", "prompt", "description"), long))
+			if test := testOf(edge); test != "" {
+				link(graph.EdgeWhen, edge, test)
+			} else {
+				link(graph.EdgePrompt, edge, cmp.Or(firstText(edge.Get("transition_condition"), "prompt"), firstText(edge, "prompt", "description", "condition")))
+			}
 		}
 		for _, kind := range catalog.SlotKinds {
 			for _, field := range node.Source.Only(slotKeys[kind]...).Fields {
@@ -56,6 +60,16 @@ func sketch(file string, root *document.Node) *graph.Graph {
 		}
 	}
 	return g
+}
+
+// testOf spells out the condition of an edge that the model does not choose.
+func testOf(edge *document.Node) string {
+	long := edge.Get("transition_condition")
+	var equations []string
+	for _, equation := range cmp.Or(long.Get("equations"), &document.Node{}).Items {
+		equations = append(equations, equation.Text+firstText(equation, "left")+" "+firstText(equation, "operator")+" "+firstText(equation, "right"))
+	}
+	return cmp.Or(firstText(edge, "when", "equation"), strings.Join(equations, " "+cmp.Or(firstText(long, "operator"), "&&")+" "))
 }
 
 // engineIn finds the map that holds the nodes, inside any wrapper.

@@ -37,6 +37,7 @@ type studio struct {
 	*server.Env
 	recordDir string
 	calls     callSet
+	history   history
 	findings  findingCache
 	vaults    vaultSet
 	// writing makes checking a file and writing it one step.
@@ -46,7 +47,7 @@ type studio struct {
 // Start mounts the studio and prints its link.
 func Start(env *server.Env, options Options) server.Stop {
 	s := &studio{Env: env, recordDir: options.RecordDir}
-	for _, group := range []routes{s.agentRoutes(), s.creationRoutes(), s.recordRoutes(), s.scenarioRoutes(), s.testCallRoutes()} {
+	for _, group := range []routes{s.agentRoutes(), s.creationRoutes(), s.planRoutes(), s.recordRoutes(), s.scenarioRoutes(), s.testCallRoutes()} {
 		for pattern, handle := range group {
 			env.Mux.Handle(pattern, confined(s.forEditors(handle)))
 		}

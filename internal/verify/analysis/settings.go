@@ -158,13 +158,9 @@ func (r *settingsReader) readIgnored(root *document.Node, at *graph.Node) {
 	}
 }
 
-// findNode takes a node's id or, since exports have ids that nobody can remember, a name that only one node has.
+// findNode takes a node's id, or a name that only one node has.
 func (r *settingsReader) findNode(id *document.Node, what string, report func(document.Pos, string, string, ...any)) *graph.Node {
-	if node := r.graph.ByID[id.String()]; node != nil {
-		return node
-	}
-	named := slices.DeleteFunc(slices.Clone(r.graph.Nodes), func(node *graph.Node) bool { return node.Name != id.String() })
-	switch len(named) {
+	switch named := r.graph.MeantBy(id.String()); len(named) {
 	case 1:
 		return named[0]
 	case 0:

@@ -3,8 +3,8 @@ import type { Agent, Edit, Problem } from "../types";
 import { applied, editsBetween } from "./edits";
 import { type Conflict, merge, type Side } from "./merge";
 
-/** Edits of the parsed file, or its whole text as typed over one version. */
-export type Change = Edit[] | { text: string; version: string };
+/** Edits of the parsed file or, over one version, its whole text as typed or an earlier version put back. */
+export type Change = Edit[] | { text: string; version: string } | { restore: string; version: string };
 
 /** The file just before a save, and after it. */
 export interface Saved {
