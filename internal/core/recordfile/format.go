@@ -2,7 +2,10 @@
 // lines, and the placeholders that keep secrets out of them.
 package recordfile
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"time"
+)
 
 // Version is the newest format. A change to the types in this file, or to the JSON
 // of an input or an event, needs a new one and a fixture.
@@ -44,4 +47,12 @@ type Step[Input, Event any] struct {
 	Wait map[string]int64 `json:"wait_ms,omitempty"`
 	// Placeholders are those that no earlier line has named.
 	Placeholders []string `json:"placeholders,omitempty"`
+}
+
+// Waited returns the whole of Wait.
+func (s *Step[Input, Event]) Waited() (total time.Duration) {
+	for _, milliseconds := range s.Wait {
+		total += time.Duration(milliseconds) * time.Millisecond
+	}
+	return total
 }

@@ -81,7 +81,7 @@ func (k *Keeper) getRecord(w http.ResponseWriter, r *http.Request, caller api.Ca
 	if !d.keepsAll() || branch.header == nil {
 		return api.Errorf(http.StatusNotFound, "record_not_found", "the call has no record; its data_storage_setting is %s", d.Call.Storage)
 	}
-	record, err := k.recordOf(r.Context(), branch)
+	record, err := recordOf(r.Context(), k.env.Store, branch)
 	if err != nil {
 		return err
 	}

@@ -129,7 +129,7 @@ func (j *Journal) rewind(ctx context.Context) ([]byte, error) {
 	if j.branches {
 		j.current().whole = branch
 	}
-	return j.keeper.recordOf(ctx, branch)
+	return recordOf(ctx, j.keeper.env.Store, branch)
 }
 
 func (k *Keeper) load(ctx context.Context, key string) (*store.Call, *dossier, error) {

@@ -159,8 +159,8 @@ func partsOf(parts []store.Part, leg int) (branch Branch) {
 }
 
 // recordOf returns a branch as the file that `callflow replay` reads.
-func (k *Keeper) recordOf(ctx context.Context, branch Branch) ([]byte, error) {
-	files, err := k.env.Store.Flow(ctx, branch.filesKey)
+func recordOf(ctx context.Context, db *store.Store, branch Branch) ([]byte, error) {
+	files, err := db.Flow(ctx, branch.filesKey)
 	if err != nil {
 		return nil, err
 	}

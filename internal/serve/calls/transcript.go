@@ -164,11 +164,7 @@ func (r *reading) count(step *record.Step) {
 	}
 	r.Call.give(given)
 	if len(step.Wait) > 0 {
-		total := 0.0
-		for _, milliseconds := range step.Wait {
-			total += float64(milliseconds)
-		}
-		r.waits = append(r.waits, total)
+		r.waits = append(r.waits, float64(step.Waited().Milliseconds()))
 	}
 	if used := step.Input.Reply.Usage; used.InputTokens+used.OutputTokens > 0 {
 		r.tokens = append(r.tokens, float64(used.InputTokens+used.OutputTokens))

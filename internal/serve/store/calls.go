@@ -64,18 +64,27 @@ func (s *Store) Call(ctx context.Context, key string) (*Call, error) {
 }
 
 // Record returns the parts of a call's records, in order.
-func (s *Store) Record(ctx context.Context, key string) (parts []Part, err error) {
-	sealer, err := s.callSealer(key)
-	if err != nil {
-		return nil, err
-	}
-	err = s.query(ctx, `SELECT leg, start, data FROM record_parts WHERE call_key = $1 ORDER BY leg, start`, []any{key}, func(rows *sql.Rows) error {
+func (s *Store) Record(ctx context.Context, key string) ([]Part, error) {
+	parts, err := s.Records(ctx, []string{key})
+	return parts[key], err
+}
+
+// Records is Record for several calls, by their keys.
+func (s *Store) Records(ctx context.Context, keys []string) (map[string][]Part, error) {
+	among, list := s.among("$1", keys)
+	parts := map[string][]Part{}
+	var current sealer
+	err := s.query(ctx, `SELECT call_key, leg, start, data FROM record_parts WHERE call_key `+among+` ORDER BY call_key, leg, start`, []any{list}, func(rows *sql.Rows) error {
+		var key string
 		var part Part
-		if err := rows.Scan(&part.Leg, &part.Start, &part.Data); err != nil {
-			return err
+		err := rows.Scan(&key, &part.Leg, &part.Start, &part.Data)
+		if err == nil && parts[key] == nil {
+			current, err = s.callSealer(key)
 		}
-		err := sealer.open(&part.Data)
-		parts = append(parts, part)
+		if err == nil {
+			err = current.open(&part.Data)
+		}
+		parts[key] = append(parts[key], part)
 		return err
 	})
 	return parts, err

@@ -14,6 +14,7 @@ import (
 // A Search picks a tenant's calls by what is indexed. A nil list allows any value.
 type Search struct {
 	Tenant                 string
+	Keys                   []string
 	IDs, Agents, Reasons   []string
 	FromNumbers, ToNumbers []string
 	// Since and Until bound the start, in Unix milliseconds, and are included.
@@ -58,6 +59,7 @@ func (s *Store) conditionsOf(search Search) *conditions {
 	where := &conditions{}
 	where.add("listed AND tenant = " + where.parameter(search.Tenant))
 	where.add("started_at BETWEEN " + where.parameter(search.Since) + " AND " + where.parameter(search.Until))
+	where.oneOf("call_key", search.Keys)
 	where.oneOf("call_id", search.IDs)
 	where.oneOf("agent_id", search.Agents)
 	where.oneOf("reason", search.Reasons)
@@ -76,6 +78,9 @@ func (s *Store) hashes(texts []string) []string {
 
 // source names the index for SQLite, which has no statistics to choose by. The rarest value comes first.
 func (s *Store) source(search Search) string {
+	if !s.postgres && len(search.Keys) > 0 {
+		return "calls INDEXED BY sqlite_autoindex_calls_1"
+	}
 	for _, choice := range []struct {
 		index  string
 		values []string
@@ -112,6 +117,22 @@ func (s *Store) Calls(ctx context.Context, search Search) (calls []*Call, err er
 		return s.openOfCall(c.Key, &c.Summary)
 	})
 	return calls, err
+}
+
+// A CallName tells a call from others without decrypting it.
+type CallName struct{ Key, ID string }
+
+// CallNames returns those of the newest calls that the search picks, up to its limit.
+func (s *Store) CallNames(ctx context.Context, search Search) (names []CallName, err error) {
+	where := s.conditionsOf(search)
+	query := fmt.Sprintf("SELECT call_key, call_id FROM %s WHERE %s ORDER BY started_at DESC LIMIT %d", s.source(search), where, search.Limit)
+	err = s.query(patiently(ctx), query, s.plannedAnew(where.args), func(rows *sql.Rows) error {
+		var name CallName
+		err := rows.Scan(&name.Key, &name.ID)
+		names = append(names, name)
+		return err
+	})
+	return names, err
 }
 
 // plannedAnew keeps PostgreSQL from settling on one plan, which would suit a common value and not a rare one.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/core/document"
+	"github.com/callflow/callflow/internal/serve/ledger"
 	"github.com/callflow/callflow/internal/verify/analysis"
 	"github.com/callflow/callflow/internal/verify/diff"
 )
@@ -19,6 +20,8 @@ type review struct {
 	concerns
 	// Diff is nil unless the flow loads both before and after.
 	Diff *diff.Page `json:"diff"`
+	// Impact is nil if the change could not be tried on recent calls.
+	Impact *ledger.Impact `json:"impact"`
 }
 
 // concerns are what a change is not saved with unasked.
@@ -38,19 +41,23 @@ func (s *studio) reviewEdit(w http.ResponseWriter, r *http.Request) (any, error)
 	if err != nil {
 		return nil, err
 	}
-	return s.reviewOf(r.Context(), p)
+	return s.reviewOf(r.Context(), p, s.impactOf(r, p))
 }
 
 // questionOf returns nil for a change that can be saved unasked.
-func (s *studio) questionOf(ctx context.Context, p proposal) (*review, error) {
-	found, err := s.concernsOf(ctx, p)
-	if err != nil || len(found.Rules)+len(found.NotInRetell) == 0 {
+func (s *studio) questionOf(r *http.Request, p proposal) (*review, error) {
+	found, err := s.concernsOf(r.Context(), p)
+	if err != nil {
 		return nil, err
 	}
-	return s.reviewOf(ctx, p)
+	impact := s.impactOf(r, p)
+	if len(found.Rules)+len(found.NotInRetell) == 0 && (impact == nil || impact.Changed == 0) {
+		return nil, nil
+	}
+	return s.reviewOf(r.Context(), p, impact)
 }
 
-func (s *studio) reviewOf(ctx context.Context, p proposal) (*review, error) {
+func (s *studio) reviewOf(ctx context.Context, p proposal, impact *ledger.Impact) (*review, error) {
 	report, err := s.findings.of(ctx, p.after)
 	if err != nil {
 		return nil, err
@@ -65,7 +72,7 @@ func (s *studio) reviewOf(ctx context.Context, p proposal) (*review, error) {
 			messages[i] = hide(messages[i])
 		}
 	}
-	result := &review{Problems: s.shownProblems(hide, report.Problems), Refused: p.stopsTheFlow(), concerns: found}
+	result := &review{Problems: s.shownProblems(hide, report.Problems), Refused: p.stopsTheFlow(), concerns: found, Impact: impact}
 	if p.before.flow == nil || p.after.flow == nil {
 		return result, nil
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/callflow/callflow/internal/serve/agents"
 	"github.com/callflow/callflow/internal/serve/api"
 	"github.com/callflow/callflow/internal/serve/auth"
+	"github.com/callflow/callflow/internal/serve/ledger"
 	"github.com/callflow/callflow/internal/serve/server"
 )
 
@@ -36,6 +37,7 @@ type Options struct {
 type studio struct {
 	*server.Env
 	recordDir string
+	ledger    *ledger.Ledger
 	calls     callSet
 	history   history
 	findings  findingCache
@@ -47,6 +49,7 @@ type studio struct {
 // Start mounts the studio and prints its link.
 func Start(env *server.Env, options Options) server.Stop {
 	s := &studio{Env: env, recordDir: options.RecordDir}
+	s.ledger = ledger.New(env.Agents, env.Store, options.RecordDir)
 	for _, group := range []routes{s.agentRoutes(), s.creationRoutes(), s.planRoutes(), s.recordRoutes(), s.scenarioRoutes(), s.testCallRoutes()} {
 		for pattern, handle := range group {
 			env.Mux.Handle(pattern, confined(s.forEditors(handle)))
@@ -55,6 +58,8 @@ func Start(env *server.Env, options Options) server.Stop {
 	page := confined(func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, assets, "assets/index.html") })
 	env.Mux.Handle("GET /studio/{$}", page)
 	env.Mux.Handle("GET /studio/{agent}", page)
+	// Any pattern with /calls in it would clash with that of the assets.
+	env.Mux.Handle("GET /studio/{agent}/{place...}", confined(atCalls(page)))
 	env.Mux.Handle("GET /studio/assets/types.json", confined(serveTypes))
 	env.Mux.Handle("GET /studio/assets/{file}", confined(http.StripPrefix("/studio", http.FileServerFS(assets)).ServeHTTP))
 

@@ -20,7 +20,8 @@ func (p *player) same(at int, event interpreter.Event) bool {
 	if event.Kind != recorded.Kind || event.Name != recorded.Name || event.Node != p.counterpart(recorded.Node) {
 		return false
 	}
-	if event.Text == recorded.Text {
+	spoken := event.Kind == interpreter.EventAgent || event.Kind == interpreter.EventCut
+	if event.Text == recorded.Text || spoken && p.record.anyWords {
 		return true
 	}
 	isResult := event.Kind == interpreter.EventToolResult || event.Kind == interpreter.EventToolError

@@ -38,6 +38,8 @@ type Record struct {
 
 	placeholders []string
 	version      int
+	// anyWords lets a changed flow word its sentences otherwise.
+	anyWords bool
 }
 
 // A Step is an input, and the events that it gave in the call.
@@ -93,7 +95,10 @@ func ReadFile(path string) ([]byte, error) {
 }
 
 // Parse reads a record, up to the last line that is whole.
-func Parse(data []byte) (*Record, error) {
+func Parse(data []byte) (*Record, error) { return parse(data, nil) }
+
+// parse takes the record's flow from compiled, unless that is nil.
+func parse(data []byte, compiled *flow.Flow) (*Record, error) {
 	data, err := document.Decode(data)
 	if err != nil {
 		return nil, err
@@ -101,7 +106,7 @@ func Parse(data []byte) (*Record, error) {
 	// A crash can leave zeros where the file had grown but was not yet written.
 	data = bytes.TrimRight(data, "\x00 \t\r\n")
 	lines := reader{data, json.NewDecoder(bytes.NewReader(data))}
-	record, err := lines.header()
+	record, err := lines.header(compiled)
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +129,7 @@ type reader struct {
 	decoder *json.Decoder
 }
 
-func (r reader) header() (*Record, error) {
+func (r reader) header(f *flow.Flow) (*Record, error) {
 	var header recordfile.Header
 	err := r.decoder.Decode(&header)
 	begun := bytes.HasPrefix(r.data, []byte(opening[:min(len(opening), len(r.data))]))
@@ -138,11 +143,9 @@ func (r reader) header() (*Record, error) {
 	case err != nil || header.Version < 1:
 		return nil, fmt.Errorf("%w: one starts with %s", ErrNotRecord, opening)
 	}
-	files := map[string][]byte{}
-	for name, content := range header.Files {
-		files[name] = content
+	if f == nil {
+		f, err = compile(header.Flow, header.Files)
 	}
-	f, err := compile(header.Flow, files)
 	if err != nil {
 		// Not wrapped: its places are in no file that the user could open.
 		return nil, fmt.Errorf("the flow in the record does not load: %s", err.Error())
@@ -152,7 +155,7 @@ func (r reader) header() (*Record, error) {
 	}}, nil
 }
 
-func compile(name string, files map[string][]byte) (*flow.Flow, error) {
+func compile[Data ~[]byte](name string, files map[string]Data) (*flow.Flow, error) {
 	folder := fstest.MapFS{}
 	for name, content := range files {
 		folder[name] = &fstest.MapFile{Data: content}
@@ -196,10 +199,12 @@ func (r reader) damaged(offset int64, why error) error {
 }
 
 // Transcript returns the call as it was recorded.
-func (r *Record) Transcript() []interpreter.Entry {
-	var events []interpreter.Event
+func (r *Record) Transcript() []interpreter.Entry { return interpreter.Transcript(r.Flow, r.Events()) }
+
+// Events returns those of all the steps.
+func (r *Record) Events() (events []interpreter.Event) {
 	for _, step := range r.Steps {
 		events = append(events, step.Events...)
 	}
-	return interpreter.Transcript(r.Flow, events)
+	return events
 }

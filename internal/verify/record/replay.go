@@ -84,6 +84,14 @@ func (r *Record) Replay(changed *flow.Flow) (*Result, error) {
 	return replay.result(), nil
 }
 
+// ReplayRewording is [Record.Replay] in which a sentence that has been reworded is no divergence.
+// The result has the call's own words.
+func (r *Record) ReplayRewording(changed *flow.Flow) (*Result, error) {
+	lenient := *r
+	lenient.anyWords = true
+	return lenient.Replay(changed)
+}
+
 // A player feeds a record's inputs to a session, and holds its events against
 // the call's as one stream. A changed flow may so get by without an answer that
 // the call needed.

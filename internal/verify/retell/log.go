@@ -27,7 +27,7 @@ type Log struct {
 	call call
 }
 
-// A call has the fields of Retell's call and chat objects that bear on the path.
+// A call has the fields of Retell's call and chat objects that bear on the path, or on its outline.
 type call struct {
 	CallID     text `json:"call_id"`
 	ChatID     text `json:"chat_id"`
@@ -41,6 +41,10 @@ type call struct {
 	To         text `json:"to_number"`
 	// Start is in Unix milliseconds.
 	Start float64 `json:"start_timestamp"`
+	// These three are only shown, so no value of theirs is a fault.
+	End      json.RawMessage `json:"end_timestamp"`
+	Latency  json.RawMessage `json:"latency"`
+	Analysis json.RawMessage `json:"call_analysis"`
 
 	Variables         values `json:"retell_llm_dynamic_variables"`
 	ScrubbedVariables values `json:"scrubbed_retell_llm_dynamic_variables"`

@@ -1,5 +1,6 @@
 import { Moon, Sun, Unplug } from "lucide-react";
 import { type MouseEvent, useEffect, useState } from "react";
+import { navigate } from "./address";
 import { type Connection, hasKey, route, setKey, useConnection, useLoaded } from "./api";
 import { AgentList } from "./author/AgentList";
 import { SaveQuestion } from "./edit/SaveQuestion";
@@ -39,8 +40,7 @@ export function App() {
 
   function open(next: string, click?: MouseEvent) {
     click?.preventDefault();
-    history.pushState(null, "", addressOf(next));
-    setId(next);
+    navigate(addressOf(next));
   }
 
   const locked = connection === "no-key" || connection === "weak-key";

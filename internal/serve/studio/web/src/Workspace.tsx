@@ -3,7 +3,8 @@ import { PanelRightClose, PanelRightOpen } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { CallPanel } from "./call/CallPanel";
 import { Scenarios } from "./call/Scenarios";
-import { Recordings } from "./calls/Recordings";
+import { CallsPanel } from "./calls/CallsPanel";
+import { placeOf } from "./calls/place";
 import { NodePanel } from "./edit/NodePanel";
 import { Settings } from "./edit/Settings";
 import { Canvas } from "./graph/Canvas";
@@ -13,16 +14,16 @@ import type { Agent } from "./types";
 import { IconButton } from "./ui";
 import type { Save } from "./useAgent";
 
-const tabs = ["Test call", "Node", "Scenarios", "Recorded", "Global settings"] as const;
+const tabs = ["Test call", "Node", "Scenarios", "Calls", "Global settings"] as const;
 type Tab = (typeof tabs)[number];
 
 export function Workspace({ agent, save, hasModel }: { agent: Agent; save: Save; hasModel: boolean }) {
-  const [tab, setTab] = useState<Tab>(agent.broken ? "Node" : "Test call");
+  const [tab, setTab] = useState<Tab>(placeOf(location.href) ? "Calls" : agent.broken ? "Node" : "Test call");
   const [selection, setSelection] = useState<Selection>({});
   const [wide, setWide] = useState(false);
   const [call, setCall] = useState(unlit);
   const [scenario, setScenario] = useState(unlit);
-  const [recording, setRecording] = useState(unlit);
+  const [calls, setCalls] = useState(unlit);
 
   function select(next: Selection) {
     setSelection(next);
@@ -36,7 +37,9 @@ export function Workspace({ agent, save, hasModel }: { agent: Agent; save: Save;
     "Test call": <CallPanel agent={agent} hasModel={hasModel} onHighlight={setCall} />,
     Node: <NodePanel agent={agent} id={selection.id} save={save} onSelect={select} />,
     Scenarios: <Scenarios agent={agent} active={tab === "Scenarios"} onHighlight={setScenario} />,
-    Recorded: <Recordings agent={agent} active={tab === "Recorded"} onHighlight={setRecording} />,
+    Calls: (
+      <CallsPanel agent={agent} active={tab === "Calls"} onHighlight={setCalls} onWanted={() => setTab("Calls")} />
+    ),
     "Global settings": <Settings agent={agent} save={save} />,
   };
 
@@ -77,7 +80,7 @@ export function Workspace({ agent, save, hasModel }: { agent: Agent; save: Save;
           save={save}
           selection={selection}
           onSelect={select}
-          highlight={tab === "Scenarios" ? scenario : tab === "Recorded" ? recording : call}
+          highlight={tab === "Scenarios" ? scenario : tab === "Calls" ? calls : call}
         >
           <IconButton
             icon={wide ? PanelRightOpen : PanelRightClose}

@@ -32,7 +32,7 @@ export function takeKeyFromAddress() {
   const key = location.hash.match(/^#key=(.+)/)?.[1];
   if (!key) return;
   setKey(key.replace(/(%[0-9a-f]{2})+/gi, decodeURIComponent));
-  history.replaceState(null, "", location.pathname);
+  history.replaceState(null, "", location.pathname + location.search);
 }
 
 export class ApiError extends Error {

@@ -1,7 +1,7 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import { Steps, Variables } from "../call/Steps";
-import { pathOf } from "../graph/highlight";
+import { type Drawing, pathOf } from "../graph/highlight";
 import type { PanelProps } from "../panel";
 import type { Trace } from "../types";
 import { IconButton } from "../ui";
@@ -9,38 +9,73 @@ import { IconButton } from "../ui";
 interface PlayerProps extends Omit<PanelProps, "active"> {
   title: string;
   trace: Trace;
+  /** The flow that the steps are on, if that is not the agent's as it is now. */
+  version?: Drawing;
+  /** Stands beside the title. */
+  actions?: ReactNode;
   onClose: () => void;
   children?: ReactNode;
 }
 
-/** Steps through a call that is over. */
-export function Player({ agent, title, trace, onHighlight, onClose, children }: PlayerProps) {
+/** Where an arrow key has a meaning of its own. */
+const takesArrows = 'input, textarea, select, [role="tablist"], [contenteditable], dialog';
+
+/** Steps through a call. At the last step it follows one that goes on. */
+export function Player({ agent, title, trace, version, actions, onHighlight, onClose, children }: PlayerProps) {
   const total = trace.steps.length;
   const [wanted, setWanted] = useState(Number.POSITIVE_INFINITY);
   const shown = Math.min(wanted, total);
   const steps = trace.steps.slice(0, shown);
-  useEffect(() => onHighlight(pathOf(trace.steps.slice(0, shown))), [trace, shown, onHighlight]);
+  const goTo = (step: number) => setWanted(step >= total ? Number.POSITIVE_INFINITY : Math.max(1, step));
+  useEffect(
+    () => onHighlight({ ...pathOf(trace.steps.slice(0, shown)), version }),
+    [trace, version, shown, onHighlight],
+  );
+
+  const slider = useRef<HTMLInputElement>(null);
+  const onKey = useEffectEvent((key: KeyboardEvent) => {
+    const step = { ArrowLeft: shown - 1, ArrowRight: shown + 1, Home: 1, End: total }[key.key];
+    const modified = key.altKey || key.ctrlKey || key.metaKey || key.shiftKey;
+    if (
+      step === undefined ||
+      modified ||
+      !slider.current?.checkVisibility() ||
+      (key.target as Element).closest(takesArrows)
+    )
+      return;
+    key.preventDefault();
+    key.stopPropagation(); // the graph would move a node
+    goTo(step);
+  });
+  // The row that opened the call is gone, and the focus with it, so the keys are heard on the whole page.
+  useEffect(() => {
+    const listener = (key: KeyboardEvent) => onKey(key);
+    addEventListener("keydown", listener, true);
+    return () => removeEventListener("keydown", listener, true);
+  }, []);
   return (
     <>
       <header className="bar">
         <IconButton icon={ChevronLeft} label="Back to the list" onClick={onClose} />
         <strong className="clip grow">{title}</strong>
+        {actions}
       </header>
       {children}
-      <Steps agent={agent} steps={steps} />
+      <Steps agent={{ ...agent, ...version }} steps={steps} />
       <Variables trace={{ ...trace, steps }} />
       <footer className="bar" hidden={total === 0}>
-        <IconButton icon={ChevronLeft} label="Previous step" onClick={() => setWanted(Math.max(1, shown - 1))} />
+        <IconButton icon={ChevronLeft} label="Previous step" onClick={() => goTo(shown - 1)} />
         <input
+          ref={slider}
           className="grow"
           type="range"
           aria-label="Step"
           min={1}
           max={total}
           value={shown}
-          onChange={(change) => setWanted(change.target.valueAsNumber)}
+          onChange={(change) => goTo(change.target.valueAsNumber)}
         />
-        <IconButton icon={ChevronRight} label="Next step" onClick={() => setWanted(shown + 1)} />
+        <IconButton icon={ChevronRight} label="Next step" onClick={() => goTo(shown + 1)} />
         <span className="muted">
           {shown} of {total}
         </span>

@@ -1,4 +1,5 @@
 import { CircleX, TriangleAlert } from "lucide-react";
+import { Impact } from "../calls/Impact";
 import type { Review } from "./save";
 
 const mostChanges = 200;
@@ -13,6 +14,7 @@ export function ReviewDetails({ review }: { review: Review }) {
       <Notes severe title="A rule would fail" notes={review.rules} />
       <Notes title="This export would no longer work the same on Retell" notes={review.notInRetell} />
       <Notes title="No call could reach" notes={review.diff?.unreachable ?? []} />
+      {review.impact && <Impact impact={review.impact} />}
       {changes.slice(0, mostChanges).map(({ node, name, heading, pieces }, index) => (
         <div key={index} className="change">
           <small>

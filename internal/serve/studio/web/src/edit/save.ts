@@ -1,4 +1,5 @@
 import { ApiError, request, route } from "../api";
+import type { ChangeImpact } from "../calls/types";
 import type { Agent, Edit, Problem } from "../types";
 import { applied, editsBetween } from "./edits";
 import { type Conflict, merge, type Side } from "./merge";
@@ -29,6 +30,7 @@ export interface Review {
     }[];
     unreachable: string[];
   } | null;
+  impact: ChangeImpact | null;
 }
 
 export type Question = { review: Review } | { conflicts: Conflict[] };
