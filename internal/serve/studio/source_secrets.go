@@ -120,18 +120,23 @@ func (f *spanFinder) addEverywhere(values []string) {
 func (f *spanFinder) addLikely(place span, declared *variables.Declared) {
 	text := f.text[place.start:place.end]
 	var values []string
+	words := document.Object()
 	eachNamedValue(text, func(name string, value span) {
 		typed := strings.TrimSpace(text[value.start:value.end])
 		if (variables.Authenticates(name) || declared.Secret(name)) && isTypedOut(typed) {
 			f.addWithin(span{place.start + value.start, place.start + value.end}, typed)
 			values = append(values, typed)
 		}
+		if !strings.ContainsAny(typed, " \n") {
+			words.Fields = append(words.Fields, document.Field{Key: name, Value: document.Text(typed)})
+		}
 	})
 	for _, password := range passwordInURL.FindAllStringSubmatchIndex(text, -1) {
 		f.spans = append(f.spans, span{place.start + password[2], place.start + password[3]})
 	}
-	// As a script, every string in it is looked at.
-	f.addEverywhere(append(values, diff.Credentials(declared, document.Texts("code", text))...))
+	// Any of it may be a script, and any word a header's value.
+	suspects := document.Texts("code", text).With("headers", words)
+	f.addEverywhere(append(values, diff.Credentials(declared, suspects)...))
 }
 
 var onlyVariables = regexp.MustCompile(`(?i)^(?:bearer|basic|token)?\s*(?:\{\{[^{}]*\}\}.?)*$`)
