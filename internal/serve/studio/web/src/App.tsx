@@ -3,6 +3,7 @@ import { type MouseEvent, useEffect, useState } from "react";
 import { navigate } from "./address";
 import { type Connection, hasKey, route, setKey, useConnection, useLoaded } from "./api";
 import { AgentList } from "./author/AgentList";
+import { OpenAgent } from "./edit/drafts";
 import { SaveQuestion } from "./edit/SaveQuestion";
 import type { Overview } from "./types";
 import { Alert, Field, IconButton } from "./ui";
@@ -79,7 +80,7 @@ export function App() {
 function AgentPage({ id, overview }: { id: string; overview: Overview }) {
   const { agent, error, save, asking } = useAgent(id, overview);
   return (
-    <>
+    <OpenAgent value={id}>
       {error && (
         <p className="banner" role="alert">
           {error}
@@ -87,7 +88,7 @@ function AgentPage({ id, overview }: { id: string; overview: Overview }) {
       )}
       {agent && <Workspace agent={agent} save={save} hasModel={overview.model} />}
       {asking && <SaveQuestion {...asking} />}
-    </>
+    </OpenAgent>
   );
 }
 

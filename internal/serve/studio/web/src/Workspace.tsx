@@ -7,6 +7,8 @@ import { CallsPanel } from "./calls/CallsPanel";
 import { placeOf } from "./calls/place";
 import { NodePanel } from "./edit/NodePanel";
 import { Settings } from "./edit/Settings";
+import { SourcePanel } from "./edit/SourcePanel";
+import { Unsaved } from "./edit/Unsaved";
 import { Canvas } from "./graph/Canvas";
 import { unlit } from "./graph/highlight";
 import type { Selection } from "./panel";
@@ -14,12 +16,22 @@ import type { Agent } from "./types";
 import { IconButton } from "./ui";
 import type { Save } from "./useAgent";
 
-const tabs = ["Test call", "Node", "Scenarios", "Calls", "Global settings"] as const;
+const tabs = ["Test call", "Node", "Scenarios", "Calls", "Global settings", "Source"] as const;
 type Tab = (typeof tabs)[number];
 
+/** What the keys of each panel's drafts start with. */
+const draftsIn: Partial<Record<Tab, string>> = { Node: "node", "Global settings": "settings", Source: "source" };
+
+function firstTab(agent: Agent): Tab {
+  if (placeOf(location.href)) return "Calls";
+  if (agent.unreadable) return "Source";
+  return agent.broken ? "Node" : "Test call";
+}
+
 export function Workspace({ agent, save, hasModel }: { agent: Agent; save: Save; hasModel: boolean }) {
-  const [tab, setTab] = useState<Tab>(placeOf(location.href) ? "Calls" : agent.broken ? "Node" : "Test call");
+  const [tab, setTab] = useState(() => firstTab(agent));
   const [selection, setSelection] = useState<Selection>({});
+  const [place, setPlace] = useState<{ line: number }>();
   const [wide, setWide] = useState(false);
   const [call, setCall] = useState(unlit);
   const [scenario, setScenario] = useState(unlit);
@@ -32,15 +44,21 @@ export function Workspace({ agent, save, hasModel }: { agent: Agent; save: Save;
     setWide(false);
   }
 
+  function showLine(line: number) {
+    setPlace({ line });
+    setTab("Source");
+  }
+
   // Every panel stays mounted, so that a call or a half-filled form outlasts a look at another.
   const panels: Record<Tab, ReactNode> = {
     "Test call": <CallPanel agent={agent} hasModel={hasModel} onHighlight={setCall} />,
-    Node: <NodePanel agent={agent} id={selection.id} save={save} onSelect={select} />,
+    Node: <NodePanel agent={agent} id={selection.id} save={save} onSelect={select} onSource={showLine} />,
     Scenarios: <Scenarios agent={agent} active={tab === "Scenarios"} onHighlight={setScenario} />,
     Calls: (
       <CallsPanel agent={agent} active={tab === "Calls"} onHighlight={setCalls} onWanted={() => setTab("Calls")} />
     ),
     "Global settings": <Settings agent={agent} save={save} />,
+    Source: <SourcePanel agent={agent} save={save} active={tab === "Source"} place={place} onPlace={showLine} />,
   };
 
   function moveBetweenTabs(key: KeyboardEvent) {
@@ -65,6 +83,7 @@ export function Workspace({ agent, save, hasModel }: { agent: Agent; save: Save;
               onClick={() => setTab(name)}
             >
               {name}
+              {draftsIn[name] && <Unsaved dot under={[draftsIn[name]]} />}
             </button>
           ))}
         </div>

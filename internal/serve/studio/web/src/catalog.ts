@@ -1,11 +1,11 @@
-// The table of node types. The server has it from package nodes, and nothing here repeats it.
+// The table of node and tool types. The server has it from package nodes, and nothing here repeats it.
 import type { Json } from "./json";
 
 export interface TypeField {
   key: string;
   kind: string;
   help: string;
-  /** A field with no label has no control of its own. */
+  /** A field with no label is seldom set. */
   label?: string;
   default?: Json;
   choices?: string[];
@@ -38,12 +38,23 @@ interface Table {
   nodes: NodeType[];
   defaultNode: string;
   commonSlots: Slot[];
-  secrecy: TypeField[];
+  tools: { name: string; fields: TypeField[] }[];
+  everyTool: TypeField[];
+  globalSetting: TypeField;
+  flowSettings: { title: string; fields: TypeField[] }[];
 }
 
 const table: Table = await (await fetch("/studio/assets/types.json")).json();
 
-export const { nodes: nodeTypes, defaultNode, commonSlots, secrecy } = table;
+export const {
+  nodes: nodeTypes,
+  defaultNode,
+  commonSlots,
+  tools: toolTypes,
+  everyTool: everyToolFields,
+  globalSetting,
+  flowSettings,
+} = table;
 
 export const allSlots: Slot[] = [...commonSlots, ...nodeTypes.flatMap((type) => type.slots ?? [])];
 

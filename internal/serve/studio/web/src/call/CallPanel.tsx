@@ -1,7 +1,7 @@
 import { CircleCheck, Phone, PhoneOff, RotateCcw, Save } from "lucide-react";
 import { useEffect, useState } from "react";
 import { request, route, useAction } from "../api";
-import { Pairs, type Row } from "../edit/fields";
+import { Pairs, type Row } from "../edit/Pairs";
 import { pathOf } from "../graph/highlight";
 import type { PanelProps } from "../panel";
 import type { Step } from "../types";

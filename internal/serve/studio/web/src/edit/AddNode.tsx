@@ -5,9 +5,9 @@ import type { Agent, Edit, FlowNode } from "../types";
 import { Dialog, Field } from "../ui";
 import type { Save } from "../useAgent";
 import { append } from "./edits";
-import { SaveForm } from "./fields";
 import { engineOf, formOf, idOf, localId, scopeOf } from "./forms";
 import { NodeFields } from "./NodeFields";
+import { SaveForm } from "./SaveForm";
 
 interface AddNodeProps {
   agent: Agent;

@@ -7,7 +7,6 @@ import {
   type ConditionKind,
   conditionOf,
   type Form,
-  localId,
   newEdge,
   put,
   slotsOf,
@@ -17,6 +16,7 @@ import {
   withSlot,
   withTarget,
 } from "./forms";
+import { Target } from "./Target";
 
 interface EdgesProps extends Editing {
   type: string;
@@ -24,6 +24,12 @@ interface EdgesProps extends Editing {
   /** The nodes that an edge may lead to. */
   targets: FlowNode[];
 }
+
+const examples = {
+  prompt: "The caller gave an order number",
+  when: 'status == "shipped" && total > 100',
+  line: '{{status}} == "paid" && {{email}} exists',
+};
 
 export function Edges({ value, onChange, type, form, targets }: EdgesProps) {
   const edges = mapsOf(value.edges);
@@ -47,6 +53,7 @@ export function Edges({ value, onChange, type, form, targets }: EdgesProps) {
                 <option value="prompt">If the model finds that</option>
                 {(form !== "long" || kind === "when") && <option value="when">If this is true</option>}
                 {(form === "long" || kind === "equation") && <option value="equation">If these equations hold</option>}
+                {kind === "line" && <option value="line">If this equation holds</option>}
               </select>
               <IconButton
                 icon={ArrowUp}
@@ -67,9 +74,9 @@ export function Edges({ value, onChange, type, form, targets }: EdgesProps) {
               />
             ) : (
               <textarea
-                className={kind === "when" ? "code short" : "short"}
+                className={kind === "prompt" ? "short" : "code short"}
                 aria-label={`Condition of edge ${index + 1}`}
-                placeholder={kind === "when" ? 'status == "shipped" && total > 100' : "The caller gave an order number"}
+                placeholder={examples[kind]}
                 value={text}
                 onChange={(change) => set(withCondition(edge, kind, change.target.value, form))}
               />
@@ -100,34 +107,6 @@ export function Edges({ value, onChange, type, form, targets }: EdgesProps) {
           />
         ))}
     </fieldset>
-  );
-}
-
-interface TargetProps {
-  label: string;
-  hint?: string;
-  name: string;
-  id: string;
-  targets: FlowNode[];
-  onChange: (id: string) => void;
-}
-
-function Target({ label, hint, name, id, targets, onChange }: TargetProps) {
-  return (
-    <label className="row target">
-      <span>
-        {label} <small className="muted">{hint}</small>
-      </span>
-      <select className="grow" aria-label={name} value={id} onChange={(change) => onChange(change.target.value)}>
-        <option value="">Nowhere</option>
-        {id && !targets.some((node) => localId(node) === id) && <option value={id}>{id} (no such node)</option>}
-        {targets.map((node) => (
-          <option key={node.id} value={localId(node)}>
-            {node.name}
-          </option>
-        ))}
-      </select>
-    </label>
   );
 }
 

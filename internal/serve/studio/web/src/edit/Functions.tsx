@@ -1,83 +1,93 @@
-import { Pencil, Plug, Plus, Trash2, Wrench } from "lucide-react";
+import { Plug, Plus, Wrench } from "lucide-react";
 import { useId, useState } from "react";
+import { everyToolFields, type TypeField, toolTypes } from "../catalog";
 import { at, type Fields, listOf, mapsOf, type Path, same, textOf } from "../json";
 import type { Agent, Edit, RemoteTool } from "../types";
-import { Dialog, IconButton } from "../ui";
 import type { Save } from "../useAgent";
-import { append } from "./edits";
-import { JsonField, Remove, replace, SaveForm, Text } from "./fields";
-import { engineOf, idOf, newId } from "./forms";
-import { McpFields, ResponseVariables, schemaKey } from "./McpFields";
+import { Entries, type EntryFormProps, type EntryKind } from "./Entries";
+import { Text } from "./fields";
+import { engineOf, idOf, inWords, newId } from "./forms";
+import { McpFields, schemaKey } from "./McpFields";
+import { TypeFields } from "./TypeField";
 
-interface Open {
-  index?: number;
-  tool: Fields;
-}
+/** These come first in the menu. */
+const titles: Record<string, string> = { mcp: "MCP Tool", custom: "Custom function", code: "Code" };
+
+const typeOfTool = (tool: Fields) => textOf(tool.type) || "custom";
+const titleOf = (type: string) => (Object.hasOwn(titles, type) && titles[type]) || inWords(type);
+const iconOf = (type: string) => (type === "mcp" ? Plug : Wrench);
 
 interface FunctionsProps {
   agent: Agent;
   save: Save;
   /** The list in the file: the agent's own, or a node's. */
   list: Path;
+  /** Starts the keys of the functions' drafts. */
+  owner: string[];
 }
 
-export function Functions({ agent, save, list }: FunctionsProps) {
+export function Functions({ agent, save, list, owner }: FunctionsProps) {
   const menu = useId();
-  const [open, setOpen] = useState<Open>();
-  const [removing, setRemoving] = useState<Required<Open>>();
+  const shared = same(list, [...(agent.engine ?? []), "tools"]);
 
-  function add() {
+  function blank(type: string): Fields {
     document.getElementById(menu)?.hidePopover();
-    const servers = mapsOf(engineOf(agent).mcps);
-    const shared = same(list, [...(agent.engine ?? []), "tools"]);
-    const mcp_id = servers.length === 1 && servers[0] ? idOf(servers[0]) : undefined;
-    const blank = { name: undefined, description: undefined };
-    setOpen({ tool: { type: "mcp", tool_id: shared ? newId("tool") : undefined, ...blank, mcp_id } });
+    const [server, ...others] = mapsOf(engineOf(agent).mcps);
+    const mcp_id = type === "mcp" && server && others.length === 0 ? idOf(server) : undefined;
+    return { type, tool_id: shared ? newId("tool") : undefined, name: undefined, description: undefined, mcp_id };
   }
 
-  return (
-    <div className="stack tight">
-      {mapsOf(at(agent.source, list)).map((tool, index) => (
-        <div key={`${textOf(tool.name)} ${index}`} className="box row">
-          {tool.type === "mcp" ? <Plug /> : <Wrench />}
-          <span className="grow">
-            <strong className="clip">{textOf(tool.name)}</strong>
-            <small className="muted clip">
-              {tool.type === "mcp" ? "MCP Tool" : textOf(tool.type).replaceAll("_", " ")}
-              {tool.description ? ` · ${textOf(tool.description)}` : ""}
-            </small>
-          </span>
-          <IconButton icon={Pencil} label={`Edit ${textOf(tool.name)}`} onClick={() => setOpen({ index, tool })} />
-          <IconButton
-            icon={Trash2}
-            label={`Remove ${textOf(tool.name)}`}
-            onClick={() => setRemoving({ index, tool })}
-          />
-        </div>
-      ))}
+  const kind: EntryKind = {
+    describe(tool) {
+      const type = typeOfTool(tool);
+      const note = [titleOf(type), textOf(tool.description)].filter(Boolean).join(" · ");
+      return { icon: iconOf(type), title: titleOf(type), note };
+    },
+    errorsOf: (value, stored, others) => ({
+      name: nameError(value, stored, others),
+      server: serverError(agent, value),
+    }),
+    toStore(value, stored) {
+      // A shared function with no id goes by its name, and must still answer to the old one.
+      const renamed = shared && stored && !stored.tool_id && value.name !== stored.name;
+      return renamed ? { ...value, tool_id: stored.name } : value;
+    },
+    fields: (props) => <FunctionFields {...props} agent={agent} />,
+    removal: {
+      note: "The model will no longer be offered it. A function node that runs it will give an error.",
+      edits: (tool) => withdrawals(agent, tool),
+    },
+  };
+
+  const adder = (add: (blank: Fields) => void) => (
+    <>
       <button type="button" className="quiet" popoverTarget={menu}>
         <Plus /> Add
       </button>
-      <div id={menu} popover="auto" className="menu">
-        <button type="button" onClick={add}>
-          <Plug /> MCP Tool
-        </button>
+      <div id={menu} popover="auto" className="menu tool-types">
+        {[...new Set([...Object.keys(titles), ...toolTypes.map(({ name }) => name)])].map((type) => {
+          const Icon = iconOf(type);
+          return (
+            <button key={type} type="button" onClick={() => add(blank(type))}>
+              <Icon /> {titleOf(type)}
+            </button>
+          );
+        })}
       </div>
-      {open && <FunctionDialog {...open} agent={agent} save={save} list={list} onClose={() => setOpen(undefined)} />}
-      {removing && (
-        <Remove
-          name={textOf(removing.tool.name)}
-          note="The model will no longer be offered it. A function node that runs it will give an error."
-          save={save}
-          edits={() => [
-            ...withdrawals(agent, removing.tool),
-            replace(agent, [...list, String(removing.index)], removing.tool, undefined),
-          ]}
-          onClose={() => setRemoving(undefined)}
-        />
-      )}
-    </div>
+    </>
   );
+  return <Entries agent={agent} save={save} list={list} owner={owner} kind={kind} adder={adder} />;
+}
+
+function nameError({ name }: Fields, stored: Fields | undefined, others: Fields[]): string {
+  if (stored && name === stored.name) return "";
+  if (!/^[\w-]{1,64}$/.test(textOf(name))) return "Give a name of up to 64 letters, digits, _ and -.";
+  return others.some((other) => other.name === name) ? "Another function has this name." : "";
+}
+
+function serverError(agent: Agent, tool: Fields): string {
+  if (tool.type !== "mcp" || tool.mcp_id || tool.url) return "";
+  return mapsOf(engineOf(agent).mcps).length > 0 ? "Pick a server." : "The function needs a server.";
 }
 
 /** Takes a function off the nodes that offer it. */
@@ -89,22 +99,10 @@ function withdrawals(agent: Agent, tool: Fields): Edit[] {
   });
 }
 
-function FunctionDialog({ agent, save, list, index, tool, onClose }: FunctionsProps & Open & { onClose: () => void }) {
-  const [value, onChange] = useState(tool);
+function FunctionFields({ agent, errors, tried, ...editing }: EntryFormProps & { agent: Agent }) {
   const [picked, setPicked] = useState<RemoteTool>();
-  const [tried, setTried] = useState(false);
-  const mcp = tool.type === "mcp";
-  const servers = mapsOf(engineOf(agent).mcps);
-  const name = textOf(value.name);
-  const errors = {
-    name: mapsOf(at(agent.source, list)).some((other, i) => i !== index && other.name === name && name !== tool.name)
-      ? "Another function has this name."
-      : /^[\w-]{1,64}$/.test(name) || name === tool.name
-        ? ""
-        : "Give a name of up to 64 letters, digits, _ and -.",
-    server:
-      !mcp || value.mcp_id || value.url ? "" : servers.length > 0 ? "Pick a server." : "The function needs a server.",
-  };
+  const { value } = editing;
+  const mcp = value.type === "mcp";
 
   /** The name and description follow the picked tool until the person writes their own. */
   function pick(next: Fields, remote: RemoteTool): Fields {
@@ -119,49 +117,33 @@ function FunctionDialog({ agent, save, list, index, tool, onClose }: FunctionsPr
     };
   }
 
-  function edits() {
-    setTried(true);
-    if (errors.name || errors.server) return;
-    if (index === undefined) return [append(agent, list, value)];
-    // A shared function with no id goes by its name, and must still answer to the old one.
-    const renamed = !tool.tool_id && name !== tool.name && same(list, [...(agent.engine ?? []), "tools"]);
-    return [replace(agent, [...list, String(index)], tool, renamed ? { ...value, tool_id: tool.name } : value)];
-  }
-
-  const editing = { value, onChange };
+  const own = (toolTypes.find(({ name }) => name === typeOfTool(value))?.fields ?? [])
+    .filter(({ kind, key }) => kind !== "server_ref" && key !== "input_schema")
+    .map((field) => (field.kind === "schema" ? { ...field, key: schemaKey(value) } : field));
+  const fields = [...own, ...everyToolFields.filter(({ key }) => !own.some((field) => field.key === key))];
+  const isMain = (field: TypeField) =>
+    Boolean(field.label) || (!mcp && own.includes(field) && /^(text|text_map|message)$/.test(field.kind));
   return (
-    <Dialog title={mcp ? "MCP Tool" : "Function"} onClose={onClose}>
-      <SaveForm label="Function" save={save} edits={edits} onSaved={onClose} onCancel={onClose}>
-        <Text
+    <>
+      <Text
+        {...editing}
+        name="name"
+        label="Name"
+        placeholder="lookup_order"
+        error={tried || value.name ? errors.name : ""}
+      />
+      <Text {...editing} name="description" label="Description" placeholder="When the agent should call it" long />
+      {mcp && (
+        <McpFields
           {...editing}
-          name="name"
-          label="Name"
-          placeholder="lookup_order"
-          error={tried || name ? errors.name : ""}
+          agent={agent}
+          servers={mapsOf(engineOf(agent).mcps)}
+          onPick={pick}
+          fallback={textOf(value.name)}
+          serverError={tried ? errors.server : ""}
         />
-        <Text {...editing} name="description" label="Description" placeholder="When the agent should call it" long />
-        {mcp && (
-          <McpFields
-            {...editing}
-            agent={agent}
-            servers={servers}
-            onPick={pick}
-            fallback={name}
-            serverError={tried ? errors.server : ""}
-          />
-        )}
-        {(mcp || tool.type === "custom") && (
-          <>
-            <JsonField
-              {...editing}
-              name={schemaKey(value)}
-              label="Parameters"
-              hint="A JSON Schema of the arguments that the model fills in."
-            />
-            <ResponseVariables {...editing} />
-          </>
-        )}
-      </SaveForm>
-    </Dialog>
+      )}
+      <TypeFields {...editing} agent={agent} scope={agent.engine ?? []} fields={fields} isMain={isMain} />
+    </>
   );
 }

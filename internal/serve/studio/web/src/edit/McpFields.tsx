@@ -1,10 +1,10 @@
 import { useState } from "react";
-import { useLoaded } from "../api";
 import { type Fields, textOf } from "../json";
 import type { Agent, RemoteTool } from "../types";
 import { Field } from "../ui";
-import { type Editing, MapField, Text } from "./fields";
+import { type Editing, Text } from "./fields";
 import { idOf, put } from "./forms";
+import { useToolListing } from "./useToolListing";
 
 interface McpProps extends Editing {
   agent: Agent;
@@ -33,17 +33,14 @@ export function McpFields({
 }: McpProps) {
   const [typing, setTyping] = useState(false);
   const [wanted, setWanted] = useState(!patient || !value.mcp_tool_name);
-  const [tries, setTries] = useState(0);
   const id = textOf(value.mcp_id);
   const name = textOf(value.mcp_tool_name);
   const server = servers.find((other) => idOf(other) === id) ?? servers.find((other) => other.name === id);
-  const url = server && `/get-mcp-tools/${encodeURIComponent(agent.id)}?mcp_id=${encodeURIComponent(idOf(server))}`;
-  const { data: tools, error } = useLoaded<RemoteTool[]>(
-    wanted ? url : undefined,
-    `${JSON.stringify(server)} ${tries}`,
-  );
+  const listing = useToolListing(agent.id, wanted ? server : undefined);
+  const { tools } = listing;
+  const unlisted = listing.error !== undefined || listing.needs.length > 0;
   const listed = tools?.find((tool) => tool.name === name);
-  const typed = typing || !server || error !== undefined;
+  const typed = typing || !server || unlisted;
 
   return (
     <>
@@ -108,15 +105,7 @@ export function McpFields({
             </select>
           </Field>
         )}
-        {error && (
-          <div className="alert" role="alert">
-            <strong>Couldn't list this server's tools</strong>
-            <small>{error.replace(/^Couldn.t list this server.s tools: /, "")}</small>
-            <button type="button" onClick={() => setTries(tries + 1)}>
-              Try again
-            </button>
-          </div>
-        )}
+        {unlisted && <Unlisted {...listing} />}
         {typing && tools && (
           <button type="button" className="quiet" onClick={() => setTyping(false)}>
             Pick from the list
@@ -127,16 +116,34 @@ export function McpFields({
   );
 }
 
-export function ResponseVariables(editing: Editing) {
-  const example: [string, string] = ["order_status", "$.status"];
+/** Why there is no list, and the variables with which there might be one. */
+function Unlisted({ error, needs, retry }: ReturnType<typeof useToolListing>) {
+  const [given, setGiven] = useState<Record<string, string>>({});
   return (
-    <MapField
-      {...editing}
-      name="response_variables"
-      label="Response variables"
-      noun="response variable"
-      example={example}
-    />
+    <div className="notice stack tight" role="alert">
+      <strong>{error ? "Couldn't list this server's tools" : "To list this server's tools, give its variables"}</strong>
+      <small>{error ?? "They are used for the list alone, and are not saved."}</small>
+      {needs.map((name) => (
+        <Field key={name} label={name}>
+          <input
+            type="password"
+            autoComplete="off"
+            value={given[name] ?? ""}
+            onChange={(change) => setGiven({ ...given, [name]: change.target.value })}
+            onKeyDown={(key) => {
+              if (key.key !== "Enter") return;
+              key.preventDefault();
+              retry(given);
+            }}
+          />
+        </Field>
+      ))}
+      <div className="row">
+        <button type="button" onClick={() => retry(given)}>
+          {error ? "Try again" : "List the tools"}
+        </button>
+      </div>
+    </div>
   );
 }
 

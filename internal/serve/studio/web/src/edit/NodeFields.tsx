@@ -1,28 +1,42 @@
-import { type NodeType, typeOf } from "../catalog";
+import type { ReactNode } from "react";
+import { type NodeType, type TypeField, typeOf } from "../catalog";
 import type { Path } from "../json";
 import type { Agent } from "../types";
 import { Field, Options } from "../ui";
-import type { Editing } from "./fields";
+import { type Editing, Fold } from "./fields";
 import { formOf, lineOf, withLine } from "./forms";
-import { TypeFieldControl } from "./TypeField";
+import { TypeFields } from "./TypeField";
 
 interface NodeFieldsProps extends Editing {
   agent: Agent;
   type: string;
   /** The flow or component that holds the node. */
   scope: Path;
+  /** They go before the fields that are seldom set. */
+  children?: ReactNode;
 }
 
+const isForEntry = (field: TypeField) => field.kind === "assignments";
+
 /** What a node says and does, by its type. */
-export function NodeFields({ agent, type: name, scope, ...editing }: NodeFieldsProps) {
+export function NodeFields({ agent, type: name, scope, children, ...editing }: NodeFieldsProps) {
   const type = typeOf(name);
-  const fields = (type.fields ?? []).filter((field) => field.label);
+  // A prompt agent's state has none of them.
+  const fields = agent.promptAgent ? [] : (type.fields ?? []);
   return (
     <>
       {type.line && <Words {...editing} agent={agent} type={type} />}
-      {fields.map((field) => (
-        <TypeFieldControl key={field.key} {...editing} agent={agent} scope={scope} field={field} />
-      ))}
+      <TypeFields {...editing} agent={agent} scope={scope} fields={fields.filter((field) => !isForEntry(field))}>
+        {children}
+        {fields.length > 0 && (
+          <Fold
+            title="Set variables on entry"
+            inUse={fields.some((field) => isForEntry(field) && editing.value[field.key])}
+          >
+            <TypeFields {...editing} agent={agent} scope={scope} fields={fields.filter(isForEntry)} />
+          </Fold>
+        )}
+      </TypeFields>
     </>
   );
 }

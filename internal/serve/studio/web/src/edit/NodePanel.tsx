@@ -1,18 +1,18 @@
-import { CircleCheck, CircleX, Flag, Trash2, TriangleAlert } from "lucide-react";
+import { CircleCheck, Flag, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useAction } from "../api";
-import { isKnown, nodeTypes, typeOf } from "../catalog";
+import { typeOf } from "../catalog";
 import { KindIcon } from "../graph/kinds";
-import { at, type Fields, fieldsOf, isFields, type Path, same, textOf } from "../json";
+import { at, fieldsOf, same } from "../json";
 import type { Selection } from "../panel";
 import type { Agent, Edit, FlowNode, Problem } from "../types";
-import { Alert, Field, IconButton } from "../ui";
+import { Alert, IconButton } from "../ui";
 import type { Save } from "../useAgent";
-import { Edges } from "./Edges";
-import { Functions } from "./Functions";
-import { Remove, replace, SaveForm, Text } from "./fields";
-import { formOf, localId, scopeOf, startKey, unlinked } from "./forms";
-import { NodeFields } from "./NodeFields";
+import { Findings } from "./Findings";
+import { formOf, localId, scopeOf, siblingsOf, startKey, unlinked } from "./forms";
+import { NodeDrafts, useFollowRenames } from "./NodeDrafts";
+import { NodeForm } from "./NodeForm";
+import { Remove } from "./SaveForm";
 import { Prompt } from "./Settings";
 
 interface NodePanelProps {
@@ -20,25 +20,31 @@ interface NodePanelProps {
   id?: string;
   save: Save;
   onSelect: (selection: Selection) => void;
+  onSource: (line: number) => void;
 }
 
-interface Draft {
-  base: Fields;
-  value: Fields;
-}
-
-export function NodePanel({ agent, id, save, onSelect }: NodePanelProps) {
-  // Unsaved edits wait here while another node is looked at.
-  const [drafts, setDrafts] = useState(new Map<string, Draft>());
+export function NodePanel({ agent, id, save, onSelect, onSource }: NodePanelProps) {
   const [removing, setRemoving] = useState(false);
   const { error, run } = useAction();
+  useFollowRenames(agent, id, onSelect);
   const node = agent.nodes.find((other) => other.id === id);
+  const inSource = ({ file, line }: Problem) => (file === agent.file ? () => onSource(line) : undefined);
+  const unreadable = agent.unreadable && (
+    <p className="notice" role="status">
+      The file can't be read now, so nothing can be saved here. Your edits are kept.
+    </p>
+  );
   if (!node) {
+    const opener = (problem: Problem) =>
+      agent.nodes.some((other) => other.id === problem.node)
+        ? () => onSelect({ id: problem.node, reveal: true })
+        : inSource(problem);
     return (
       <div className="scroll stack">
-        <p className="muted">Pick a node in the graph to read or edit it.</p>
+        {unreadable || <p className="muted">Pick a node in the graph to read or edit it.</p>}
+        <NodeDrafts agent={agent} save={save} onSelect={onSelect} />
         <h2>Findings</h2>
-        <Findings agent={agent} problems={agent.problems} onSelect={onSelect} />
+        <Findings agent={agent} problems={agent.problems} opener={opener} named />
         {agent.problems.length === 0 && (
           <p className="row passed">
             <CircleCheck /> The check finds nothing wrong.
@@ -51,8 +57,10 @@ export function NodePanel({ agent, id, save, onSelect }: NodePanelProps) {
   const { path } = node;
   const wholeAgent = same(path, agent.engine); // a single-prompt agent
   const movable = path && !wholeAgent && !node.start;
-  const setDraft = (draft?: Draft) =>
-    setDrafts((old) => new Map([...old].filter(([key]) => key !== node.id).concat(draft ? [[node.id, draft]] : [])));
+  // With no start given, the first node is the start, but only for as long as it stays first.
+  const start = [...scopeOf(node), startKey(formOf(agent))];
+  const markedAsStart = at(agent.source, start) === localId(node);
+  const problems = agent.problems.filter((problem) => agent.unreadable || problem.node === node.id);
   return (
     <>
       <header className="bar">
@@ -67,8 +75,8 @@ export function NodePanel({ agent, id, save, onSelect }: NodePanelProps) {
         <IconButton
           icon={Flag}
           label="Start the flow here"
-          disabled={!movable}
-          onClick={() => run(() => save([{ path: [...scopeOf(node), startKey(formOf(agent))], value: localId(node) }]))}
+          disabled={!path || wholeAgent || markedAsStart}
+          onClick={() => run(() => save([{ path: start, value: localId(node) }]))}
         />
         <IconButton
           icon={Trash2}
@@ -79,7 +87,8 @@ export function NodePanel({ agent, id, save, onSelect }: NodePanelProps) {
       </header>
       <div key={node.id} className="scroll stack">
         <Alert>{error}</Alert>
-        <Findings agent={agent} problems={agent.problems.filter((problem) => problem.node === node.id)} />
+        {unreadable}
+        <Findings agent={agent} problems={problems} opener={inSource} />
         {!path ? (
           <>
             <p className="muted">This node is in a shared component's own file, which the studio does not edit.</p>
@@ -88,7 +97,7 @@ export function NodePanel({ agent, id, save, onSelect }: NodePanelProps) {
         ) : wholeAgent ? (
           <Prompt agent={agent} save={save} />
         ) : (
-          <NodeForm agent={agent} node={node} path={path} save={save} draft={drafts.get(node.id)} onDraft={setDraft} />
+          <NodeForm agent={agent} node={node} path={path} save={save} />
         )}
       </div>
       {removing && (
@@ -97,17 +106,12 @@ export function NodePanel({ agent, id, save, onSelect }: NodePanelProps) {
           note="The node is taken out of the file, with every edge that leads to it."
           save={save}
           edits={() => removal(agent, node)}
-          onClose={(removed) => {
-            setRemoving(false);
-            if (removed) setDraft(undefined);
-          }}
+          onClose={() => setRemoving(false)}
         />
       )}
     </>
   );
 }
-
-const siblingsOf = (agent: Agent, node: FlowNode) => agent.nodes.filter((other) => other.parent === node.parent);
 
 function removal(agent: Agent, node: FlowNode): Edit[] {
   const unlinks = siblingsOf(agent, node).flatMap(({ id, path }) => {
@@ -116,115 +120,4 @@ function removal(agent: Agent, node: FlowNode): Edit[] {
     return path && id !== node.id && value !== source ? [{ path, value }] : [];
   });
   return [...unlinks, { path: node.path ?? [] }];
-}
-
-interface NodeFormProps {
-  agent: Agent;
-  node: FlowNode;
-  path: Path;
-  save: Save;
-  draft?: Draft;
-  onDraft: (draft?: Draft) => void;
-}
-
-function NodeForm({ agent, node, path, save, draft, onDraft }: NodeFormProps) {
-  const [cancels, setCancels] = useState(0);
-  const source = fieldsOf(at(agent.source, path));
-  const base = draft?.base ?? source;
-  const value = draft?.value ?? source;
-  const editing = { value, onChange: (next: Fields) => onDraft({ base, value: next }) };
-  const form = formOf(agent);
-  return (
-    <>
-      <SaveForm
-        key={`${cancels} ${JSON.stringify(base)}`}
-        label="Node"
-        save={save}
-        idle={!draft}
-        edits={() => [replace(agent, path, base, value)]}
-        onSaved={() => onDraft(undefined)}
-        onCancel={() => {
-          onDraft(undefined);
-          setCancels(cancels + 1);
-        }}
-      >
-        {form !== "state" && <Text {...editing} name="name" label="Name" placeholder={localId(node)} />}
-        {!isKnown(node.type) && (
-          <Field label="Type">
-            <select
-              value={textOf(value.type)}
-              onChange={(change) => editing.onChange({ ...value, type: change.target.value })}
-            >
-              {[node.type, ...nodeTypes.map(({ name }) => name)].map((type) => (
-                <option key={type} value={type}>
-                  {typeOf(type).look.label}
-                </option>
-              ))}
-            </select>
-          </Field>
-        )}
-        <NodeFields {...editing} agent={agent} type={node.type} scope={scopeOf(node)} />
-        {isFields(value.global_node_setting) && (
-          <Text
-            long
-            name="condition"
-            label="Jump here from anywhere when"
-            value={value.global_node_setting}
-            onChange={(next) => editing.onChange({ ...value, global_node_setting: next })}
-          />
-        )}
-        {typeOf(node.type).role !== "ends" && (
-          <Edges {...editing} type={node.type} form={form} targets={siblingsOf(agent, node)} />
-        )}
-      </SaveForm>
-      {(form === "state" || source.tools) && (
-        <fieldset className="stack tight" disabled={Boolean(draft)}>
-          <legend>Functions of this {form === "state" ? "state" : "node"}</legend>
-          <Functions agent={agent} save={save} list={[...path, "tools"]} />
-        </fieldset>
-      )}
-    </>
-  );
-}
-
-function Findings({
-  agent,
-  problems,
-  onSelect,
-}: {
-  agent: Agent;
-  problems: Problem[];
-  onSelect?: NodePanelProps["onSelect"];
-}) {
-  const errorsFirst = problems.toSorted((a, b) => a.severity.localeCompare(b.severity));
-  return (
-    <ul className="list findings-list" hidden={problems.length === 0}>
-      {errorsFirst.map((problem) => {
-        const node = agent.nodes.find(({ id }) => id === problem.node);
-        const content = (
-          <>
-            {problem.severity === "error" ? <CircleX className="error" /> : <TriangleAlert className="warning" />}
-            <span className="grow">
-              {problem.message}
-              <small className="muted clip">
-                {onSelect && node && `${node.name} · `}
-                {problem.file}:{problem.line}
-              </small>
-            </span>
-          </>
-        );
-        return (
-          <li key={JSON.stringify(problem)}>
-            {onSelect && node ? (
-              <button type="button" onClick={() => onSelect({ id: node.id, reveal: true })}>
-                {content}
-              </button>
-            ) : (
-              <div>{content}</div>
-            )}
-          </li>
-        );
-      })}
-    </ul>
-  );
 }

@@ -1,85 +1,110 @@
-import { useState } from "react";
-import { secrecy } from "../catalog";
-import { type Fields, type Json, listOf, textOf } from "../json";
+import { type ReactNode, useMemo } from "react";
+import { flowSettings } from "../catalog";
+import { at, type Fields, listOf } from "../json";
 import type { Agent } from "../types";
-import { Field } from "../ui";
 import type { Save } from "../useAgent";
+import { DraftForm } from "./DraftForm";
+import { draftKey } from "./drafts";
+import { editsBetween } from "./edits";
 import { Functions } from "./Functions";
-import { replace, SaveForm } from "./fields";
+import { type Editing, Text } from "./fields";
 import { engineOf } from "./forms";
+import { Inputs } from "./Inputs";
+import { Rules } from "./Rules";
 import { Servers } from "./Servers";
-import { TypeFieldControl } from "./TypeField";
+import { TypeFields } from "./TypeField";
+import { Unsaved } from "./Unsaved";
+import { useDraft } from "./useDraft";
 
-export function Settings({ agent, save }: { agent: Agent; save: Save }) {
-  if (!agent.engine) return <p className="scroll muted">The file can't be read. Mend it in your editor first.</p>;
-  const engine = engineOf(agent);
+interface SettingsProps {
+  agent: Agent;
+  save: Save;
+}
+
+export function Settings(props: SettingsProps) {
+  const { agent } = props;
+  if (!agent.engine) return <p className="scroll muted">The file can't be read. Mend it under Source first.</p>;
+  const { engine } = agent;
+  const { mcps, ...fields } = engineOf(agent);
   const tools = agent.promptAgent ? "general_tools" : "tools";
   return (
     <div className="scroll sections">
-      <details open>
-        <summary>
-          MCP Servers <span className="muted">{listOf(engine.mcps).length}</span>
-        </summary>
-        <Servers agent={agent} save={save} />
-      </details>
-      <details open>
-        <summary>
-          Functions <span className="muted">{listOf(engine[tools]).length}</span>
-        </summary>
-        <Functions agent={agent} save={save} list={[...agent.engine, tools]} />
-        {!agent.promptAgent && (
-          <small className="muted">
-            Tick a function on a conversation node to offer it there, or run it from a function node.
-          </small>
-        )}
-      </details>
-      <details open>
-        <summary>Prompt</summary>
-        <Prompt agent={agent} save={save} />
-      </details>
-      <details>
-        <summary>Secrets</summary>
-        <Secrets agent={agent} save={save} />
-      </details>
+      <Section open title="MCP Servers" count={listOf(mcps).length}>
+        <Servers {...props} />
+      </Section>
+      <Section open title="Functions" count={listOf(fields[tools]).length}>
+        <Functions {...props} list={[...engine, tools]} owner={["settings", "Functions"]} />
+      </Section>
+      <Section open title="Prompt">
+        <Prompt {...props} />
+      </Section>
+      <Section title="Rules" count={listOf(fields.rules).length}>
+        <SettingsForm {...props} title="Rules" keys={["rules"]}>
+          {(editing) => <Rules {...editing} nodes={agent.nodes} />}
+        </SettingsForm>
+      </Section>
+      <Section title="Inputs">
+        <SettingsForm {...props} title="Inputs" keys={["inputs"]}>
+          {(editing) => <Inputs {...editing} undeclared={agent.inputs} />}
+        </SettingsForm>
+      </Section>
+      {flowSettings.map(({ title, fields }) => (
+        <Section key={title} title={title}>
+          <SettingsForm {...props} title={title} keys={fields.map(({ key }) => key)}>
+            {(editing) => <TypeFields {...editing} agent={agent} scope={engine} fields={fields} />}
+          </SettingsForm>
+        </Section>
+      ))}
     </div>
   );
 }
 
-export function Prompt({ agent, save }: { agent: Agent; save: Save }) {
-  const key = agent.promptAgent ? "general_prompt" : "global_prompt";
-  const saved = engineOf(agent)[key];
-  const [draft, setDraft] = useState<{ base: Json | undefined; text: string }>();
-  const done = () => setDraft(undefined);
+function Section(props: { title: string; count?: number; open?: boolean; children: ReactNode }) {
   return (
-    <SaveForm
-      label="Prompt"
-      save={save}
-      idle={!draft}
-      edits={() => draft && [replace(agent, [...(agent.engine ?? []), key], draft.base, draft.text)]}
-      onSaved={done}
-      onCancel={done}
-    >
-      <Field label={agent.promptAgent ? "General prompt" : "Global prompt"} hint="The model reads this at every node.">
-        <textarea
-          value={draft?.text ?? textOf(saved)}
-          onChange={(change) => setDraft({ base: draft ? draft.base : saved, text: change.target.value })}
-        />
-      </Field>
-    </SaveForm>
+    <details open={props.open}>
+      <summary>
+        <strong>{props.title}</strong> <span className="muted">{props.count || ""}</span>
+        <Unsaved under={["settings", props.title]} />
+      </summary>
+      {props.children}
+    </details>
   );
 }
 
-function Secrets({ agent, save }: { agent: Agent; save: Save }) {
-  const [draft, setDraft] = useState<Fields>();
-  const scope = agent.engine ?? [];
-  const done = () => setDraft(undefined);
-  const edits = () => secrecy.map(({ key }) => ({ path: [...scope, key], value: draft?.[key] }));
-  const editing = { value: draft ?? engineOf(agent), onChange: setDraft };
+export function Prompt(props: SettingsProps) {
+  const [key, label] = props.agent.promptAgent
+    ? ["general_prompt", "General prompt"]
+    : ["global_prompt", "Global prompt"];
   return (
-    <SaveForm label="Secrets" save={save} idle={!draft} edits={edits} onSaved={done} onCancel={done}>
-      {secrecy.map((field) => (
-        <TypeFieldControl key={field.key} {...editing} agent={agent} scope={scope} field={field} />
-      ))}
-    </SaveForm>
+    <SettingsForm {...props} title="Prompt" keys={[key]}>
+      {(editing) => (
+        <Text {...editing} long name={key} label={label} hint="Instructions that hold everywhere in the call." />
+      )}
+    </SettingsForm>
+  );
+}
+
+interface SettingsFormProps extends SettingsProps {
+  title: string;
+  keys: string[];
+  children: (editing: Editing) => ReactNode;
+}
+
+/** Edits some fields of the flow itself. */
+function SettingsForm({ agent, save, title, keys, children }: SettingsFormProps) {
+  const engine = agent.engine ?? [];
+  // In an export, rules and inputs may stand beside the flow.
+  const holdsAny = (scope: string[]) => keys.some((key) => at(agent.source, [...scope, key]) !== undefined);
+  const scope = ["Rules", "Inputs"].includes(title) && !holdsAny(engine) && holdsAny([]) ? [] : engine;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a form's keys and scope follow from the agent
+  const stored: Fields = useMemo(
+    () => Object.fromEntries(keys.map((key) => [key, at(agent.source, [...scope, key])])),
+    [agent],
+  );
+  const draft = useDraft(draftKey("settings", title), stored, {});
+  return (
+    <DraftForm label={title} agent={agent} save={save} draft={draft} change={editsBetween(stored, draft.value, scope)}>
+      {children({ value: draft.value, onChange: draft.onChange })}
+    </DraftForm>
   );
 }

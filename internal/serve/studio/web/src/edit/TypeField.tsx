@@ -1,11 +1,13 @@
+import type { ReactNode } from "react";
 import type { TypeField } from "../catalog";
 import { at, type Fields, fieldsOf, listOf, type Path, textOf } from "../json";
 import type { Agent, RemoteTool } from "../types";
-import { Field } from "../ui";
+import { Destination, Message } from "./Destination";
 import { Extracted } from "./Extracted";
-import { type Editing, JsonField, ListField, MapField, type Named, Text } from "./fields";
-import { engineOf, formOf, idOf, put } from "./forms";
-import { McpFields, ResponseVariables } from "./McpFields";
+import { Choice, type Editing, Fold, JsonField, ListField, type Named, NumberField, Switch, Text } from "./fields";
+import { engineOf, formOf, idOf, inWords, put } from "./forms";
+import { McpFields } from "./McpFields";
+import { MapField } from "./Pairs";
 
 interface ControlProps extends Editing {
   agent: Agent;
@@ -14,14 +16,44 @@ interface ControlProps extends Editing {
   field: TypeField;
 }
 
-/** The control for one field of a node's type, picked by the field's kind. */
-export function TypeFieldControl({ agent, scope, field, ...editing }: ControlProps) {
+/** These kinds are edited by another field's control, or have a list of their own. */
+const shownElsewhere = ["remote_tool", "tool_list"];
+
+interface TypeFieldsProps extends Omit<ControlProps, "field"> {
+  fields: TypeField[];
+  isMain?: (field: TypeField) => boolean;
+  /** They go between the main fields and the rest. */
+  children?: ReactNode;
+}
+
+/** The fields of a type of node or tool. Those that are seldom set are folded away. */
+export function TypeFields({ fields, isMain = (field) => Boolean(field.label), children, ...rest }: TypeFieldsProps) {
+  const shown = fields.filter((field) => !shownElsewhere.includes(field.kind));
+  const more = shown.filter((field) => !isMain(field));
+  const given = more.filter(({ key }) => rest.value[key] != null).length;
+  const control = (field: TypeField) => <TypeFieldControl key={field.key} {...rest} field={field} />;
+  return (
+    <>
+      {shown.filter(isMain).map(control)}
+      {children}
+      {more.length > 0 && (
+        <Fold title="More settings" note={given > 0 ? `${given} set` : ""}>
+          {more.map(control)}
+        </Fold>
+      )}
+    </>
+  );
+}
+
+/** The control for one field, picked by the field's kind. */
+function TypeFieldControl({ agent, scope, field, ...editing }: ControlProps) {
   const within = (key: string) =>
     [...new Set([...listOf(at(agent.source, [...scope, key])), ...listOf(engineOf(agent)[key])])].map(fieldsOf);
-  const named = { ...editing, name: field.key, label: field.label ?? field.key, hint: field.help };
+  const named = { ...editing, name: field.key, label: field.label ?? inWords(field.key), hint: field.help };
   switch (field.kind) {
     case "text":
     case "component_ref":
+    case "component_place":
       return <Text {...named} placeholder={textOf(field.default)} />;
     case "code":
       return <Text {...named} long code />;
@@ -31,10 +63,14 @@ export function TypeFieldControl({ agent, scope, field, ...editing }: ControlPro
       return <Switch {...named} fallback={field.default === true} />;
     case "choice":
       return (
-        <Choice {...named} none={textOf(field.default)} options={(field.choices ?? []).map((one) => [one, one])} />
+        <Choice
+          {...named}
+          none={field.default ? `${field.default} (the default)` : "Not set"}
+          options={(field.choices ?? []).map((one) => [one, one])}
+        />
       );
     case "text_map":
-      return <MapField {...named} noun="entry" />;
+      return <MapField {...named} noun={named.label.toLowerCase().replace(/s$/, "")} />;
     case "text_list":
       return <ListField {...named} />;
     case "assignments":
@@ -45,27 +81,27 @@ export function TypeFieldControl({ agent, scope, field, ...editing }: ControlPro
       );
     case "group":
       return (
-        <details open={field.key in editing.value || undefined}>
-          <summary>{named.label}</summary>
+        <Fold title={named.label} inUse={editing.value[field.key] != null}>
           <div className="box stack">
-            {field.parts?.map((part) => (
-              <TypeFieldControl
-                key={part.key}
-                agent={agent}
-                scope={scope}
-                field={part}
-                value={fieldsOf(editing.value[field.key])}
-                onChange={(next) => editing.onChange(put(editing.value, field.key, next))}
-              />
-            ))}
+            <TypeFields
+              agent={agent}
+              scope={scope}
+              fields={field.parts ?? []}
+              value={fieldsOf(editing.value[field.key])}
+              onChange={(next) => editing.onChange(put(editing.value, field.key, next))}
+            />
           </div>
-        </details>
+        </Fold>
       );
     case "object":
     case "schema":
-      return <JsonField {...named} />;
+      return <JsonField {...named} shape="object" />;
+    case "examples":
+      return <JsonField {...named} shape="list" />;
     case "paths":
-      return <ResponseVariables {...editing} />;
+      return <MapField {...named} noun="response variable" example={["order_status", "$.status"]} />;
+    case "message":
+      return <Message {...named} />;
     case "variables":
       return <Extracted {...named} />;
     case "destination":
@@ -81,71 +117,10 @@ export function TypeFieldControl({ agent, scope, field, ...editing }: ControlPro
         />
       );
     case "tool_refs":
-      return agent.promptAgent ? null : <Offered {...named} tools={within("tools")} long={formOf(agent) === "long"} />;
+      return <Offered {...named} tools={within("tools")} long={formOf(agent) === "long"} />;
     default:
-      return null;
+      return <JsonField {...named} shape="any" />;
   }
-}
-
-function NumberField({ value, onChange, name, label, hint, fallback }: Named & { fallback: string }) {
-  return (
-    <Field label={label} hint={hint}>
-      <input
-        type="number"
-        step="any"
-        placeholder={fallback}
-        value={textOf(value[name])}
-        onChange={({ target }) => onChange(put(value, name, target.value === "" ? undefined : target.valueAsNumber))}
-      />
-    </Field>
-  );
-}
-
-function Switch({ value, onChange, name, label, hint, fallback }: Named & { fallback: boolean }) {
-  const given = textOf(value[name]).toLowerCase();
-  return (
-    <label className="row" title={hint}>
-      <input
-        type="checkbox"
-        checked={given ? ["true", "yes", "on"].includes(given) : fallback}
-        onChange={(change) => onChange(put(value, name, change.target.checked))}
-      />
-      {label}
-    </label>
-  );
-}
-
-type Option = [value: string, label: string];
-
-function Choice({ value, onChange, name, label, none, options }: Named & { none: string; options: Option[] }) {
-  const chosen = textOf(value[name]);
-  const listed = options.some(([option]) => option === chosen);
-  const shown: Option[] = listed ? options : [[chosen, chosen || none], ...options];
-  return (
-    <Field label={label}>
-      <select value={chosen} onChange={(change) => onChange(put(value, name, change.target.value))}>
-        {shown.map(([option, text]) => (
-          <option key={option} value={option}>
-            {text}
-          </option>
-        ))}
-      </select>
-    </Field>
-  );
-}
-
-function Destination({ value, onChange, name, label }: Named) {
-  const destination = fieldsOf(value[name]);
-  if (destination.type === "inferred") return null;
-  return (
-    <Text
-      name="number"
-      label={label}
-      placeholder="+14155550123"
-      value={destination}
-      onChange={(next) => onChange({ ...value, [name]: { type: "predefined", ...next } })}
-    />
-  );
 }
 
 /** Fixed arguments follow the tool's required ones. Otherwise the model gets its schema. */

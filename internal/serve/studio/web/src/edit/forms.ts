@@ -20,6 +20,20 @@ export const localId = (node: FlowNode): string => node.id.slice(node.parent ? n
 /** The flow or component that holds a node. */
 export const scopeOf = (node: FlowNode): Path => node.path?.slice(0, -2) ?? [];
 
+export const siblingsOf = (agent: Agent, node: FlowNode): FlowNode[] =>
+  agent.nodes.filter((other) => other.parent === node.parent);
+
+/** Spells a key or a type as a label. */
+export const inWords = (key: string): string =>
+  key
+    .replace(/_ms$/, " in ms")
+    .replaceAll("_", " ")
+    .replace(
+      /\b(url|id|sms|sip|api|mcp|kb|e164)(s?)\b/g,
+      (_, letters: string, plural: string) => letters.toUpperCase() + plural,
+    )
+    .replace(/^./, (first) => first.toUpperCase());
+
 export const startKey = (form: Form): string => (form === "state" ? "starting_state" : "start_node_id");
 
 export function newId(prefix: string): string {
@@ -69,11 +83,13 @@ export function withTarget(edge: Fields, target: string, form: Form): Fields {
   return { ...edge, [targetKeys.find((key) => key in edge) ?? targetKey[form]]: target || undefined };
 }
 
-export type ConditionKind = "prompt" | "when" | "equation";
+/** A line is the short form of equations. */
+export type ConditionKind = "prompt" | "when" | "equation" | "line";
 
 export function conditionOf(edge: Fields): { kind: ConditionKind; text: string } {
   const long = fieldsOf(edge.transition_condition);
   if (edge.when != null) return { kind: "when", text: textOf(edge.when) };
+  if (edge.equation != null) return { kind: "line", text: textOf(edge.equation) };
   if (long.type === "equation" || (long.equations && !long.type)) return { kind: "equation", text: "" };
   return { kind: "prompt", text: textOf(long.prompt ?? edge.prompt ?? edge.description ?? edge.condition) };
 }
@@ -81,8 +97,11 @@ export function conditionOf(edge: Fields): { kind: ConditionKind; text: string }
 export function withCondition(edge: Fields, kind: ConditionKind, text: string, form: Form): Fields {
   if (form === "state") return { ...edge, description: text };
   const same = conditionOf(edge).kind === kind;
-  const bare = same ? edge : { ...edge, when: undefined, prompt: undefined, transition_condition: undefined };
+  const bare = same
+    ? edge
+    : { ...edge, when: undefined, equation: undefined, prompt: undefined, transition_condition: undefined };
   if (kind === "when") return { ...bare, when: text };
+  if (kind === "line") return { ...bare, equation: text };
   if (kind === "equation") {
     const equations = [{ left: "", operator: "==", right: "" }];
     return { ...bare, transition_condition: { type: "equation", operator: "&&", equations } };

@@ -3,6 +3,7 @@ import { CircleX, CornerUpLeft, Globe, Maximize2, TriangleAlert, Wrench } from "
 import { useEffect } from "react";
 import { EdgeFigure, Marks } from "../calls/Figures";
 import { runsComponent, typeOf } from "../catalog";
+import { Unsaved } from "../edit/Unsaved";
 import type { FlowEdge, FlowNode, Problem } from "../types";
 import { classes } from "../ui";
 import type { Mark, Traffic } from "./highlight";
@@ -35,6 +36,7 @@ export function Card({
       <Handle type="target" position={Position.Left} isConnectable={false} />
       {!exits && <Handle type="source" position={Position.Bottom} isConnectable={false} />}
       {node.start && <span className="start">Start</span>}
+      <Unsaved under={["node", node.id]} />
       {problems.length > 0 && (
         <span
           className={classes("findings", failed ? "error" : "warning")}
