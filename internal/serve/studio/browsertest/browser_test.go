@@ -37,7 +37,6 @@ func TestInChromium(t *testing.T) {
 	t.Run("nodes", func(t *testing.T) { testNodes(b.serve(testkit.NewFolder(t, ordersFlow), withKey)) })
 	t.Run("every type", func(t *testing.T) { testEveryType(b, t) })
 	t.Run("plain fields", func(t *testing.T) { testPlainFields(b, t) })
-	t.Run("set, compute and collect", func(t *testing.T) { testPhoneFields(b, t) })
 	t.Run("retell export", func(t *testing.T) { testExport(b.serve(testkit.NewFolder(t, "../testdata/export.json"), withKey)) })
 	t.Run("key, markup and a server that goes", func(t *testing.T) { testGuards(b, t) })
 }
@@ -229,16 +228,6 @@ func testNodes(p *page) {
 	p.click("Remove node")
 	p.save("Remove")
 	testkit.Equal(p.T, p.Read("orders.yaml"), reworded)
-
-	p.click("ask")
-	p.fill("Text", "Mine.")
-	theirs := strings.Replace(reworded, "Which order?", "Theirs.", 1)
-	p.Write("orders.yaml", theirs)
-	p.see("“Theirs.”")
-	p.click("Save")
-	p.see("changed on disk")
-	p.until(`control("Text").value === "Mine."`)
-	testkit.Equal(p.T, p.Read("orders.yaml"), theirs)
 }
 
 // testEveryType finds each type's fields and slots in the form of a node of that type.

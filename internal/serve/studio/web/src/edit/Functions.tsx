@@ -7,7 +7,7 @@ import type { Save } from "../useAgent";
 import { Entries, type EntryFormProps, type EntryKind } from "./Entries";
 import { Text } from "./fields";
 import { engineOf, idOf, inWords, newId } from "./forms";
-import { McpFields, schemaKey } from "./McpFields";
+import { McpFields } from "./McpFields";
 import { TypeFields } from "./TypeField";
 
 /** These come first in the menu. */
@@ -99,6 +99,12 @@ function withdrawals(agent: Agent, tool: Fields): Edit[] {
   });
 }
 
+/** A schema has two names. A change goes under the one in use, or else under the one that Retell would read. */
+function schemaKey(agent: Agent, tool: Fields): string {
+  const forRetell = tool.input_schema || (tool.type === "mcp" && agent.file.endsWith(".json"));
+  return forRetell && !tool.parameters ? "input_schema" : "parameters";
+}
+
 function FunctionFields({ agent, errors, tried, ...editing }: EntryFormProps & { agent: Agent }) {
   const [picked, setPicked] = useState<RemoteTool>();
   const { value } = editing;
@@ -113,13 +119,13 @@ function FunctionFields({ agent, errors, tried, ...editing }: EntryFormProps & {
       name: !next.name || next.name === nameOf(picked) ? nameOf(remote) : next.name,
       description:
         !next.description || next.description === picked?.description ? remote.description : next.description,
-      [schemaKey(next)]: remote.inputSchema,
+      [schemaKey(agent, next)]: remote.inputSchema,
     };
   }
 
   const own = (toolTypes.find(({ name }) => name === typeOfTool(value))?.fields ?? [])
     .filter(({ kind, key }) => kind !== "server_ref" && key !== "input_schema")
-    .map((field) => (field.kind === "schema" ? { ...field, key: schemaKey(value) } : field));
+    .map((field) => (field.kind === "schema" ? { ...field, key: schemaKey(agent, value) } : field));
   const fields = [...own, ...everyToolFields.filter(({ key }) => !own.some((field) => field.key === key))];
   const isMain = (field: TypeField) =>
     Boolean(field.label) || (!mcp && own.includes(field) && /^(text|text_map|message)$/.test(field.kind));

@@ -146,7 +146,3 @@ function Unlisted({ error, needs, retry }: ReturnType<typeof useToolListing>) {
     </div>
   );
 }
-
-/** A schema has two names in Retell's files; a change goes under the one in use. */
-export const schemaKey = (value: Fields): string =>
-  value.input_schema && !value.parameters ? "input_schema" : "parameters";
