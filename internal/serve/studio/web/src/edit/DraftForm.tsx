@@ -82,6 +82,7 @@ function Verdict({ review }: Reviewed) {
   if (!review) return say("Can't be saved", "error");
   if (review.refused) return say("The flow would not run", "error");
   if (review.rules.length > 0) return say(`${count(review.rules.length, "rule")} would fail`, "error");
+  if (review.impact?.changed) return say(`${count(review.impact.changed, "recent call")} would differ`, "warning");
   if (review.notInRetell.length > 0) return say("Not for Retell", "warning");
   if (review.diff) return say(review.diff.summary, review.diff.unreachable.length > 0 ? "warning" : "muted");
   const errors = review.problems.filter((problem) => problem.severity === "error").length;
