@@ -26,11 +26,11 @@ func receptionist(request llmtest.Request) llmtest.Reply {
 		day = "2026-01-07"
 	}
 	if request.Function("extract_dynamic_variable") != "" || bytes.Contains(request.Body, []byte("YYYY-MM-DD")) && request.Forced {
-		return llmtest.Call(request.Functions[0].Name, `{"name": "Ada", "day": "`+day+`"}`)
+		return llmtest.Call(request.Functions[0].Name, `{"name": "Ada", "day": "`+day+`", "time": "09:00"}`)
 	}
 	for _, rule := range [][2]string{
 		{"open?", "opening hours"}, {"Go on.", "ready to go on"}, {"another day.", "wants another day"},
-		{"day.", "named a day"}, {"Yes.", "agrees"}, {"Yes please.", "agrees"},
+		{"day.", "named a day"}, {"Nine.", "chose a time"}, {"Nine please.", "chose a time"},
 	} {
 		if edge := request.Function(rule[1]); edge != "" && strings.HasSuffix(words, rule[0]) {
 			return llmtest.Call(edge, "{}")
@@ -39,7 +39,7 @@ func receptionist(request llmtest.Request) llmtest.Reply {
 	if bytes.Contains(request.Body, []byte("Dial the other line")) {
 		return llmtest.Call("press_digit", `{"digits": "42#"}`)
 	}
-	return llmtest.Say("Shall I book it?")
+	return llmtest.Say("Which shall I book?")
 }
 
 // watchTools returns a handler's tool calls so far.
@@ -77,19 +77,19 @@ func TestServeToLiveKit(t *testing.T) {
 	}
 	const (
 		key     = "the-key-of-this-test"
-		booked  = "assistant: Booking that now. You are booked for 09:00 on 2026-01-07. Your confirmation is APT-1001.\n"
+		booked  = "assistant: Booking that now. You are booked for 9 AM on Wednesday, January 7. Your confirmation is APT-1001.\n"
 		menu    = "assistant: Press 1 for a person, or 2 for the other line.\n"
 		byVoice = `assistant: This is Maple Dental. What is your name, and which day suits you?
 <answered early: Ada, Tuesday.>
 user: Ada, Tuesday. No wait, Wednesday.
-assistant: I have 09:00 on 2026-01-07. Shall I book it?
-<answered early: Yes.>
-user: Yes. No wait, when are you open?
+assistant: On Wednesday, January 7 I have 9 AM, 11:30 AM, or 3 PM. Which shall I book?
+<answered early: Nine.>
+user: Nine. No wait, when are you open?
 assistant: We are open from nine to five on weekdays. Shall we go on?
 user: Go on.
-assistant: Shall I book it?
-<answered early: Yes please.>
-user: Yes please.
+assistant: Which shall I book?
+<answered early: Nine please.>
+user: Nine please.
 ` + booked
 	)
 	wednesday := []string{"find_slots 2026-01-07", "book_appointment 2026-01-07T09:00"}
@@ -101,12 +101,12 @@ user: Yes please.
 		{"stock", "booking", byVoice, wednesday},
 		{"text", "booking", `assistant: This is Maple Dental. What is your name
 user: Ada, Tuesday.
-assistant: I have 09:00
+assistant: On Tuesday, January 6 I have 9 AM
 user: Sorry, another day.
 assistant: That day won't work, then. Which other day suits you?
 user: Wednesday.
-assistant: I have 09:00 on 2026-01-07. Shall I book it?
-user: Yes please.
+assistant: On Wednesday, January 7 I have 9 AM, 11:30 AM, or 3 PM. Which shall I book?
+user: Nine please.
 ` + booked + "<hung up>\n", append([]string{"find_slots 2026-01-06"}, wednesday...)},
 		{"transfer", "desk", `assistant: Press 1
 user: DTMF: 1#

@@ -1,4 +1,4 @@
-# Offers the first free slot of a day, and books it once the caller agrees.
+# Offers the free times of a day, and books the one that the caller chooses.
 global_prompt: You book appointments for {{clinic}}. Be brief and friendly.
 default_dynamic_variables:
   clinic: Maple Dental
@@ -13,6 +13,7 @@ nodes:
     say: This is {{clinic}}. What is your name, and which day suits you?
     edges:
       - {prompt: The caller named a day, to: capture}
+    on_silence: bye
 
   - id: capture
     type: extract_dynamic_variables
@@ -26,36 +27,49 @@ nodes:
   - id: ask_missing
     prompt: Ask for whichever of the caller's name and the day you do not have yet.
     always: capture
+    on_silence: bye
 
   - id: search
     type: mcp
     mcp_id: calendar
     mcp_tool_name: find_slots
     arguments: {date: "{{day}}"}
-    response_variables: {slot_id: "slots[0].slot_id", time: "slots[0].time"}
+    response_variables: {times: "slots[*].time[]", count: count}
     edges:
-      - {when: exists(slot_id) && exists(time), to: offer}
-    else: other_day
+      - {when: len(times) > 0, to: offer}
+      - {when: count == 0, to: other_day}
+    else: sorry
     on_error: sorry
 
   - id: offer
-    say: I have {{time}} on {{day}}. Shall I book it?
+    say: 'On {{day | date}} I have {{times | time | list: "or"}}. Which shall I book?'
     edges:
-      - {prompt: The caller agrees, to: book}
+      - {prompt: The caller chose a time, to: choose}
       - {prompt: The caller wants another day, to: other_day}
+    on_silence: bye
+
+  - id: choose
+    type: extract_dynamic_variables
+    set: {time: ""} # forgets an earlier choice
+    variables:
+      - {name: time, type: enum, choices: "{{times}}", description: The time that the caller chose}
+    edges:
+      - {when: time in times, to: book}
+    else: offer
 
   - id: other_day
     say: That day won't work, then. Which other day suits you?
     edges:
       - {prompt: The caller named a day, to: capture}
       - {prompt: The caller no longer wants an appointment, to: bye}
+    on_silence: bye
 
   - id: book
     type: mcp
     say: Booking that now.
     mcp_id: calendar
     mcp_tool_name: book_appointment
-    arguments: {slot_id: "{{slot_id}}", name: "{{name}}"}
+    arguments: {slot_id: "{{day}}T{{time}}", name: "{{name}}"}
     response_variables: {confirmation: confirmation}
     edges:
       - {when: exists(confirmation), to: booked}
@@ -66,7 +80,7 @@ nodes:
   - id: not_booked
     type: branch
     edges:
-      - {when: tool_error contains "already booked", to: taken}
+      - {when: 'tool_error matches "^Error: slot .+ is already booked$"', to: taken}
     else: unsure
 
   - id: taken
@@ -74,15 +88,17 @@ nodes:
     edges:
       - {prompt: The caller agrees, to: search}
       - {prompt: The caller declines, to: bye}
+    on_silence: bye
 
   - id: hours
     say: We are open from nine to five on weekdays. Shall we go on?
+    on_silence: bye
     global_node_setting:
       condition: The caller asks about opening hours
       go_back_conditions:
         - {prompt: The caller is ready to go on}
 
-  - {id: booked, type: end, say: "You are booked for {{time}} on {{day}}. Your confirmation is {{confirmation}}."}
+  - {id: booked, type: end, say: "You are booked for {{time | time}} on {{day | date}}. Your confirmation is {{confirmation}}."}
   - {id: unsure, type: end, say: "I couldn't confirm the booking. We will call you back, so please don't book again."}
   - {id: sorry, type: end, say: I can't reach our calendar right now. Please call again later.}
   - {id: bye, type: end, say: Goodbye.}

@@ -4,7 +4,7 @@ variables: {mcp_token: test-token}
 tools:
   find_slots:
     - args: {date: 2026-01-06}
-      result: {slots: [{slot_id: "2026-01-06T09:00", time: "09:00"}]}
+      result: {count: 2, slots: [{time: "09:00"}, {time: "11:30"}]}
 turns:
   - user: Test Caller, tomorrow please
     go: capture

@@ -4,8 +4,8 @@ variables: {mcp_token: test-token}
 tools:
   find_slots:
     - args: {date: 2026-01-06}
-      result: {slots: [{slot_id: "2026-01-06T09:00", time: "09:00"}]}
-    - result: {slots: [{slot_id: "2026-01-06T11:30", time: "11:30"}]}
+      result: {count: 2, slots: [{time: "09:00"}, {time: "11:30"}]}
+    - result: {count: 1, slots: [{time: "11:30"}]}
   book_appointment:
     - error: slot 2026-01-06T09:00 is already booked
     - args: {slot_id: "2026-01-06T11:30", name: Test Caller}
@@ -14,7 +14,7 @@ turns:
   - user: Test Caller, tomorrow please
     go: capture
     extract: {name: Test Caller, day: 2026-01-06}
-  - {user: Yes please, go: book}
+  - {user: Nine please, go: choose, extract: {time: "09:00"}}
   - {user: Go on, go: search}
-  - {user: That works too, go: book}
+  - {user: That works too, go: choose, extract: {time: "11:30"}}
 expect: {node: booked}

@@ -36,10 +36,11 @@ nodes:
     else: sorry
     on_error: failed
 
+  # Match the tool's whole message: the server's own HTTP 404 also says "not found".
   - id: failed
     type: branch
     edges:
-      - {when: tool_error contains "not found", to: ask_again}
+      - {when: 'tool_error matches "^Error: order .+ not found$"', to: ask_again}
     else: sorry
 
   - id: ask_again

@@ -3,11 +3,9 @@ description: A verified caller would rather not pay now.
 variables: {mcp_token: test-token}
 tools:
   verify_identity:
-    - args: {account_id: "1001", zip: 05467}
-      result: {verified: true, balance: 250, attempts_left: 3}
+    - result: {verified: true, balance: 250}
 turns:
-  - user: Account 1001, ZIP 05467
-    go: capture
-    extract: {account_id: 1001, zip: 05467}
-  - {user: Not today, go: bye}
-expect: {node: bye}
+  - dtmf: "1001"
+  - dtmf: "0427"
+  - {user: Not today, go: not_charged}
+expect: {node: not_charged}

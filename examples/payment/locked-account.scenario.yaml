@@ -5,7 +5,6 @@ tools:
   verify_identity:
     - error: account 1001 is locked after 3 failed attempts
 turns:
-  - user: Account 1001, ZIP 05467
-    go: capture
-    extract: {account_id: 1001, zip: 05467}
+  - dtmf: "1001"
+  - dtmf: "0427"
 expect: {node: refuse, variables: {verified: null}}

@@ -1,16 +1,16 @@
 flow: payment.yaml
-description: A verified caller pays by keypad. The ZIP code keeps its zero.
+description: A caller keys in a PIN and a card, and pays. The tools get both, and the golden has neither.
 variables: {mcp_token: test-token}
 tools:
   verify_identity:
-    - args: {account_id: "1001", zip: 05467}
-      result: {verified: true, balance: 250, attempts_left: 3}
+    - args: {account_id: "1001", pin: "0427"}
+      result: {verified: true, balance: 250}
   charge_payment:
-    - args: {account_id: "1001", amount: 250}
+    - args: {account_id: "1001", amount: 250, card_number: "4242424242424242"}
       result: {confirmation: PAY-5001}
 turns:
-  - user: Account 1001, ZIP 05467
-    go: capture
-    extract: {account_id: 1001, zip: 05467}
-  - dtmf: "1"
-expect: {node: paid, variables: {zip: 05467}}
+  - dtmf: "1001"
+  - dtmf: "0427"
+  - dtmf: "4242424242424242"
+  - silence: 3s
+expect: {node: paid}

@@ -5,7 +5,6 @@ tools:
   verify_identity:
     - fail: "HTTP 401: Bearer test-token has expired"
 turns:
-  - user: Account 1001, ZIP 05467
-    go: capture
-    extract: {account_id: 1001, zip: 05467}
+  - dtmf: "1001"
+  - dtmf: "0427"
 expect: {node: refuse}

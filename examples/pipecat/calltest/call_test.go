@@ -27,8 +27,8 @@ func (s *stack) booking(t *testing.T) {
 	c := s.dial(t, "booking")
 	c.hear("This is Maple Dental.")
 	c.talkOver(nameAndDay)
-	c.hear("Shall I book it?")
-	c.say(agree)
+	c.hear("Which shall I book?")
+	c.say(firstTime)
 	c.hear("Booking that now.")
 	c.talkOver(insist)
 	c.await("closed")
@@ -36,9 +36,9 @@ func (s *stack) booking(t *testing.T) {
 	testkit.Equal(t, s.bookings.Load(), 1)
 	testkit.Equal(t, c.heard, []string{
 		"This is Maple Dental.",
-		"I have 09:00 on 2027-01-04.", "Shall I book it?",
+		"On Monday, January 4 I have 9 AM, 11:30 AM, or 3 PM.", "Which shall I book?",
 		"Booking that now.",
-		"You are booked for 09:00 on 2027-01-04.", "Your confirmation is APT-1001.",
+		"You are booked for 9 AM on Monday, January 4.", "Your confirmation is APT-1001.",
 	})
 	testkit.Contains(t, s.transcript(t, "ended: agent_hangup"), "cut: This is Maple Dental.\n")
 }

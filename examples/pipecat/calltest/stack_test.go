@@ -31,6 +31,7 @@ const patience = 2 * time.Minute
 // looks for comes late, since a busy machine may clip the start.
 const (
 	nameAndDay = "My name is Alex Morgan and I would like to come on Monday"
+	firstTime  = "I would like the first one please"
 	agree      = "That sounds good so yes please"
 	insist     = "Did you hear me say yes please"
 	askPerson  = "I would like to speak to a person"
@@ -65,7 +66,7 @@ func start(t *testing.T) *stack {
 	}
 	port := freePort(t)
 	s := &stack{page: "127.0.0.1:" + port, callflow: filepath.Join(t.TempDir(), "callflow"), records: t.TempDir()}
-	s.speech = synthesise(t, nameAndDay, agree, insist, askPerson, phoneMenu)
+	s.speech = synthesise(t, nameAndDay, firstTime, agree, insist, askPerson, phoneMenu)
 	output(t, exec.Command("go", "build", "-C", "../../..", "-o", s.callflow, "./cmd/callflow"))
 	calendar := httptest.NewServer(s.countBookings(demoserver.Handler("")))
 	t.Cleanup(calendar.Close)
@@ -106,6 +107,8 @@ func decide(r llmtest.Request) llmtest.Reply {
 	for _, rule := range []struct{ word, function, arguments string }{
 		{"monday", "named a day", `{}`},
 		{"monday", "extract", `{"name": "Alex Morgan", "day": "2027-01-04"}`},
+		{"first", "chose a time", `{}`},
+		{"first", "extract", `{"time": "09:00"}`},
 		{"yes", "agrees", `{}`},
 		{"billing", "keypad", `{"digits": "42"}`},
 		{"person", "asks for a person", `{}`},

@@ -5,6 +5,7 @@ import (
 	"hash/fnv"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -23,7 +24,12 @@ const (
 )
 
 var (
-	exampleSeeds = map[string][]uint64{"order-status": {0, 1, 2}, "booking": {0, 1, 3}, "payment": {0, 4, 5}}
+	// The payment example takes keys, which not every protocol carries, so a spoken one stands in.
+	exampleSeeds = map[string][]uint64{
+		"../../../examples/order-status/order-status.yaml": {0, 1, 2},
+		"../../../examples/booking/booking.yaml":           {0, 1, 3},
+		"testdata/spoken-payment.yaml":                     {0, 4, 5},
+	}
 	// A disturbance is what a caller or a platform does in the middle of a reply.
 	// One that is harmless must leave the call just as it would have been.
 	disturbances = []disturbance{
@@ -52,13 +58,13 @@ type course struct {
 // reply are the boundaries between its events. Every disturbance is tried at every one.
 func TestExampleFlowsSurviveAnyDisturbance(t *testing.T) {
 	reached := map[string]bool{}
-	for name, seeds := range exampleSeeds {
-		source, err := os.ReadFile("../../../examples/" + name + "/" + name + ".yaml")
+	for path, seeds := range exampleSeeds {
+		source, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, seed := range seeds {
-			t.Run(fmt.Sprint(name, " seed ", seed), func(t *testing.T) {
+			t.Run(fmt.Sprint(filepath.Base(path), " seed ", seed), func(t *testing.T) {
 				everywhere(t, string(source), func(r *rig, protocol string) {
 					r.think = seededModel(seed)
 					r.work = seededTools(seed)
@@ -93,8 +99,8 @@ func TestExampleFlowsSurviveAnyDisturbance(t *testing.T) {
 
 // A platform that asks early, with words that the caller then changes, must get the same call as one that waits.
 func TestGuessesAtATurnLeaveNoTrace(t *testing.T) {
-	for name, seeds := range exampleSeeds {
-		source, err := os.ReadFile("../../../examples/" + name + "/" + name + ".yaml")
+	for path, seeds := range exampleSeeds {
+		source, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -107,7 +113,7 @@ func TestGuessesAtATurnLeaveNoTrace(t *testing.T) {
 					id := fmt.Sprint("c", ticks)
 					for _, c := range []*caller{r.call(protocols[0], id), r.liveKitCaller(object{"metadata": object{"call_id": id}})} {
 						if got := c.converseGuessing(ticks); !slices.Equal(got.replies, calm.replies) || !slices.Equal(got.runs, calm.runs) {
-							r.Fatalf("%s, seed %d: guesses of %d ticks changed the call to\n%v\nfrom\n%v", name, seed, ticks, got, calm)
+							r.Fatalf("%s, seed %d: guesses of %d ticks changed the call to\n%v\nfrom\n%v", path, seed, ticks, got, calm)
 						}
 					}
 				}
@@ -221,7 +227,7 @@ func seededModel(seed uint64) func(*nodes.ModelRequest) nodes.ModelReply {
 		}
 		call := nodes.FunctionCall{Name: chosen.Name}
 		if chosen.Kind == nodes.FunctionExtract {
-			call.Arguments = `{"order_id": "A1", "name": "Ada", "day": "2026-01-06", "account_id": "7", "zip": "02134"}`
+			call.Arguments = `{"order_id": "A1", "name": "Ada", "day": "2026-01-06", "time": "9:00", "account_id": "7", "zip": "02134"}`
 		}
 		return nodes.ModelReply{Calls: []nodes.FunctionCall{call}}
 	}
@@ -232,6 +238,6 @@ func seededTools(seed uint64) func(*nodes.ToolCall) nodes.ToolResult {
 		if seed != seedStraight && dice(seed, call.Name).IntN(4) == 0 {
 			return nodes.ToolResult{Failure: "timed out"}
 		}
-		return nodes.ToolResult{Text: `{"status": "packed", "slots": [{"slot_id": "s1", "time": "9:00"}], "verified": true, "balance": 20, "confirmation": "C1"}`}
+		return nodes.ToolResult{Text: `{"status": "packed", "slots": [{"time": "9:00"}], "verified": true, "balance": 20, "confirmation": "C1"}`}
 	}
 }

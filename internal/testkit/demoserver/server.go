@@ -25,7 +25,7 @@ func Handler(token string) http.Handler {
 	addTool(s, "get_order", "Look up an order by its number.", readOnly, s.getOrder)
 	addTool(s, "find_slots", "List the free appointment slots of a day.", readOnly, s.findSlots)
 	addTool(s, "book_appointment", "Book a free slot for a person.", writes, s.bookAppointment)
-	addTool(s, "verify_identity", "Check a caller's ZIP code against an account. Three misses lock the account.", writes, s.verifyIdentity)
+	addTool(s, "verify_identity", "Check a caller's ZIP code or PIN against an account. Three misses lock the account.", writes, s.verifyIdentity)
 	addTool(s, "charge_payment", "Take a payment towards the balance of an account that this session has verified.", writes, s.chargePayment)
 
 	handler := server.NewStreamableHTTPServer(s.mcp, server.WithStateful(true))

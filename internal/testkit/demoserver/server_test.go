@@ -3,6 +3,7 @@ package demoserver_test
 import (
 	"encoding/json"
 	"net/http/httptest"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -20,6 +21,8 @@ func start(t *testing.T) (*mcpnode.Client, nodes.Endpoint) {
 	}
 	return client, nodes.Endpoint{URL: s.URL + "/mcp", Header: map[string]string{"Authorization": "Bearer t0ken"}}
 }
+
+var cardLike = regexp.MustCompile(`[0-9]{15}`)
 
 func TestTools(t *testing.T) {
 	client, endpoint := start(t)
@@ -53,6 +56,17 @@ func TestTools(t *testing.T) {
 		{0, "charge_payment", `{"account_id":"1001","amount":1.005}`, `error: the amount must be above zero, in whole cents`},
 		{0, "charge_payment", `{"account_id":"1001","amount":1.10}`, `{"confirmation":"PAY-5001","amount":1.1,"balance":248.9}`},
 
+		{1, "verify_identity", `{"account_id":"1001"}`, `{"verified":false,"attempts_left":2}`},
+		{1, "verify_identity", `{"account_id":"1001","pin":"427"}`, `{"verified":false,"attempts_left":1}`},
+		{1, "verify_identity", `{"account_id":"1001","pin":"0427","zip":"05467"}`, `"verified":true`},
+		{1, "verify_identity", `{"account_id":"1001","pin":"0427","zip":"90210"}`, `"verified":false`},
+		{1, "verify_identity", `{"account_id":"1001","pin":"1111","zip":"05467"}`, `"verified":false`},
+		{1, "verify_identity", `{"account_id":"1001","pin":"0427"}`, `{"verified":true,"balance":248.9,"attempts_left":3}`},
+		{1, "charge_payment", `{"account_id":"1001","amount":8,"card_number":"424242424242424"}`, `error: the card number must have 16 digits`},
+		{1, "charge_payment", `{"account_id":"1001","amount":8,"card_number":"4000000000000002"}`, `error: the card was declined`},
+		{1, "charge_payment", `{"account_id":"1001","amount":8,"card_number":4242424242424242}`, `error: input schema validation failed`},
+		{1, "charge_payment", `{"account_id":"1001","amount":8,"card_number":"4242424242424242"}`, `{"confirmation":"PAY-5002","amount":8,"balance":240.9}`},
+
 		{0, "verify_identity", `{"account_id":"7","zip":"1"}`, `error: account 7 not found`},
 		{0, "verify_identity", `{"account_id":"1002","zip":"1"}`, `"attempts_left":2`},
 		{1, "verify_identity", `{"account_id":"1002","zip":"2"}`, `"attempts_left":1`},
@@ -68,6 +82,9 @@ func TestTools(t *testing.T) {
 		}
 		if !strings.Contains(got, step.want) {
 			t.Errorf("%s %s: got %s %s, want %s", step.tool, step.args, got, result.Failure, step.want)
+		}
+		if cardLike.MatchString(got + result.Text) {
+			t.Errorf("%s %s: the result holds a card number: %s", step.tool, step.args, got)
 		}
 	}
 }

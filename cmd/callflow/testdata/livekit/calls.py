@@ -120,14 +120,14 @@ class Call:
 async def book_by_voice(call: Call, last: str) -> None:
     await call.pause_after("Ada, Tuesday.")
     call.finish("Ada, Tuesday. No wait, Wednesday.")
-    await call.until("Shall I book it?")
-    await call.pause_after("Yes.")
-    call.finish("Yes. No wait, when are you open?")
+    await call.until("Which shall I book?")
+    await call.pause_after("Nine.")
+    call.finish("Nine. No wait, when are you open?")
     await call.until("Shall we go on?")
     call.finish("Go on.")
-    await call.until("Shall I book it?")
-    await call.pause_after("Yes please.")
-    call.finish("Yes please.")
+    await call.until("Which shall I book?")
+    await call.pause_after("Nine please.")
+    call.finish("Nine please.")
     await call.until(last)
 
 
@@ -147,14 +147,14 @@ async def text(call: Call) -> None:
     call.stall_after = "What is your name"
     await call.start(FlowAgent, call)
     await call.until_stalled()
-    call.stall_after = "I have 09:00"
+    call.stall_after = "I have 9 AM"
     await call.write("Ada, Tuesday.")
     await call.until_stalled()
     await call.write("Sorry, another day.")
     await call.until("Which other day")
     await call.write("Wednesday.")
-    await call.until("Shall I book it?")
-    await call.write("Yes please.")
+    await call.until("Which shall I book?")
+    await call.write("Nine please.")
     await call.until("<hung up>")
 
 
