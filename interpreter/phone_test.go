@@ -19,8 +19,6 @@ func (r *rig) pressAt(start time.Time, gap time.Duration, keys string) *rig {
 
 func (r *rig) voicemail() *rig { return r.step(interpreter.Input{Kind: interpreter.InputVoicemail}) }
 
-var noon = time.Date(2026, time.January, 5, 12, 0, 0, 0, time.UTC)
-
 const cardThenMenu = `
 start_node_id: card
 nodes:
@@ -30,13 +28,18 @@ nodes:
 
 func TestKeysPastTheEndOfASecretAreDropped(t *testing.T) {
 	r := startRig(t, cardThenMenu).skip()
-	r.pressAt(noon, 300*time.Millisecond, "481277").want("keypad ***", "set card ***", "-> menu (always)", "agent Menu.")
-	r.pressAt(noon.Add(3*time.Second), 0, "#").want()
-	r.pressAt(noon.Add(4*time.Second), 0, "2").want("keypad 2", "-> done (always)", "agent Got 2.")
+	r.pressAt(rigTime, 300*time.Millisecond, "481277").want("keypad ***", "set card ***", "-> menu (always)", "agent Menu.")
+	r.pressAt(rigTime.Add(3*time.Second), 0, "#").want()
+	r.pressAt(rigTime.Add(4*time.Second), 0, "2").want("keypad 2", "-> done (always)", "agent Got 2.")
+}
+
+func TestASilenceEndsTheDroppingOfKeysWhereTheHostGivesNoTime(t *testing.T) {
+	r := startRig(t, cardThenMenu).pressAt(time.Time{}, 0, "48127").silence(2 * time.Second).skip()
+	r.pressAt(time.Time{}, 0, "2").want("keypad 2", "-> done (always)", "agent Got 2.")
 }
 
 func TestAnEntryEndsAtTheNodesOwnTimeOut(t *testing.T) {
-	r := startRig(t, cardThenMenu).skip().pressAt(noon, time.Second, "48").want()
+	r := startRig(t, cardThenMenu).skip().pressAt(rigTime, time.Second, "48").want()
 	if got := r.session.Patience(); got != 3*time.Second {
 		t.Errorf("the patience is %v, want 3s", got)
 	}
@@ -47,8 +50,8 @@ func TestAnEntryEndsAtTheNodesOwnTimeOut(t *testing.T) {
 }
 
 func TestHalfASecretGoesToNoOtherNode(t *testing.T) {
-	r := startRig(t, cardThenMenu).pressAt(noon, time.Second, "48").user("never mind").skip()
-	r.pressAt(noon.Add(time.Minute), 0, "2").want("keypad 2", "-> done (always)", "agent Got 2.")
+	r := startRig(t, cardThenMenu).pressAt(rigTime, time.Second, "48").user("never mind").skip()
+	r.pressAt(rigTime.Add(time.Minute), 0, "2").want("keypad 2", "-> done (always)", "agent Got 2.")
 }
 
 func TestKeysStaySecretAfterTheirQuestionIsRolledBack(t *testing.T) {
@@ -68,7 +71,7 @@ nodes:
   - {id: menu, say: Menu., edges: [{when: last_user_message == "1", to: menu}, {prompt: other, to: menu}]}`
 	startRig(t, source).skip().step(interpreter.Input{Kind: interpreter.InputKeypad, Text: "11"}).
 		want("keypad 1", "-> menu (when)", "agent Menu.")
-	r := startRig(t, source).pressAt(noon, time.Second, "23").skip()
+	r := startRig(t, source).pressAt(rigTime, time.Second, "23").skip()
 	if last, _ := r.session.Variable("last_user_message"); last != "3" {
 		t.Errorf("a second key before the answer made the turn %q, want 3", last)
 	}
@@ -137,7 +140,7 @@ nodes:
   - {id: look, type: mcp, mcp_id: m, mcp_tool_name: look, arguments: {}, next: greet}
   - {id: greet, say: Hello., on_voicemail: message}
   - {id: message, type: end, say: Call back.}`).skip().voicemail().want()
-	r.result("ok").want("result look ok", "-> greet (next)", "-> message (on_voicemail)", "agent Call back.", "ended agent_hangup", "! hang_up")
+	r.result("ok").want("tool_result look ok", "-> greet (next)", "-> message (on_voicemail)", "agent Call back.", "ended agent_hangup", "! hang_up")
 }
 
 func TestAnExportsVoicemailOption(t *testing.T) {

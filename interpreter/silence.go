@@ -60,6 +60,9 @@ func (s *Session) mayRemind() bool {
 func (s *Session) waitsUntilHeard() bool { return s.node.WaitUntilHeard && !s.state.Chat }
 
 func (s *Session) wait(silence time.Duration) {
+	if silence >= burst {
+		s.state.Spill.Secret = false
+	}
 	silence = min(max(silence, 0), 1000*time.Hour)
 	s.emit(Event{Kind: EventSilence, Text: silence.String()})
 	if s.overTime() {

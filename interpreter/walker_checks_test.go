@@ -98,7 +98,7 @@ func (w *walker) checkVisits(transcript []interpreter.Entry) {
 	for _, entry := range transcript {
 		switch entry.Role {
 		case "node_transition":
-			if node != nil && node.Talks() && node.Next == nil && node.Tools == nil && !heard {
+			if node != nil && node.Talks() && node.Next == nil && node.Tools == nil && !heard && !leavesWithoutATurn(node, entry.NewNodeID) {
 				w.t.Fatalf("the call ran past %s", node.ID)
 			}
 			node = graph.Of(w.flow).ByID[entry.NewNodeID]
@@ -118,4 +118,8 @@ func (w *walker) checkVisits(transcript []interpreter.Entry) {
 			}
 		}
 	}
+}
+
+func leavesWithoutATurn(node *graph.Node, to string) bool {
+	return slices.ContainsFunc([]*graph.Edge{node.OnSilence, node.OnVoicemail}, func(edge *graph.Edge) bool { return edge != nil && edge.To == to })
 }

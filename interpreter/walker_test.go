@@ -33,6 +33,8 @@ type walker struct {
 	// heard is what the caller has heard for certain, and playing what may yet be cut off.
 	heard, playing []string
 	variables      map[string]string
+	// leavesMessage is set while the model writes for a machine, whose sounds cut nothing off.
+	leavesMessage bool
 }
 
 func walkAtRandom(t *rapid.T, f *flow.Flow, steps int) {
@@ -79,6 +81,9 @@ func (w *walker) callerInput() interpreter.Input {
 
 // interruption cuts the agent off after any word, also of a reply that is still streaming.
 func (w *walker) interruption() interpreter.Input {
+	if w.leavesMessage && w.session.Ended() == "" {
+		return interpreter.Input{Kind: interpreter.InputSpeaking}
+	}
 	words := w.playing
 	for _, effect := range w.waiting {
 		if effect.Request != nil && effect.Request.Purpose.Speaks() {
@@ -138,6 +143,7 @@ func (w *walker) step(in interpreter.Input) {
 	}
 	w.takeEvents(out.Events)
 	w.takeEffects(out.Effects)
+	w.leavesMessage = w.leavesMessage || in.Kind == interpreter.InputVoicemail && slices.ContainsFunc(out.Effects, asksToAnnounce)
 	transcript := interpreter.Transcript(w.flow, w.events)
 	w.checkTranscript(transcript)
 	w.checkVisits(transcript)
@@ -156,6 +162,10 @@ func (w *walker) step(in interpreter.Input) {
 	if w.session.Ended() == "" && len(pending) == 0 && w.session.Patience() == 0 {
 		w.t.Fatal("the call is stuck: it waits for nothing, and no silence moves it")
 	}
+}
+
+func asksToAnnounce(effect interpreter.Effect) bool {
+	return effect.Request != nil && effect.Request.Purpose == nodes.PurposeAnnounce
 }
 
 func isTurn(event interpreter.Event) bool {

@@ -4,6 +4,7 @@ package flowservers
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -82,7 +83,7 @@ func (NoSystem) Lookup(string) (string, bool) { return "", false }
 
 // Variables returns the flow's defaults under the given values.
 func Variables(f *flow.Flow, values map[string]string) *variables.Vars {
-	vars := &variables.Vars{Host: values}
+	vars := &variables.Vars{Host: maps.Clone(values)} // Bind drops those that the flow has fixed
 	vars.Bind(&graph.Of(f).Declared, NoSystem{})
 	return vars
 }

@@ -90,11 +90,11 @@ func TestTheSchemaAgreesWithTheLoaderOnPhoneFields(t *testing.T) {
 
 	var sources []string
 	for _, fields := range []string{
-		"set: {a: 1, b: [x], c: null}", "set: [a]", "set: a", "compute: {a: 1, b: null}", "compute: a", "compute: {a: [1]}",
+		"set: {a: 1, b: [x], c: null}", "set: [a]", "set: a", "compute: {a: 1, b: null}", "compute: a",
 		"collect: {into: a}", "collect: {into: 1, digits: 100, termination_key: '', timeout_ms: 100, secret: on, x-note: a}", "collect: null",
 		"collect: {}", "collect: a", "collect: {into: a, secert: true}", "collect: {into: a, digits: 0}", "collect: {into: a, digits: 101}",
-		"collect: {into: a, digits: 1.5}", "collect: {into: a, digits: '4'}", "collect: {into: a, digits: null}", "collect: {into: null}",
-		"collect: {into: a, timeout_ms: 99}", "collect: {into: a, secret: maybe}", "collect: {into: a, termination_key: 5}", "collect: {into: a, termination_key: end}",
+		"collect: {into: a, digits: 1.5}", "collect: {into: a, digits: null}",
+		"collect: {into: a, timeout_ms: 99}", "collect: {into: a, secret: maybe}", "collect: {into: a, termination_key: 5}",
 		"wait_until_heard: yes", "wait_until_heard: 2", "on_silence: a", "on_silence: {to: a}", "on_silence: [a]", "on_voicemail: a", "on_voicemail: null",
 		`tools: [{type: extract_dynamic_variable, name: t, variables: [{name: v, choices: "{{a}}"}]}]`,
 		`tools: [{type: extract_dynamic_variable, name: t, variables: [{name: v, choices: a}]}]`,

@@ -10,6 +10,7 @@ import (
 	"github.com/callflow/callflow/internal/core/condition"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/jsonpath"
+	"github.com/callflow/callflow/internal/core/variables"
 )
 
 // section returns the text under a heading of the reference, and the first two
@@ -30,10 +31,12 @@ func section(t *testing.T, heading string) (text string, rows [][]string) {
 
 func TestManualsConditions(t *testing.T) {
 	text, rows := section(t, "Conditions")
-	values := scope{}
-	for _, given := range regexp.MustCompile("`([a-z ]+)` is `(.+?)`").FindAllStringSubmatch(text, -1) {
-		values[given[1]] = given[2]
+	given := map[string]string{}
+	for _, pair := range regexp.MustCompile("`([a-z ]+)` is `(.+?)`").FindAllStringSubmatch(text, -1) {
+		given[pair[1]] = pair[2]
 	}
+	values := &variables.Vars{Host: given}
+	values.Bind(&variables.Declared{}, scope{})
 	for _, row := range rows {
 		if when, err := condition.NewWhen(row[1]); err != nil || strconv.FormatBool(when.Holds(values)) != row[2] {
 			t.Errorf("%s is not %s (error: %v)", row[1], row[2], err)

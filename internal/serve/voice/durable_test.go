@@ -219,8 +219,8 @@ func TestAHeldToolAndATransferOutliveTheirServer(t *testing.T) {
 
 // Each connection goes to the other server, also in the middle of a reply.
 func TestExampleFlowsRunAlikeWhileTheyMoveBetweenServers(t *testing.T) {
-	for name, seeds := range exampleSeeds {
-		source, err := os.ReadFile("../../../examples/" + name + "/" + name + ".yaml")
+	for path, seeds := range exampleSeeds {
+		source, err := os.ReadFile(path)
 		testkit.Must(t, err)
 		for _, seed := range seeds[:2] {
 			var calm course
@@ -228,7 +228,7 @@ func TestExampleFlowsRunAlikeWhileTheyMoveBetweenServers(t *testing.T) {
 				r.think, r.work = seededModel(seed), seededTools(seed)
 				calm = r.converse(protocols[1], -1, disturbance{})
 			})
-			t.Run(fmt.Sprint(name, " seed ", seed), func(t *testing.T) {
+			t.Run(fmt.Sprint(filepath.Base(path), " seed ", seed), func(t *testing.T) {
 				durably(t, string(source), 2, func(r *rig, protocol string) {
 					r.think, r.work = seededModel(seed), seededTools(seed)
 					for at := -1; at < calm.boundaries; at += 3 {

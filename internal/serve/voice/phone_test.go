@@ -67,7 +67,7 @@ nodes:
 		folder := t.TempDir()
 		serve(t, source, voice.Options{RecordDir: folder}, func(r *rig) {
 			r.call(protocol, "c1").want("Card?").say("it is 4012 8888").want("Card?").say("here DTMF: " + card + "#").want("Got ***.")
-			r.wantRuns(`book {"card":"` + card + `"}`)
+			r.wantRuns(`book{"card":"` + card + `"}`)
 			if strings.Contains(r.logged(), card[:4]+"8888") {
 				r.Errorf("the log has the card: %s", r.logged())
 			}

@@ -69,7 +69,7 @@ func mutantsOf(g *graph.Graph) (mutants []mutant) {
 		}
 		if paths := node.Source.Get("response_variables"); paths != nil {
 			for i, field := range paths.Fields {
-				mutants = append(mutants, mutant{"response path changed", field.Value, document.Text(field.Value.Text + "_v2")})
+				mutants = append(mutants, mutant{"response path changed", field.Value, document.Text("v2." + field.Value.Text)})
 				if next := paths.Fields[(i+1)%len(paths.Fields)]; next.Key != field.Key {
 					mutants = append(mutants, mutant{"response path changed", field.Value, next.Value})
 				}

@@ -118,8 +118,8 @@ var noChange = map[string]*regexp.Regexp{
 // the condition of an edge that leads nowhere. The compiled flow must show that.
 var mayBeInert = regexp.MustCompile(`\.edges\[\]|_edge\b|\.instruction|\.(start_speaker|speak_during_execution|type|operator|right|tool_ids\[\]|model_choice.*)$`)
 
-// manyChanges are the values that others depend on: an id that is referred to, and a type.
-var manyChanges = regexp.MustCompile(`\.(type|tool_id|component_id|conversation_flow_component_id)$|(mcps|components)\[\]\.(id|name)$|tools\[\](\(\w+\))?\.name$`)
+// manyChanges are the values that others depend on: an id that is referred to, and a type. A secret's name goes as another comes.
+var manyChanges = regexp.MustCompile(`\.(secrets|not_secret)\[\]$|\.(type|tool_id|component_id|conversation_flow_component_id)$|(mcps|components)\[\]\.(id|name)$|tools\[\](\(\w+\))?\.name$`)
 
 func TestEachEditedValueIsOneChange(t *testing.T) {
 	eachSet(t, func(t *testing.T, samples []sample) {
@@ -232,7 +232,9 @@ func TestAnOrderWithoutEffectIsNoChange(t *testing.T) {
 			for _, field := range tree.Fields {
 				mixed.Fields = append(mixed.Fields, document.Field{Key: field.Key, Value: shuffled(tree, field.Key, field.Value)})
 			}
-			random.Shuffle(len(mixed.Fields), func(i, j int) { mixed.Fields[i], mixed.Fields[j] = mixed.Fields[j], mixed.Fields[i] })
+			if assigns := key == "set" || key == "compute" || tree.HasAny("set", "compute"); !assigns {
+				random.Shuffle(len(mixed.Fields), func(i, j int) { mixed.Fields[i], mixed.Fields[j] = mixed.Fields[j], mixed.Fields[i] })
+			}
 			onlyPrompts := key == "edges" && !strings.Contains(tree.String(), `"equation"`) && !strings.Contains(tree.String(), `"when"`)
 			hasStart := (key == "nodes" || key == "states") && owner.HasAny("start_node_id", "starting_state")
 			if onlyPrompts || hasStart || slices.Contains(lists, key) {

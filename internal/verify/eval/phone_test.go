@@ -92,11 +92,13 @@ func TestSecretKeysReachOnlyTheTool(t *testing.T) {
 			return nodes.ModelReply{Calls: []nodes.FunctionCall{{Name: verdictName, Arguments: `{"evidence":"Say stop","reason":"No.","holds":false}`}}}
 		}}
 		result := evaluateOn(t, payment, "tools: {charge: {result: ok}}\nexpect: {judge: [It is polite]}",
-			Options{Model: agent, CallerModel: saying(keyed, "[silence]"), JudgeModel: judge, Save: folder})
+			Options{Model: agent, CallerModel: saying(keyed, "[silence]"), JudgeModel: judge, SaveDir: folder})
 		testkit.Contains(t, judge.asked, "tool call")
 		saved, err := os.ReadFile(result.Runs[0].Saved)
 		testkit.Must(t, err)
-		result.File, result.Name, result.Runs[0].Saved = "", "", "" // a temporary name has digits of its own
+		result.File = "" // a temporary name has digits of its own
+		result.Name = ""
+		result.Runs[0].Saved = ""
 		result.Runs[0].Failures = nil
 		asJSON, err := json.Marshal(result)
 		testkit.Must(t, err)
