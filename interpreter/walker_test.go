@@ -33,8 +33,8 @@ type walker struct {
 	// heard is what the caller has heard for certain, and playing what may yet be cut off.
 	heard, playing []string
 	variables      map[string]string
-	// leavesMessage is set while the model writes for a machine, whose sounds cut nothing off.
-	leavesMessage bool
+	// metMachine: the host has reported one. What was said before then counts as heard, so nothing more is cut off.
+	metMachine bool
 }
 
 func walkAtRandom(t *rapid.T, f *flow.Flow, steps int) {
@@ -53,7 +53,7 @@ func walkAtRandom(t *rapid.T, f *flow.Flow, steps int) {
 			w.answer(false)
 		} else if session.Ended() == "" {
 			w.step(w.callerInput())
-		} else if len(w.playing) > 0 {
+		} else if len(w.playing) > 0 && !w.metMachine {
 			w.step(w.interruption())
 		}
 	}
@@ -81,7 +81,7 @@ func (w *walker) callerInput() interpreter.Input {
 
 // interruption cuts the agent off after any word, also of a reply that is still streaming.
 func (w *walker) interruption() interpreter.Input {
-	if w.leavesMessage && w.session.Ended() == "" {
+	if w.metMachine {
 		return interpreter.Input{Kind: interpreter.InputSpeaking}
 	}
 	words := w.playing
@@ -143,7 +143,7 @@ func (w *walker) step(in interpreter.Input) {
 	}
 	w.takeEvents(out.Events)
 	w.takeEffects(out.Effects)
-	w.leavesMessage = w.leavesMessage || in.Kind == interpreter.InputVoicemail && slices.ContainsFunc(out.Effects, asksToAnnounce)
+	w.metMachine = w.metMachine || in.Kind == interpreter.InputVoicemail
 	transcript := interpreter.Transcript(w.flow, w.events)
 	w.checkTranscript(transcript)
 	w.checkVisits(transcript)
@@ -162,10 +162,6 @@ func (w *walker) step(in interpreter.Input) {
 	if w.session.Ended() == "" && len(pending) == 0 && w.session.Patience() == 0 {
 		w.t.Fatal("the call is stuck: it waits for nothing, and no silence moves it")
 	}
-}
-
-func asksToAnnounce(effect interpreter.Effect) bool {
-	return effect.Request != nil && effect.Request.Purpose == nodes.PurposeAnnounce
 }
 
 func isTurn(event interpreter.Event) bool {
