@@ -143,18 +143,19 @@ func sharedPart(result *retell.Result) []interpreter.Event {
 	if result.Divergence == nil {
 		return result.Events
 	}
-	turns, end := 0, 0
+	var turns int
 	var at string
 	for i, event := range result.Events {
-		switch {
-		case event.Kind == interpreter.EventUser || event.Kind == interpreter.EventKeypad:
+		switch event.Kind {
+		case interpreter.EventUser, interpreter.EventKeypad:
 			turns++
-		case event.Kind == interpreter.EventEntered:
+		case interpreter.EventEntered, interpreter.EventEnded:
+			if turns > result.Divergence.Turn || turns == result.Divergence.Turn && at == result.Divergence.Node {
+				return result.Events[:i]
+			}
 			at = event.Node
-		}
-		if at == result.Divergence.Node && turns <= result.Divergence.Turn && event.Kind != interpreter.EventEnded {
-			end = i + 1
+		default:
 		}
 	}
-	return result.Events[:end]
+	return result.Events
 }
