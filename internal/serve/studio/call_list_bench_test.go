@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/callflow/callflow/internal/serve/server"
+	"github.com/callflow/callflow/internal/serve/store"
 	"github.com/callflow/callflow/internal/testkit"
 	"github.com/callflow/callflow/internal/testkit/pasttest"
 	"github.com/callflow/callflow/internal/testkit/storetest"
@@ -21,25 +22,25 @@ func BenchmarkCalls(b *testing.B) {
 	b.Run("folder", func(b *testing.B) {
 		records := b.TempDir()
 		pasttest.Write(b, records, all...)
-		timeCalls(b, Options{RecordDir: records}, server.Env{})
+		timeCalls(b, Options{RecordDir: records}, nil)
 	})
 	for _, kind := range storetest.Kinds {
 		b.Run(kind, func(b *testing.B) {
-			db := pasttest.Open(b, storetest.New(b, kind))
-			pasttest.Store(b, db, all...)
-			timeCalls(b, Options{}, server.Env{Store: db})
+			db := openStore(b, storetest.New(b, kind))
+			storeCalls(b, db, all...)
+			timeCalls(b, Options{}, db)
 		})
 	}
 }
 
-func timeCalls(b *testing.B, options Options, base server.Env) {
+func timeCalls(b *testing.B, options Options, db *store.Store) {
 	flows := b.TempDir()
 	text, err := os.ReadFile(refundsFlow)
 	testkit.Must(b, err)
 	testkit.Must(b, os.WriteFile(filepath.Join(flows, "refunds.yaml"), text, 0o600))
 	var env *server.Env
 	restart := func() {
-		env = new(base)
+		env = &server.Env{Store: db}
 		start(b, flows, options, env)
 	}
 	get := func(path string) gjson.Result {

@@ -81,8 +81,8 @@ func eachPlace(t *testing.T, all []pasttest.Call, test func(*client)) {
 		test(c)
 	})
 	storetest.Each(t, func(t *testing.T, address string) {
-		db, records := pasttest.Open(t, address), t.TempDir()
-		pasttest.Store(t, db, all...)
+		db, records := openStore(t, address), t.TempDir()
+		storeCalls(t, db, all...)
 		pasttest.Write(t, records, all[:2]...) // a call that is in both is listed once
 		test(serve(testkit.NewFolder(t, refundsFlow), Options{RecordDir: records}, &server.Env{Store: db}))
 	})
@@ -177,9 +177,9 @@ func TestAnAgentHasOnlyItsOwnRecords(t *testing.T) {
 
 func TestATenantHasOnlyItsOwnCalls(t *testing.T) {
 	all, records := refundCalls(t, 4), t.TempDir()
-	db := pasttest.Open(t, storetest.New(t, "sqlite"))
+	db := openStore(t, storetest.New(t, "sqlite"))
 	all[1].Tenant = "other/.."
-	pasttest.Store(t, db, all[0], all[1])
+	storeCalls(t, db, all[0], all[1])
 	pasttest.Write(t, records, all[2])
 	pasttest.Write(t, calls.RecordFolder(records, "other/.."), all[3])
 	c := serve(testkit.NewFolder(t, refundsFlow), Options{RecordDir: records}, &server.Env{Store: db})
@@ -194,11 +194,11 @@ func TestATenantHasOnlyItsOwnCalls(t *testing.T) {
 
 func TestStoredCallsShowWhatMayBeKept(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, address string) {
-		all, db := refundCalls(t, 3), pasttest.Open(t, address)
+		all, db := refundCalls(t, 3), openStore(t, address)
 		all[0].Analysis = &interpreter.Analysis{Summary: "Wants a kettle.", Sentiment: "Negative", Successful: new(false)}
 		all[1].Analysis, all[1].Storage = all[0].Analysis, "everything_except_pii"
 		all[2].Agent, all[2].SwappedTo = "front", "refunds"
-		pasttest.Store(t, db, all...)
+		storeCalls(t, db, all...)
 		flows := testkit.NewFolder(t, refundsFlow)
 		flows.Write("front.yaml", "nodes: [{id: swap, type: agent_swap, agent_id: refunds}]")
 		c := serve(flows, Options{}, &server.Env{Store: db})

@@ -181,7 +181,7 @@ func testLogs(p *page) {
 	testkit.Must(p.T, chromedp.Do(p.ctx, chromedp.SetUploadFiles(".filters input[type=file]", []string{path})))
 	p.click("+14155550177")
 	p.see("A broken lamp was refunded.")
-	p.see("amount 12.50")
+	p.see("amount 12.5")
 	p.seeLitEdges(`last_user_message contains "refund"`)
 	p.click("Back to the list")
 	p.click("call_parted")

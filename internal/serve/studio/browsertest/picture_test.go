@@ -4,7 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
-	"net/http"
 	"net/http/httptest"
 	"os"
 	"strings"
@@ -36,7 +35,7 @@ var callers = map[string]int{
 }
 
 // TestPicture holds calls to the order-status example on a real server. The callers and the model are
-// scripted, and they and the shop take their time, so that the calls have lengths and waits to show.
+// scripted, and take their time, so that the calls have lengths and waits to show.
 func TestPicture(t *testing.T) {
 	if *picture == "" {
 		t.Skip("give -picture FILE to make the picture")
@@ -44,17 +43,14 @@ func TestPicture(t *testing.T) {
 	obedient := llmtest.Obedient()
 	model := llmtest.Func(t, func(r llmtest.Request) llmtest.Reply {
 		time.Sleep(200*time.Millisecond + rand.N(250*time.Millisecond))
+		if rand.N(60) == 0 {
+			time.Sleep(2 * time.Second)
+		}
 		return obedient(r)
 	})
 	t.Setenv("OPENAI_BASE_URL", model.URL)
 	t.Setenv("OPENAI_API_KEY", "none")
-	orders := demoserver.Handler("shop-token")
-	shop := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if rand.N(20) == 0 {
-			time.Sleep(2 * time.Second)
-		}
-		orders.ServeHTTP(w, r)
-	}))
+	shop := httptest.NewServer(demoserver.Handler("shop-token"))
 	t.Cleanup(shop.Close)
 	p := newBrowser(t).serve(testkit.NewFolder(t, orderStatus), "/calls"+withKey,
 		"--model", "scripted", "--allow-host", shop.Listener.Addr().String(), "--var", "mcp_url="+shop.URL, "--var", "mcp_token=shop-token")

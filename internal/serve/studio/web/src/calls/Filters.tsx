@@ -54,7 +54,7 @@ export function Filters({ agent, filter, list, onChange, children }: FiltersProp
         />
         <Choice
           label="Trouble"
-          any="Any trouble or none"
+          any="All calls"
           value={filter.with}
           options={Object.entries(traits)}
           onChange={(trait) => onChange({ with: trait })}
