@@ -1,6 +1,7 @@
 import { ReactFlowProvider } from "@xyflow/react";
 import { PanelRightClose, PanelRightOpen } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
+import { useHistory } from "./author/useHistory";
 import { CallPanel } from "./call/CallPanel";
 import { Scenarios } from "./call/Scenarios";
 import { CallsPanel } from "./calls/CallsPanel";
@@ -28,7 +29,8 @@ function firstTab(agent: Agent): Tab {
   return agent.broken ? "Node" : "Test call";
 }
 
-export function Workspace({ agent, save, hasModel }: { agent: Agent; save: Save; hasModel: boolean }) {
+export function Workspace({ agent, hasModel, ...props }: { agent: Agent; save: Save; hasModel: boolean }) {
+  const { save, history } = useHistory(agent.id, props.save);
   const [tab, setTab] = useState(() => firstTab(agent));
   const [selection, setSelection] = useState<Selection>({});
   const [place, setPlace] = useState<{ line: number }>();
@@ -97,6 +99,7 @@ export function Workspace({ agent, save, hasModel }: { agent: Agent; save: Save;
         <Canvas
           agent={agent}
           save={save}
+          history={history}
           selection={selection}
           onSelect={select}
           highlight={tab === "Scenarios" ? scenario : tab === "Calls" ? calls : call}

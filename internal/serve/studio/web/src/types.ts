@@ -35,6 +35,7 @@ export interface FlowNode {
   /** The conditions on which a global node returns. */
   back?: FlowEdge[];
   tools?: string[];
+  notes?: { kind: "sets" | "keys" | "heard" | "transfer" | "swap"; text: string }[];
   position?: { x: number; y: number };
   /** Absent for a node that another file holds. */
   path?: Path;

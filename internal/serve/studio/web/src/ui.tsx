@@ -126,3 +126,7 @@ export function focusInPanel(element: HTMLElement | null) {
   const active = document.activeElement;
   if (active === document.body || element?.closest('[role="tabpanel"]')?.contains(active)) element?.focus();
 }
+
+/** Whether a key press belongs to a field or a dialog, and not to the page. */
+export const isTyping = (key: Event): boolean =>
+  Boolean((key.target as Element).closest("input:not([type=radio]), textarea, select, dialog, [contenteditable]"));

@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { slugOf, unusedName } from "../author/names";
 import { defaultNode, fieldOfKind, nodeTypes, typeOf } from "../catalog";
 import { type Fields, mapsOf } from "../json";
 import type { Agent, Edit, FlowNode } from "../types";
@@ -27,12 +28,8 @@ export function AddNode({ agent, siblings, after, save, onClose }: AddNodeProps)
   const first = siblings[0];
   const scope = first?.parent ? scopeOf(first) : (agent.engine ?? []);
 
-  const stem = name
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]+/gu, "_")
-    .replace(/^_|_$/g, "");
-  let id = stem;
-  for (let n = 2; siblings.some((node) => localId(node) === id); n++) id = `${stem}_${n}`;
+  const stem = slugOf(name, "_");
+  const id = unusedName(stem, "_", siblings.map(localId));
 
   function edits(): Edit[] | undefined {
     setTried(true);
@@ -49,7 +46,7 @@ export function AddNode({ agent, siblings, after, save, onClose }: AddNodeProps)
       name: name.trim() === id && !long ? undefined : name.trim(),
       ...value,
       ...(long && neededByRetell(type, value)),
-      display_position: positionBeside(after, siblings),
+      display_position: long ? positionBeside(after, siblings) : undefined,
     };
     return [append(agent, [...scope, "nodes"], node)];
   }

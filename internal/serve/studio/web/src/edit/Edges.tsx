@@ -50,10 +50,7 @@ export function Edges({ value, onChange, type, form, targets }: EdgesProps) {
                 value={kind}
                 onChange={(change) => set(withCondition(edge, change.target.value as ConditionKind, text, form))}
               >
-                <option value="prompt">If the model finds that</option>
-                {(form !== "long" || kind === "when") && <option value="when">If this is true</option>}
-                {(form === "long" || kind === "equation") && <option value="equation">If these equations hold</option>}
-                {kind === "line" && <option value="line">If this equation holds</option>}
+                <ConditionKinds form={form} kind={kind} />
               </select>
               <IconButton
                 icon={ArrowUp}
@@ -67,20 +64,7 @@ export function Edges({ value, onChange, type, form, targets }: EdgesProps) {
                 onClick={() => setEdges(edges.toSpliced(index, 1))}
               />
             </div>
-            {kind === "equation" ? (
-              <Equations
-                value={fieldsOf(edge.transition_condition)}
-                onChange={(next) => set({ ...edge, transition_condition: next })}
-              />
-            ) : (
-              <textarea
-                className={kind === "prompt" ? "short" : "code short"}
-                aria-label={`Condition of edge ${index + 1}`}
-                placeholder={examples[kind]}
-                value={text}
-                onChange={(change) => set(withCondition(edge, kind, change.target.value, form))}
-              />
-            )}
+            <Condition name={`Condition of edge ${index + 1}`} value={edge} form={form} onChange={set} />
             <Target
               label="Go to"
               name={`Target of edge ${index + 1}`}
@@ -107,6 +91,35 @@ export function Edges({ value, onChange, type, form, targets }: EdgesProps) {
           />
         ))}
     </fieldset>
+  );
+}
+
+export function ConditionKinds({ form, kind }: { form: Form; kind: ConditionKind }) {
+  return (
+    <>
+      <option value="prompt">If the model finds that</option>
+      {(form !== "long" || kind === "when") && <option value="when">If this is true</option>}
+      {(form === "long" || kind === "equation") && <option value="equation">If these equations hold</option>}
+      {kind === "line" && <option value="line">If this equation holds</option>}
+    </>
+  );
+}
+
+export function Condition({ name, value: edge, form, onChange }: Editing & { name: string; form: Form }) {
+  const { kind, text } = conditionOf(edge);
+  return kind === "equation" ? (
+    <Equations
+      value={fieldsOf(edge.transition_condition)}
+      onChange={(next) => onChange({ ...edge, transition_condition: next })}
+    />
+  ) : (
+    <textarea
+      className={kind === "prompt" ? "short" : "code short"}
+      aria-label={name}
+      placeholder={examples[kind]}
+      value={text}
+      onChange={(change) => onChange(withCondition(edge, kind, change.target.value, form))}
+    />
   );
 }
 

@@ -1,18 +1,18 @@
 import { CircleCheck, Flag, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useAction } from "../api";
+import { isMarkedAsStart, startingAt } from "../author/changes";
+import { Removal } from "../author/Removal";
 import { typeOf } from "../catalog";
 import { KindIcon } from "../graph/kinds";
-import { at, fieldsOf, same } from "../json";
+import { same } from "../json";
 import type { Selection } from "../panel";
-import type { Agent, Edit, FlowNode, Problem } from "../types";
+import type { Agent, Problem } from "../types";
 import { Alert, IconButton } from "../ui";
 import type { Save } from "../useAgent";
 import { Findings } from "./Findings";
-import { formOf, localId, scopeOf, siblingsOf, startKey, unlinked } from "./forms";
 import { NodeDrafts, useFollowRenames } from "./NodeDrafts";
 import { NodeForm } from "./NodeForm";
-import { Remove } from "./SaveForm";
 import { Prompt } from "./Settings";
 
 interface NodePanelProps {
@@ -24,10 +24,11 @@ interface NodePanelProps {
 }
 
 export function NodePanel({ agent, id, save, onSelect, onSource }: NodePanelProps) {
-  const [removing, setRemoving] = useState(false);
+  const [removing, setRemoving] = useState<string>();
   const { error, run } = useAction();
   useFollowRenames(agent, id, onSelect);
   const node = agent.nodes.find((other) => other.id === id);
+  if (removing && !node) setRemoving(undefined);
   const inSource = ({ file, line }: Problem) => (file === agent.file ? () => onSource(line) : undefined);
   const unreadable = agent.unreadable && (
     <p className="notice" role="status">
@@ -57,9 +58,6 @@ export function NodePanel({ agent, id, save, onSelect, onSource }: NodePanelProp
   const { path } = node;
   const wholeAgent = same(path, agent.engine); // a single-prompt agent
   const movable = path && !wholeAgent && !node.start;
-  // With no start given, the first node is the start, but only for as long as it stays first.
-  const start = [...scopeOf(node), startKey(formOf(agent))];
-  const markedAsStart = at(agent.source, start) === localId(node);
   const problems = agent.problems.filter((problem) => agent.unreadable || problem.node === node.id);
   return (
     <>
@@ -75,14 +73,14 @@ export function NodePanel({ agent, id, save, onSelect, onSource }: NodePanelProp
         <IconButton
           icon={Flag}
           label="Start the flow here"
-          disabled={!path || wholeAgent || markedAsStart}
-          onClick={() => run(() => save([{ path: start, value: localId(node) }]))}
+          disabled={!path || wholeAgent || isMarkedAsStart(agent, node)}
+          onClick={() => run(() => save(startingAt(agent, node)))}
         />
         <IconButton
           icon={Trash2}
           label={node.start ? "The start node can't be removed" : "Remove node"}
           disabled={!movable}
-          onClick={() => setRemoving(true)}
+          onClick={() => setRemoving(node.id)}
         />
       </header>
       <div key={node.id} className="scroll stack">
@@ -100,24 +98,7 @@ export function NodePanel({ agent, id, save, onSelect, onSource }: NodePanelProp
           <NodeForm agent={agent} node={node} path={path} save={save} />
         )}
       </div>
-      {removing && (
-        <Remove
-          name={node.name}
-          note="The node is taken out of the file, with every edge that leads to it."
-          save={save}
-          edits={() => removal(agent, node)}
-          onClose={() => setRemoving(false)}
-        />
-      )}
+      {removing === node.id && <Removal agent={agent} node={node} save={save} onClose={() => setRemoving(undefined)} />}
     </>
   );
-}
-
-function removal(agent: Agent, node: FlowNode): Edit[] {
-  const unlinks = siblingsOf(agent, node).flatMap(({ id, path }) => {
-    const source = fieldsOf(path && at(agent.source, path));
-    const value = unlinked(source, localId(node), formOf(agent));
-    return path && id !== node.id && value !== source ? [{ path, value }] : [];
-  });
-  return [...unlinks, { path: node.path ?? [] }];
 }

@@ -1,6 +1,6 @@
 // Reads and writes the parts of a node in whichever form its file uses:
 // Retell's long one, callflow's short one, or the states of a prompt agent.
-import { allSlots, commonSlots, type Slot, typeOf } from "../catalog";
+import { commonSlots, type Slot, typeOf } from "../catalog";
 import { at, type Fields, fieldsOf, isFields, type Json, mapsOf, type Path, textOf } from "../json";
 import type { Agent, FlowNode } from "../types";
 
@@ -139,18 +139,6 @@ export function withSlot(node: Fields, slot: Slot, target: string, form: Form): 
   if (key === slot.short || !target) return { ...node, [key]: target || undefined };
   const transition_condition = { type: "prompt", prompt: slot.prompt };
   return { ...node, [key]: { id: newId("edge"), transition_condition, destination_node_id: target } };
-}
-
-/** The node without any way to the one with this id. */
-export function unlinked(node: Fields, id: string, form: Form): Fields {
-  let changed = node;
-  if (mapsOf(node.edges).some((edge) => targetOf(edge) === id)) {
-    changed = { ...node, edges: mapsOf(node.edges).filter((edge) => targetOf(edge) !== id) };
-  }
-  for (const slot of allSlots) {
-    if (slotTarget(changed, slot) === id) changed = withSlot(changed, slot, "", form);
-  }
-  return changed;
 }
 
 /** A server's or a function's id, by which others refer to it. */

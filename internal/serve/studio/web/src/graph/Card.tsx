@@ -1,6 +1,19 @@
 import { Handle, type Node, type NodeProps, Position, useUpdateNodeInternals } from "@xyflow/react";
-import { CircleX, CornerUpLeft, Globe, Maximize2, TriangleAlert, Wrench } from "lucide-react";
-import { useEffect } from "react";
+import {
+  ArrowLeftRight,
+  CircleX,
+  CornerUpLeft,
+  Ear,
+  Globe,
+  Grid3x3,
+  Maximize2,
+  PhoneForwarded,
+  Plus,
+  TriangleAlert,
+  Variable,
+  Wrench,
+} from "lucide-react";
+import { useEffect, useRef } from "react";
 import { EdgeFigure, Marks } from "../calls/Figures";
 import { runsComponent, typeOf } from "../catalog";
 import { Unsaved } from "../edit/Unsaved";
@@ -8,6 +21,7 @@ import type { FlowEdge, FlowNode, Problem } from "../types";
 import { classes } from "../ui";
 import type { Mark, Traffic } from "./highlight";
 import { isTest, KindIcon, labelOf } from "./kinds";
+import { Unlink } from "./Link";
 import { linesOf } from "./layout";
 
 export type CardNode = Node<{
@@ -20,21 +34,35 @@ export type CardNode = Node<{
   traffic?: Map<string, Traffic>;
   marks?: Mark[];
   onOpen?: () => void;
+  onConnect?: (from: string) => void;
+  onUnlink?: (edge: FlowEdge) => void;
 }>;
 
+const noteIcons = { sets: Variable, keys: Grid3x3, heard: Ear, transfer: PhoneForwarded, swap: ArrowLeftRight };
+
 export function Card({
-  data: { node, problems, exits, stateOf, traffic, marks, onOpen },
+  data: { node, problems, exits, stateOf, traffic, marks, onOpen, onConnect, onUnlink },
   height = 0,
 }: NodeProps<CardNode>) {
-  const measure = useUpdateNodeInternals();
-  const handles = exits?.map((edge) => edge.key).join();
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the handles are measured again when they change
-  useEffect(() => measure(node.id), [measure, node.id, handles]);
+  useHandles(node.id, `${height} ${exits?.map((edge) => edge.key)}`);
   const failed = problems.some((problem) => problem.severity === "error");
   return (
     <div className={classes("card", typeOf(node.type).look.hue, node.global && "global")}>
       <Handle type="target" position={Position.Left} isConnectable={false} />
-      {!exits && <Handle type="source" position={Position.Bottom} isConnectable={false} />}
+      <Handle
+        type="source"
+        position={Position.Bottom}
+        className={classes(onConnect && "connector")}
+        title="Drag to a node to draw an edge"
+        isConnectableStart={Boolean(onConnect)}
+        isConnectableEnd={false}
+        onClick={(click) => {
+          click.stopPropagation();
+          onConnect?.(node.id);
+        }}
+      >
+        <Plus />
+      </Handle>
       {node.start && <span className="start">Start</span>}
       <Unsaved under={["node", node.id]} />
       {problems.length > 0 && (
@@ -56,6 +84,15 @@ export function Card({
         </div>
       </header>
       {node.summary && <p className={`lines-${linesOf(node)}`}>{node.static ? `“${node.summary}”` : node.summary}</p>}
+      {node.notes?.map(({ kind, text }) => {
+        const Icon = noteIcons[kind];
+        return (
+          <div key={kind} className={classes("line", kind === "sets" && "test")} title={text}>
+            <Icon />
+            <span className="clip">{text}</span>
+          </div>
+        );
+      })}
       {node.global && (
         <div className={classes("line", stateOf(`${node.id}#global`))} title={`From anywhere: ${node.global}`}>
           <Globe />
@@ -79,7 +116,7 @@ export function Card({
       {runsComponent(node.type) && (
         <button
           type="button"
-          className="line nopan"
+          className="line nopan nodrag"
           disabled={!onOpen}
           onClick={(click) => {
             click.stopPropagation();
@@ -97,6 +134,7 @@ export function Card({
         >
           <span className="clip">{labelOf(edge)}</span>
           <EdgeFigure figure={traffic?.get(edge.key)} />
+          <Unlink edge={edge} onUnlink={onUnlink} />
           <Handle id={edge.key} type="source" position={Position.Right} isConnectable={false} />
         </div>
       ))}
@@ -106,6 +144,16 @@ export function Card({
       </span>
     </div>
   );
+}
+
+/** Has a card's handles measured again when they change. All cards are measured together as they appear. */
+function useHandles(id: string, handles: string) {
+  const measure = useUpdateNodeInternals();
+  const measured = useRef(handles);
+  useEffect(() => {
+    if (measured.current !== handles) measure(id);
+    measured.current = handles;
+  }, [measure, id, handles]);
 }
 
 /** The largest type in which a name fits its card without breaking a word. */

@@ -3,7 +3,7 @@ import { type KeyboardEvent, useEffect, useRef, useState } from "react";
 import { typeOf } from "../catalog";
 import { at } from "../json";
 import type { Agent, FlowNode } from "../types";
-import { count } from "../ui";
+import { count, isTyping } from "../ui";
 import { KindIcon } from "./kinds";
 
 /** Finds nodes by name first, then by anything that they hold. */
@@ -44,7 +44,7 @@ export function Search({ agent, query, found, onQuery, onPick }: SearchProps) {
 
   useEffect(() => {
     function onSlash(key: globalThis.KeyboardEvent) {
-      if (key.key !== "/" || (key.target as Element).closest("input, textarea, select, dialog")) return;
+      if (key.key !== "/" || isTyping(key)) return;
       key.preventDefault();
       input.current?.focus();
     }

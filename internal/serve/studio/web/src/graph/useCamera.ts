@@ -1,7 +1,8 @@
 import { useReactFlow } from "@xyflow/react";
 import { type RefObject, useEffect, useRef } from "react";
 import type { Selection } from "../panel";
-import { type Box, boundsOf, type Placement } from "./layout";
+import { type Box, boundsOf } from "./geometry";
+import type { Placement } from "./layout";
 
 const margin = 28;
 /** A flow that fits only below this zoom opens at its start node instead. */
