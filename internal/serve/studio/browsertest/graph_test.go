@@ -39,20 +39,20 @@ func TestAuthoringInChromium(t *testing.T) {
 }
 
 func testNewFlows(p *page) {
-	begin := func(origin string) {
+	begin := func(heading, origin string) {
 		p.click("callflow studio")
+		p.see(heading)
 		p.click("New flow")
 		p.click(origin)
 	}
-	p.see("There is no flow here yet")
-	begin("Blank")
+	begin("There is no flow here yet", "Blank")
 	p.fill("Name", "front desk")
 	p.click("Create")
 	p.spot(card("greet"))
 	p.see("No findings")
 	testkit.Contains(p.T, p.Read("front-desk.yaml"), "id: greet")
 
-	begin("An example")
+	begin("Agents", "An example")
 	p.click("payment")
 	p.fill("Name", "front-desk")
 	p.click("Create")
@@ -69,7 +69,7 @@ func testNewFlows(p *page) {
 		p.see(name)
 		p.click("Create")
 	}
-	begin("An export")
+	begin("Agents", "An export")
 	upload("notes.json")
 	p.see("This is not a flow")
 	upload("Agent (2).json")
@@ -229,7 +229,7 @@ func testUndoBesideOthers(p *page) {
 	p.Write("desk.yaml", clashing)
 	p.click("Undo")
 	p.until(`document.querySelector("dialog")?.innerText.includes("Settled")`)
-	p.click("Cancel")
+	p.press(kb.Escape)
 	p.until(`!document.querySelector("dialog") && named("button", "Undo")`)
 	testkit.Equal(p.T, p.Read("desk.yaml"), clashing)
 }
@@ -248,7 +248,9 @@ func testFindingThings(p *page) {
 	p.pressOn("n1", "S", kb.ModifierShift)
 	p.fileHas("desk.yaml", "start_node_id: n1\n")
 
-	p.press("/ask")
+	p.press("/")
+	p.until(`document.activeElement === control("Search nodes")`)
+	p.fill("Search nodes", "ask")
 	p.see("37 nodes")
 	p.see("n2 · Question 2.")
 	p.press(kb.ArrowUp)

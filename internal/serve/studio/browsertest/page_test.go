@@ -146,7 +146,7 @@ func (p *page) click(name string) {
 	p.T.Helper()
 	at := wait[[2]float64](p, `const e = named("button, summary, label, a, .card", %s);
 		if (!e) return;
-		if (!e.closest(".card")) e.scrollIntoView({block: "center"});
+		if (!e.closest(".react-flow")) e.scrollIntoView({block: "center"});
 		const box = e.getBoundingClientRect(), at = [box.x + box.width / 2, box.y + box.height / 2], last = e.lastSeenAt;
 		e.lastSeenAt = String(at);
 		return last === e.lastSeenAt && e.contains(document.elementFromPoint(...at)) && at`, name)

@@ -42,6 +42,7 @@ export function App() {
   function open(next: string, click?: MouseEvent) {
     click?.preventDefault();
     navigate(addressOf(next));
+    setTick((last) => last + 1); // the list may have gained a flow
   }
 
   const locked = connection === "no-key" || connection === "weak-key";

@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { typeOf } from "../catalog";
 import { Condition, ConditionKinds } from "../edit/Edges";
 import { append } from "../edit/edits";
@@ -40,10 +40,20 @@ export function Connect({ agent, from, to, save, onClose }: ConnectProps) {
   const test = form === "long" ? "equation" : "when";
   const [target, setTarget] = useState(to ? localId(to) : "");
   const [edge, setEdge] = useState(() =>
-    withCondition(newEdge(form), typeOf(from.type).role === "decides" ? test : "prompt", "", form),
+    withCondition(
+      newEdge(form),
+      ["decides", "acts"].includes(typeOf(from.type).role) && form !== "state" ? test : "prompt",
+      "",
+      form,
+    ),
   );
   const [slotKind, setSlotKind] = useState<string>();
   const [tried, setTried] = useState(false);
+  const condition = useRef<HTMLDivElement>(null);
+  const drawn = to !== undefined;
+  useEffect(() => {
+    if (drawn) condition.current?.querySelector<HTMLElement>("textarea, input")?.focus();
+  }, [drawn]);
 
   const slot = slots.find(({ kind }) => kind === slotKind);
   const { kind, text } = conditionOf(edge);
@@ -72,7 +82,7 @@ export function Connect({ agent, from, to, save, onClose }: ConnectProps) {
     <Dialog title={`New edge from ${from.name}`} onClose={onClose}>
       <SaveForm label="New edge" action="Add" save={save} edits={edits} onSaved={onClose} onCancel={onClose}>
         {!to && targetField}
-        <div className="stack tight">
+        <div ref={condition} className="stack tight">
           <select
             aria-label="Kind of edge"
             hidden={form === "state"}

@@ -35,6 +35,7 @@ export function NewFlow({ taken, onCreated, onClose }: NewFlowProps) {
 
   function send(): Promise<{ id: string }> {
     const id = name.trim().replace(/\s+/g, "-");
+    if (origin === "example" && !example) throw new Error("Choose an example first.");
     if (origin !== "upload") {
       return request("POST", route("agents"), { name: id, example: origin === "example" ? example : undefined });
     }
@@ -52,7 +53,7 @@ export function NewFlow({ taken, onCreated, onClose }: NewFlowProps) {
           onChange={setOrigin}
           options={[
             { value: "blank", label: "Blank" },
-            { value: "example", label: "An example", disabled: examples.length === 0 },
+            { value: "example", label: "An example" },
             { value: "upload", label: "An export" },
           ]}
         />
@@ -105,7 +106,7 @@ function FileDrop({ file, onFile }: { file?: File; onFile: (file?: File) => void
   return (
     <div className="file-drop">
       <FileUp />
-      <strong className="clip">{file?.name ?? "Drop a file here, or click to choose one"}</strong>
+      <strong className="clip">{file?.name ?? "Drop a file here, or choose one"}</strong>
       <small className="muted">
         A Retell export or a callflow file, in JSON or YAML, of up to {mostMebibytes} MiB. It is kept as it is.
       </small>

@@ -16,14 +16,22 @@ export interface Plan {
 export const planFor = (agent: Agent, action: "rename" | "removal", details: object): Promise<Plan> =>
   request("POST", route("agents", agent.id, action), { version: agent.version, ...details });
 
-export function Effect({ icon: Icon, title, items = [] }: { icon: LucideIcon; title: string; items?: string[] }) {
+interface EffectProps {
+  icon: LucideIcon;
+  title: string;
+  items: string[];
+  /** The items are short, and share lines. */
+  names?: boolean;
+}
+
+export function Effect({ icon: Icon, title, items, names }: EffectProps) {
   if (items.length === 0) return null;
   return (
     <section className="effect">
       <Icon />
       <h3>{title}</h3>
       <ul>
-        {items.map((item, index) => (
+        {(names ? [items.join(", ")] : items).map((item, index) => (
           <li key={index}>{item}</li>
         ))}
       </ul>
@@ -42,20 +50,28 @@ export function Effects({ agent, plan }: { agent: Agent; plan: Plan }) {
       <Effect icon={Scale} title={`${count(rules.length, "rule")} will go`} items={rules} />
       <Effect
         icon={Unlink}
+        names
         title={`No call will reach ${count(unreachable.length, "node")}`}
         items={unreachable.map(nameOf)}
       />
       <Effect
         icon={Variable}
+        names
         title={`No node will set ${count(unset.length, "variable")} that the flow reads`}
         items={unset}
       />
       <Effect
         icon={CircleAlert}
+        names
         title={`${count(failing.length, "scenario")} will fail until edited`}
         items={failing}
       />
-      <Effect icon={FlaskConical} title={`${count(stale.length, "scenario")} will need a new golden`} items={stale} />
+      <Effect
+        icon={FlaskConical}
+        names
+        title={`${count(stale.length, "scenario")} will need a new golden`}
+        items={stale}
+      />
     </>
   );
 }

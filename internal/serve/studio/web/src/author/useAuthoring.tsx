@@ -56,7 +56,7 @@ export function useAuthoring({ agent, save, roomBeside, onSelect, onFailure }: A
       { label: "Rename", icon: Pencil, keys: "F2", run: ask("rename") },
       { label: "Duplicate", icon: Copy, keys: "Ctrl+D", run: () => duplicate(node) },
       { label: "Start here", icon: Flag, keys: "Shift+S", disabled: isMarkedAsStart(agent, node), run: start },
-      { label: "Delete", icon: Trash2, keys: "Delete", run: ask("remove") },
+      { label: "Remove from the flow", icon: Trash2, keys: "Delete", run: ask("remove") },
     ];
   }
 

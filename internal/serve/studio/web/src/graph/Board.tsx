@@ -1,4 +1,4 @@
-import { Background, Controls, MiniMap, NodeToolbar, type OnConnectEnd, ReactFlow } from "@xyflow/react";
+import { Background, Controls, MiniMap, type OnConnectEnd, ReactFlow } from "@xyflow/react";
 import { type KeyboardEvent, useRef, useState } from "react";
 import { type Command, keysOf } from "../author/useAuthoring";
 import { typeOf } from "../catalog";
@@ -6,6 +6,7 @@ import type { Selection } from "../panel";
 import type { FlowNode } from "../types";
 import { classes } from "../ui";
 import { Card, type CardNode } from "./Card";
+import { Commands } from "./Commands";
 import type { Point } from "./geometry";
 import { Link, type LinkEdge } from "./Link";
 import { useCamera } from "./useCamera";
@@ -116,22 +117,8 @@ export function Board({ focus, commandsFor, onSelect, onMove, ...drawn }: BoardP
         <Background gap={22} size={1.4} />
         <Controls showInteractive={false} />
         {scene.shown.length > 14 && <MiniMap<CardNode> pannable zoomable style={mapSize} nodeClassName={hueOf} />}
-        {commands.length > 0 && !dragged && !connecting && (
-          <NodeToolbar nodeId={chosen} isVisible offset={16} className="commands nopan">
-            {commands.map(({ label, icon: Icon, keys, disabled, run }) => (
-              <button
-                key={label}
-                type="button"
-                className="icon"
-                title={`${label} (${keys})`}
-                aria-label={label}
-                disabled={disabled}
-                onClick={run}
-              >
-                <Icon />
-              </button>
-            ))}
-          </NodeToolbar>
+        {chosen && commands.length > 0 && !dragged && !connecting && (
+          <Commands id={chosen} top={scene.placement.boxes.get(chosen)?.y ?? 0} commands={commands} />
         )}
       </ReactFlow>
     </div>

@@ -91,7 +91,7 @@ export function Canvas({ agent: saved, save, history, selection, highlight, onSe
           disabled={!agent.engine || (component && !level[0]?.path)}
           onClick={() => setAdding(true)}
         >
-          <Plus /> Add node
+          <Plus /> <span className="roomy">Add node</span>
         </button>
         {children}
       </div>

@@ -7,7 +7,7 @@ export function FindingsButton({ problems, onClick }: { problems: Problem[]; onC
   return (
     <button type="button" className={failed ? "error" : problems.length > 0 ? "warning" : "passed"} onClick={onClick}>
       {problems.length > 0 ? <TriangleAlert /> : <CircleCheck />}
-      {problems.length > 0 ? count(problems.length, "finding") : "No findings"}
+      <span className="roomy">{problems.length > 0 ? count(problems.length, "finding") : "No findings"}</span>
     </button>
   );
 }

@@ -110,15 +110,21 @@ function upright(from: Box, to: Box, size: Size, taken: Taken): Route {
   const long = room > 3 * swing;
   const laneAt = (x: number): Box => ({ x, y: top + swing, width: 0, height: long ? room - 2 * swing : 0 });
   const play = Math.max(0, room - size.height - (long ? 2 * swing : 16)) / 2;
+  // Edges fan out downward, so labels part best over the lower card.
+  const ideal = from.y < to.y ? end : start;
   const places = offsets(24, 24).flatMap((dx) =>
-    offsets(play / 2, 2).map((dy) => ({ x: (start + end) / 2 + dx, y: top + room / 2 + dy })),
+    offsets(play / 2, 2).map((dy) => ({ x: ideal + dx, y: top + room / 2 + dy })),
   );
   const place = cheapest(places, ({ x, y }) => {
     const label = boxAround({ x, y }, size);
-    const detour = Math.abs(x - start) + Math.abs(x - end) + Math.abs(x - (start + end) / 2) / 4;
+    const detour = Math.abs(x - start) + Math.abs(x - end) + Math.abs(x - ideal) / 4;
     const crossed = long ? 500 * hits(laneAt(x), boxes, 10) + 200 * hits(laneAt(x), lanes, 10) : 0;
     return (
-      detour + Math.abs(y - top - room / 2) / 10 + 2000 * hits(label, boxes, 4) + 150 * hits(label, lanes, 2) + crossed
+      detour +
+      (long ? 0.1 : 8) * Math.abs(y - top - room / 2) +
+      2000 * hits(label, boxes, 4) +
+      150 * hits(label, lanes, 2) +
+      crossed
     );
   });
 
