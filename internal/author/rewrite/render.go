@@ -42,7 +42,7 @@ func (l *layout) inline(value *document.Node, style yaml.Style) string {
 		parts = append(parts, l.inline(item, 0))
 	}
 	for _, field := range value.Fields {
-		parts = append(parts, l.scalar(document.Text(field.Key), 0, true)+":"+l.space()+l.inline(field.Value, 0))
+		parts = append(parts, l.key(field.Key)+":"+l.space()+l.inline(field.Value, 0))
 	}
 	switch joined := strings.Join(parts, ","+l.space()); value.Kind {
 	case document.List:
@@ -152,6 +152,13 @@ func refold(words []string, old string) (lines []string) {
 		}
 	}
 	return lines
+}
+
+func (l *layout) key(key string) string {
+	if l.json {
+		return string(document.Text(key).JSON())
+	}
+	return document.YAMLKey(key)
 }
 
 // scalar keeps the old value's quotes where the new one allows.

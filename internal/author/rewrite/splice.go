@@ -46,7 +46,7 @@ func (l *layout) rename(path Path, key string) string {
 	if !found {
 		return l.text
 	}
-	return l.text[:e.start] + l.scalar(document.Text(key), 0, true) + l.text[e.afterMark-len(":"):]
+	return l.text[:e.start] + l.key(key) + l.text[e.afterMark-len(":"):]
 }
 
 func (l *layout) splices(in *span, path Path, want *document.Node) []splice {
@@ -125,7 +125,7 @@ func (l *layout) addBracketed(in *span, last entry, field document.Field) []spli
 	spread := ownLine && (in.kind == yaml.MappingNode || !l.oneLine(last.value))
 	text := l.bracketedValue(field.Value, 0, last.start, spread)
 	if in.kind == yaml.MappingNode {
-		text = l.scalar(document.Text(field.Key), 0, true) + ":" + l.space() + text
+		text = l.key(field.Key) + ":" + l.space() + text
 	}
 	if !ownLine {
 		return []splice{{end, end, "," + l.space() + text}}

@@ -84,7 +84,7 @@ func near(t *testing.T, got, want point) {
 	}
 }
 
-var layoutTable = regexp.MustCompile(`^layout:\n(  \w+: \{x: -?\d+, "?y"?: -?\d+\}\n){5}$`)
+var layoutTable = regexp.MustCompile(`^layout:\n(  \w+: \{x: -?\d+, y: -?\d+\}\n){5}$`)
 
 func testDraggingShortYAML(p *page) {
 	before, other, start := p.Read("desk.yaml"), p.spot(card("ask")), p.spot(card("bye")+" header")
