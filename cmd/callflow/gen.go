@@ -8,11 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/callflow/callflow/flow"
-	"github.com/callflow/callflow/internal/verify/analysis"
-	"github.com/callflow/callflow/internal/verify/coverage"
+	"github.com/callflow/callflow/internal/verify/generate"
 	"github.com/callflow/callflow/internal/verify/label"
-	"github.com/callflow/callflow/internal/verify/scenario"
 	"github.com/callflow/callflow/internal/verify/utterance"
 )
 
@@ -20,21 +17,9 @@ const maxParallelWords = 64
 
 // A genRun holds the flags of callflow gen.
 type genRun struct {
-	out     string
-	search  analysis.Options
-	words   utterance.Options
+	options generate.Options
 	waiting *progress
 	log     io.Writer
-}
-
-type genReport struct {
-	analysis.Changes
-	Edges     int             `json:"edges"`
-	Failures  int             `json:"failures"`
-	Unreached []analysis.Miss `json:"unreached"`
-	Coverage  coverage.Report `json:"coverage"`
-	// Words is nil where there is neither a model nor a file of words.
-	Words *utterance.Summary `json:"words,omitempty"`
 }
 
 func newGenCommand() *cobra.Command {
@@ -55,13 +40,13 @@ kept in DIR/` + utterance.FileName + `, where later runs find them, with a model
 	var run genRun
 	asJSON, searchOptions := jsonFlag(cmd), searchFlags(cmd)
 	model := modelFlag(cmd)
-	cmd.Flags().StringVar(&run.out, "out", "", "write to the folder `DIR`")
-	cmd.Flags().IntVar(&run.words.Parallel, "parallel", 4, "with --model, make `N` requests at once")
+	cmd.Flags().StringVar(&run.options.Folder, "out", "", "write to the folder `DIR`")
+	cmd.Flags().IntVar(&run.options.Parallel, "parallel", generate.DefaultParallel, "with --model, make `N` requests at once")
 	_ = cmd.MarkFlagRequired("out") // the flag exists
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		var searchErr, modelErr error
-		run.search, searchErr = searchOptions()
-		run.words.Model, modelErr = model()
+		run.options.Search, searchErr = searchOptions()
+		run.options.Model, modelErr = model()
 		if err := errors.Join(run.validate(), searchErr, modelErr); err != nil {
 			return err
 		}
@@ -75,71 +60,43 @@ kept in DIR/` + utterance.FileName + `, where later runs find them, with a model
 		if *asJSON {
 			return printJSON(cmd.OutOrStdout(), report)
 		}
-		report.print(cmd.OutOrStdout())
+		printGenerated(cmd.OutOrStdout(), report)
 		return nil
 	}
 	return cmd
 }
 
 func (r *genRun) validate() error {
-	if r.out == "" {
+	if r.options.Folder == "" {
 		return usagef("--out needs a folder")
 	}
-	if r.words.Parallel < 1 || r.words.Parallel > maxParallelWords {
+	if r.options.Parallel < 1 || r.options.Parallel > maxParallelWords {
 		return usagef("--parallel takes 1 to %d", maxParallelWords)
 	}
 	return nil
 }
 
-func (r *genRun) generate(ctx context.Context, path string) (*genReport, error) {
+func (r *genRun) generate(ctx context.Context, path string) (*generate.Report, error) {
 	f, err := loadFlow(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	flowPath, err := scenario.PathFrom(r.out, path)
-	if err != nil {
-		return nil, err
-	}
-	r.words.Book, err = utterance.OpenBook(r.out)
-	if err != nil {
-		return nil, err
-	}
-	r.search.Progress = r.waiting.show
-	suite, err := analysis.Generate(ctx, f, flowPath, r.search)
-	if err != nil {
-		return nil, err
-	}
-	report := &genReport{Unreached: append([]analysis.Miss{}, suite.Missed...), Coverage: coverage.OfSuite(f, suite)}
-	report.Edges, report.Failures = report.Coverage.Covered, report.Coverage.ToolFailures.Covered
-	if r.words.Model != nil || !r.words.Book.IsEmpty() {
-		report.Words, err = r.addWords(ctx, f, suite)
-		if err != nil {
-			return nil, fmt.Errorf("%w; no scenario was changed", err)
-		}
-	}
-	report.Changes, err = suite.Write(ctx, r.out, flowPath)
-	return report, err
+	r.options.Progress = r.waiting.show
+	r.options.Worded = r.noteWords
+	return generate.Run(ctx, f, r.options)
 }
 
-// addWords keeps what the model has given, also after a failure or Ctrl-C, so that the next run goes on from there.
-func (r *genRun) addWords(ctx context.Context, f *flow.Flow, suite *analysis.Suite) (*utterance.Summary, error) {
-	r.words.Progress = r.waiting.show
-	summary, err := utterance.Rewrite(ctx, f, suite, r.words)
+func (r *genRun) noteWords(summary utterance.Summary, book *utterance.Book) {
 	r.waiting.clear()
 	for _, problem := range summary.Problems {
 		fmt.Fprintln(r.log, "warning:", problem)
 	}
-	book := r.words.Book
-	if saveErr := book.Save(); saveErr != nil {
-		return nil, errors.Join(err, saveErr)
-	}
 	if book.Added > 0 {
 		fmt.Fprintf(r.log, "added %s to %s; read the words, since a model can miss what they should mean\n", label.Count(book.Added, "line"), book.Path)
 	}
-	return &summary, err
 }
 
-func (r *genReport) print(w io.Writer) {
+func printGenerated(w io.Writer, r *generate.Report) {
 	for _, file := range r.Written {
 		fmt.Fprintln(w, "wrote", file)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/callflow/callflow/internal/author/diagram"
 	"github.com/callflow/callflow/internal/verify/analysis"
 	"github.com/callflow/callflow/internal/verify/coverage"
+	"github.com/callflow/callflow/internal/verify/golden"
 	"github.com/callflow/callflow/internal/verify/record"
 	"github.com/callflow/callflow/internal/verify/scenario"
 	"github.com/callflow/callflow/interpreter"
@@ -115,7 +116,7 @@ func coverageOn(cmd *cobra.Command, f *flow.Flow, flowPath string, paths []strin
 		}
 		if events, whole, err := eventsOn(cmd, f, file); err != nil {
 			fmt.Fprintln(cmd.ErrOrStderr(), err)
-		} else if whole {
+		} else if whole && !differsFromGolden(cmd, f, file, events) {
 			set.Add(f, events)
 			calls++
 		}
@@ -124,6 +125,20 @@ func coverageOn(cmd *cobra.Command, f *flow.Flow, flowPath string, paths []strin
 		return nil, fmt.Errorf("no scenario or record in %s runs on %s", strings.Join(paths, ", "), flowPath)
 	}
 	return set.Of(cmd.Context(), f, options)
+}
+
+// differsFromGolden is false for a record, and for a scenario that has no golden yet.
+func differsFromGolden(cmd *cobra.Command, f *flow.Flow, file string, events []interpreter.Event) bool {
+	stored, err := os.ReadFile(golden.PathOf(file))
+	if err != nil || record.Is(file) {
+		return false
+	}
+	diff, err := golden.Compare(stored, golden.Render(f, events))
+	if diff == "" && err == nil {
+		return false
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "%s: the call differs from its golden\n", file)
+	return true
 }
 
 func isSameFile(a, b string) bool {

@@ -140,9 +140,10 @@ func (r *testRun) all(cmd *cobra.Command, files []string, details io.Writer) (re
 			covered.Add(outcome.Flow, outcome.Result.Events)
 		} else {
 			report.Failed++
-			if outcome.Flow != nil {
-				covered.Add(outcome.Flow, nil)
+			if outcome.Flow == nil {
+				outcome.Flow = suite.FlowBehind(file)
 			}
+			covered.AddFailed(outcome.Flow)
 		}
 		cases = append(cases, junitCase{Path: file, Took: time.Since(began), Err: outcome.Err})
 		report.Choices = append(report.Choices, outcome.Tallies...)

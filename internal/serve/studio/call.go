@@ -2,8 +2,10 @@ package studio
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/callflow/callflow/internal/adapter/sandbox"
@@ -25,6 +27,7 @@ const (
 // A testCall is its list of inputs: to go back is to step a part of them again.
 type testCall struct {
 	id      string
+	tenant  string
 	agent   *agents.Agent
 	options interpreter.Options
 	// The person stands in for whichever of these is nil.
@@ -32,6 +35,12 @@ type testCall struct {
 	tools     nodes.Tools
 	lookahead *interpreter.Lookahead
 	began     time.Time
+	// origin is the scenario that the call was opened from, if any.
+	origin string
+
+	// shown lets a page that is loaded anew see the call while the model works.
+	shown      atomic.Pointer[callView]
+	precedence precedence
 
 	mutex  sync.Mutex
 	moves  []move
@@ -43,6 +52,8 @@ type testCall struct {
 	unmarked *int
 	// silent says that the caller stays silent until the call leaves its node.
 	silent bool
+	// saved is the scenario that holds the call as it stands, if any.
+	saved string
 }
 
 type move struct {
@@ -58,7 +69,7 @@ func (c *testCall) replay(moves []move) error {
 		return err
 	}
 	c.driver.Close()
-	c.driver = drive.Driver{Session: session, Lookahead: c.lookahead, Clock: func() time.Time { return c.began }}
+	c.driver = drive.Driver{Session: session, Lookahead: c.lookahead}
 	c.moves = nil
 	c.trace = newTrace(c.agent.Flow, c.options)
 	c.fetched = 0
@@ -72,14 +83,42 @@ func (c *testCall) replay(moves []move) error {
 	return nil
 }
 
+// takeOver is replay for a script's inputs. The person can go back to those that they would have given.
+func (c *testCall) takeOver(inputs []interpreter.Input) error {
+	if err := c.replay(nil); err != nil {
+		return err
+	}
+	for _, input := range inputs {
+		_, byPerson := c.waiting()
+		if input.Kind != interpreter.InputModel && input.Kind != interpreter.InputTool {
+			byPerson = input.Kind != interpreter.InputStart
+		}
+		if err := c.apply(move{input: input, byPerson: byPerson}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // play makes a new move; took is how long its input was waited for.
 func (c *testCall) play(input interpreter.Input, took time.Duration, byPerson bool) error {
 	if len(c.moves) == maxInputs {
 		return refused("a test call has a limit of %d steps; start a new one", maxInputs)
 	}
 	// As in a scenario, only silence takes time: a person who thinks must not run into the call's limits.
-	input.At = c.driver.Now().Add(input.Duration)
+	input.At = c.now().Add(input.Duration)
 	return c.apply(move{input, took, byPerson})
+}
+
+func (c *testCall) now() time.Time {
+	if len(c.moves) == 0 {
+		return c.began
+	}
+	return c.moves[len(c.moves)-1].input.At
+}
+
+func (c *testCall) hungUp() bool {
+	return len(c.moves) > 0 && c.moves[len(c.moves)-1].input.Kind == interpreter.InputHangUp
 }
 
 func (c *testCall) apply(next move) error {
@@ -88,7 +127,7 @@ func (c *testCall) apply(next move) error {
 	if err != nil {
 		return refused("%v", err)
 	}
-	c.driver.Skip(next.input.Duration)
+	c.saved = ""
 	if slices.ContainsFunc(output.Events, leavesNode) {
 		c.silent = false
 	}
@@ -111,7 +150,7 @@ func leavesNode(event interpreter.Event) bool {
 // waiting returns what the call needs next, or nil if that is the caller.
 func (c *testCall) waiting() (effect *interpreter.Effect, forPerson bool) {
 	waiting := c.driver.Waiting()
-	if len(waiting) == 0 {
+	if len(waiting) == 0 || c.hungUp() { // a tool that has not begun by then never does
 		return nil, false
 	}
 	effect = &waiting[0]
@@ -139,21 +178,29 @@ func (c *testCall) advance(ctx context.Context) error {
 	if effect == nil || forPerson {
 		return nil
 	}
-	// A page that is closed must not cut off a tool, nor have it run twice.
+	// Neither a page that is closed nor the person may cut off a tool, or have it run twice.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), longestWait)
 	defer cancel()
+	asking, stopAsking := context.WithCancel(ctx)
+	defer stopAsking()
+	if !c.precedence.allows(stopAsking) {
+		return nil
+	}
 	began := time.Now()
 	var input interpreter.Input
 	switch {
 	case effect.Request != nil && c.model != nil:
-		input = c.driver.Ask(ctx, c.model, effect.Request)
+		input = c.driver.Ask(asking, c.model, effect.Request)
+		if errors.Is(asking.Err(), context.Canceled) {
+			return nil
+		}
 	case effect.Request != nil:
 		input.Reply = nomodel.Reply(effect.Request)
 	case c.tools != nil:
 		input.Result = c.tools.Call(ctx, effect.Call)
 	case effect.Call.Kind == nodes.ToolCode:
 		var fetched bool
-		input.Result, fetched = sandbox.RunOffline(ctx, effect.Call, c.driver.Now())
+		input.Result, fetched = sandbox.RunOffline(ctx, effect.Call, c.now())
 		if fetched {
 			c.fetched = effect.ID
 			return nil
@@ -168,46 +215,6 @@ func (c *testCall) inputs() []interpreter.Input {
 		inputs[i] = each.input
 	}
 	return inputs
-}
-
-const maxCalls = 64
-
-// A callSet keeps the test calls that were used last.
-type callSet struct {
-	mutex sync.Mutex
-	calls []*testCall
-}
-
-func (set *callSet) add(call *testCall) {
-	set.mutex.Lock()
-	defer set.mutex.Unlock()
-	if len(set.calls) == maxCalls {
-		set.calls[0].close()
-		set.calls = slices.Delete(set.calls, 0, 1)
-	}
-	set.calls = append(set.calls, call)
-}
-
-func (set *callSet) get(id string) *testCall {
-	set.mutex.Lock()
-	defer set.mutex.Unlock()
-	index := slices.IndexFunc(set.calls, func(call *testCall) bool { return call.id == id })
-	if index < 0 {
-		return nil
-	}
-	call := set.calls[index]
-	set.calls = append(slices.Delete(set.calls, index, index+1), call)
-	return call
-}
-
-func (set *callSet) close() error {
-	set.mutex.Lock()
-	defer set.mutex.Unlock()
-	for _, call := range set.calls {
-		call.close()
-	}
-	set.calls = nil
-	return nil
 }
 
 func (c *testCall) close() {

@@ -30,7 +30,7 @@ func atCalls(page http.HandlerFunc) http.HandlerFunc {
 
 // indexOf has the calls of the request's tenant, and of no other.
 func (s *studio) indexOf(r *http.Request, agent *agents.Agent) *ledger.Index {
-	return s.ledger.Of(r.Context().Value(tenantKey{}).(string), agent.ID)
+	return s.ledger.Of(tenantOf(r), agent.ID)
 }
 
 type callList struct {

@@ -33,6 +33,11 @@ func (s *studio) suggestResult(agent *agents.Agent, call *nodes.ToolCall) string
 		best := mocked[max(0, slices.IndexFunc(mocked, func(mock scenario.Mock) bool { return mock.Args.String() == string(call.Arguments) }))]
 		return cmp.Or(string(best.Result.Structured), best.Result.Text)
 	}
+	return shapeOf(agent, call).String()
+}
+
+// shapeOf returns a result with a place for each of the tool's response variables.
+func shapeOf(agent *agents.Agent, call *nodes.ToolCall) *document.Node {
 	node, shape := graph.Of(agent.Flow).ByID[call.Node], document.Object()
 	for _, tool := range node.AllTools() {
 		if tool.Name == call.Name {
@@ -43,7 +48,7 @@ func (s *studio) suggestResult(agent *agents.Agent, call *nodes.ToolCall) string
 			}
 		}
 	}
-	return shape.String()
+	return shape
 }
 
 // withPlace gives a value an empty place at the end of the steps, where a number picks from a list.

@@ -40,6 +40,7 @@ type studio struct {
 	ledger    *ledger.Ledger
 	calls     callSet
 	history   history
+	jobs      jobSet
 	findings  findingCache
 	vaults    vaultSet
 	// writing makes checking a file and writing it one step.
@@ -71,7 +72,12 @@ func Start(env *server.Env, options Options) server.Stop {
 		link += "#key=" + url.PathEscape(options.LinkKey)
 	}
 	fmt.Fprintln(env.Out, "studio:", link)
-	return server.Stop{Close: s.calls.close}
+	return server.Stop{Close: s.close}
+}
+
+func (s *studio) close() error {
+	s.jobs.close()
+	return s.calls.close()
 }
 
 func confined(next http.HandlerFunc) http.HandlerFunc {
@@ -110,6 +116,8 @@ func (s *studio) forEditors(handle handler) http.HandlerFunc {
 }
 
 type tenantKey struct{}
+
+func tenantOf(r *http.Request) string { return r.Context().Value(tenantKey{}).(string) }
 
 func (s *studio) admit(ctx context.Context, secret string) (tenant string, err error) {
 	switch key, err := s.Keys.Check(ctx, secret); {

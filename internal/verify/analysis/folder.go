@@ -44,7 +44,10 @@ type Changes struct {
 }
 
 // A folder is where one flow's generated scenarios go. Those of another flow are not its own.
-type folder struct{ path, flowPath string }
+type folder struct {
+	path, flowPath string
+	keepsAll       bool
+}
 
 // writers is how many pairs of files are written at once. Each write waits for the disk, which serves many in one go.
 const writers = 16
@@ -59,8 +62,17 @@ type pair struct {
 // it wrote for the same flowPath and that nobody has edited since. If it fails or
 // is stopped it removes nothing, and another run finishes the job.
 func (s *Suite) Write(ctx context.Context, path, flowPath string) (Changes, error) {
+	return s.write(ctx, folder{path: path, flowPath: flowPath})
+}
+
+// Add is [Suite.Write] that replaces and removes nothing.
+func (s *Suite) Add(ctx context.Context, path, flowPath string) (Changes, error) {
+	return s.write(ctx, folder{path: path, flowPath: flowPath, keepsAll: true})
+}
+
+func (s *Suite) write(ctx context.Context, f folder) (Changes, error) {
 	changes := Changes{[]string{}, []string{}, []string{}, []string{}}
-	f := folder{path, flowPath}
+	path, flowPath := f.path, f.flowPath
 	if ctx.Err() != nil {
 		return changes, context.Cause(ctx)
 	}
@@ -148,7 +160,7 @@ func holds(file string, want []byte) bool {
 func (f folder) owns(file string, newGolden []byte) bool {
 	text, _ := readPlain(file) // what cannot be read has no stamp
 	stamp := stampPattern.FindSubmatch(text)
-	if stamp == nil || string(stamp[1]) != checksum([]byte(f.flowPath), text[len(stamp[0]):]) {
+	if f.keepsAll || stamp == nil || string(stamp[1]) != checksum([]byte(f.flowPath), text[len(stamp[0]):]) {
 		return false
 	}
 	stored, err := readPlain(golden.PathOf(file))

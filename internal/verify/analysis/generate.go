@@ -33,6 +33,8 @@ type Suite struct {
 type Test struct {
 	Name             string
 	Scenario, Golden []byte
+	// Events are those of its call.
+	Events []interpreter.Event
 }
 
 // A Miss is a node, an edge or an outcome of a tool that no scenario reaches.
@@ -130,7 +132,7 @@ func NewTest(ctx context.Context, f *flow.Flow, name string, s *scenario.Scenari
 	if !slices.Equal(Milestones(result.Events), Milestones(events)) {
 		return Test{}, errors.New("it takes another path")
 	}
-	return Test{name, text, golden.Render(f, result.Events)}, nil
+	return Test{name, text, golden.Render(f, result.Events), result.Events}, nil
 }
 
 func scenarioOf(f *flow.Flow, walk *search.Walk, description string) (*scenario.Scenario, error) {

@@ -4,6 +4,7 @@ package coverage
 
 import (
 	"context"
+	"slices"
 
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/verify/analysis"
@@ -15,6 +16,8 @@ import (
 type Set struct {
 	flows []*Counts
 	index map[*flow.Flow]*Counts
+	// unloaded counts the tests whose flow is not known.
+	unloaded int
 }
 
 // Counts says how often calls went through each part of one flow.
@@ -79,4 +82,22 @@ func (s *Set) Add(f *flow.Flow, events []interpreter.Event) {
 		default:
 		}
 	}
+}
+
+// AddFailed counts a test that covers nothing, so that its flow is in the totals. f is nil if that does not load.
+func (s *Set) AddFailed(f *flow.Flow) {
+	if f == nil {
+		s.unloaded++
+	} else {
+		s.join(f)
+	}
+}
+
+// Extends reports whether a call goes through anything that none in the set has.
+func (s *Set) Extends(f *flow.Flow, events []interpreter.Event) bool {
+	counts := s.join(f)
+	return slices.ContainsFunc(events, func(event interpreter.Event) bool {
+		return event.Kind == interpreter.EventEntered && counts.Edges[event.Edge.Key] == 0 ||
+			event.Kind == interpreter.EventToolError && counts.Failures[analysis.Failure{Node: event.Node, Tool: event.Name}] == 0
+	})
 }

@@ -26,6 +26,8 @@ type Report struct {
 	ToolFailures Tally `json:"tool_failures"`
 	// OverBudget says that a longer search might prove some of what is missing unreachable.
 	OverBudget bool `json:"over_budget,omitempty"`
+	// Unloaded counts the scenarios whose flow does not load, and so is not in the totals.
+	Unloaded int `json:"unloaded,omitempty"`
 }
 
 // A Tally is the coverage of one kind of thing.
@@ -60,6 +62,7 @@ func newReport() Report {
 // Report adds up the flows, in the order that they joined the set.
 func (s *Set) Report(ctx context.Context, options analysis.Options) (Report, error) {
 	report := newReport()
+	report.Unloaded = s.unloaded
 	for _, counts := range s.flows {
 		if _, err := s.Of(ctx, counts.Flow, options); err != nil {
 			return Report{}, err
@@ -137,12 +140,13 @@ func edgeGap(g *graph.Graph, labels label.Labels, edge *graph.Edge) Gap {
 }
 
 // Percent returns the share of edges covered. It is rounded down to a tenth, so
-// that 100 means all of them.
+// that 100 means all of them. An unloaded scenario counts as one edge that is not.
 func (r Report) Percent() float64 {
-	if r.Edges == 0 {
+	edges := r.Edges + r.Unloaded
+	if edges == 0 {
 		return 100
 	}
-	return math.Floor(float64(1000*r.Covered)/float64(r.Edges)) / 10
+	return math.Floor(float64(1000*r.Covered)/float64(edges)) / 10
 }
 
 // IsFull reports whether no node, edge or tool failure is missing.
@@ -180,6 +184,9 @@ func (r Report) Caveats() (lines string) {
 	share("tool failures", r.ToolFailures.Unreachable, r.ToolFailures.Total)
 	if shares != nil {
 		lines = "proved unreachable, and not counted: " + strings.Join(shares, ", ") + "\n"
+	}
+	if r.Unloaded > 0 {
+		lines += fmt.Sprintf("the totals lack the flow of %s, since it does not load\n", label.Count(r.Unloaded, "scenario"))
 	}
 	if r.OverBudget {
 		lines += "the search ran out of budget, and what it left undecided counts as not covered; raise --budget\n"

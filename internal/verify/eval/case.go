@@ -17,6 +17,7 @@ import (
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/verify/analysis"
 	"github.com/callflow/callflow/internal/verify/scenario"
+	"github.com/callflow/callflow/interpreter"
 )
 
 // Suffix ends the name of an eval's file.
@@ -56,6 +57,18 @@ type Case struct {
 	rules *analysis.Observer
 }
 
+// Brief returns what the case is for, and who calls, with its secrets masked. Both are empty for a case that cannot run.
+func (c *Case) Brief() (description, caller string) {
+	if c.Err != nil {
+		return "", ""
+	}
+	session, err := interpreter.NewSession(c.flow, c.setting.Call)
+	if err != nil {
+		return "", ""
+	}
+	return session.Redact(c.setting.Description), session.Redact(c.persona)
+}
+
 // A Loader reads cases, and loads each of their flows once.
 type Loader struct {
 	// Flow, if set, replaces the flow that each case names. Retell's cases need it.
@@ -68,10 +81,13 @@ type Loader struct {
 
 var evalName = regexp.MustCompile(`(?i)^[^.].*\.eval\.(ya?ml|json)$`)
 
+// IsFile reports whether a file is named as an eval.
+func IsFile(path string) bool { return evalName.MatchString(filepath.Base(path)) }
+
 // Load returns the cases below the paths, in order. A file that cannot be used gives a case with an Err.
 func (l *Loader) Load(paths ...string) (cases []*Case, err error) {
 	files, err := scenario.FindFiles(paths, func(path string) bool {
-		return evalName.MatchString(filepath.Base(path)) || l.Flow != nil && holdsRetellCases(path)
+		return IsFile(path) || l.Flow != nil && holdsRetellCases(path)
 	})
 	if err != nil {
 		return nil, err

@@ -46,15 +46,20 @@ func percent(round func(float64) float64, value float64) string {
 	return fmt.Sprintf("%g%%", round(value))
 }
 
-func (r *Result) details(all bool) string {
-	var lines []string
+// Findings returns what went wrong, and where failed runs part from good ones.
+func (r *Result) Findings() (lines []string) {
 	if r.Error != "" {
 		lines = append(lines, r.Error)
 	}
-	lines = slices.Concat(lines, r.findings())
+	lines = slices.Concat(lines, r.faults())
 	for _, d := range r.Divergences {
 		lines = append(lines, r.explain(d))
 	}
+	return lines
+}
+
+func (r *Result) details(all bool) string {
+	lines := r.Findings()
 	shown := slices.IndexFunc(r.Runs, func(run *Run) bool { return len(run.Failures) > 0 })
 	for i, run := range r.Runs {
 		if run.played.Session != nil && (all || i == shown && r.Status != Passed) {
@@ -69,8 +74,8 @@ func (r *Result) details(all bool) string {
 	return strings.Join(lines, "\n")
 }
 
-// findings gives each thing that went wrong once, in the words of the first run that had it.
-func (r *Result) findings() (lines []string) {
+// faults gives each thing that went wrong once, in the words of the first run that had it.
+func (r *Result) faults() (lines []string) {
 	var keys []any
 	texts, runs := map[any]string{}, map[any][]int{}
 	note := func(key any, run *Run, text string) {
@@ -101,7 +106,7 @@ func (r *Result) findings() (lines []string) {
 // failureKey is the same for the failures of one expectation, however each run came to it.
 func failureKey(failure flow.Problem) flow.Problem {
 	switch failure.Code {
-	case "unexpected", codeJudgedFalse:
+	case "unexpected", CodeJudgedFalse:
 		failure.Message = ""
 	default:
 		failure.Message, _, _ = strings.Cut(failure.Message, " is broken by ")

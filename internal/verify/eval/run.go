@@ -20,7 +20,8 @@ const (
 	Errored = "error"
 )
 
-const codeJudgedFalse = "judged-false"
+// CodeJudgedFalse is the code of a failure that the judge found.
+const CodeJudgedFalse = "judged-false"
 
 // A Call is what happened, with its secrets masked.
 type Call struct {
@@ -68,6 +69,12 @@ type Run struct {
 	played *scenario.Result
 	took   time.Duration
 }
+
+// Events returns what happened in the call, with its secrets masked.
+func (r *Run) Events() []interpreter.Event { return masked(r.played.Session, r.played.Events) }
+
+// Options returns those that the call began with. They hold real secrets.
+func (r *Run) Options() interpreter.Options { return r.played.Options }
 
 func (c *Case) run(ctx context.Context, options *Options, number int, onTurn func()) *Run {
 	began := time.Now()
@@ -142,7 +149,7 @@ func (c *Case) grade(ctx context.Context, run *Run, grader Grader) error {
 		verdict.Reason = redact(verdict.Reason)
 		run.Verdicts = append(run.Verdicts, verdict)
 		if !verdict.Holds {
-			run.Failures = append(run.Failures, c.problem(source.Pos, codeJudgedFalse, verdict.String()))
+			run.Failures = append(run.Failures, c.problem(source.Pos, CodeJudgedFalse, verdict.String()))
 		}
 	}
 	return nil

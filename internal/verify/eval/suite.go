@@ -66,6 +66,14 @@ func (c *Case) runsWith(options *Options) int {
 	return cmp.Or(options.Runs, c.runs, DefaultRuns)
 }
 
+// CountRuns returns how many calls the cases take.
+func (o *Options) CountRuns(cases []*Case) (runs int) {
+	for _, c := range cases {
+		runs += c.runsWith(o)
+	}
+	return runs
+}
+
 // A batch is the runs of one case. Those that were stopped stay nil.
 type batch struct {
 	*Case
@@ -80,11 +88,10 @@ func Evaluate(ctx context.Context, cases []*Case, options Options) (*Report, err
 		return nil, err
 	}
 	batches := make([]*batch, len(cases))
-	progress := &progress{show: options.Progress}
+	progress := &progress{show: options.Progress, total: options.CountRuns(cases)}
 	for i, c := range cases {
 		batches[i] = &batch{Case: c, runs: make([]*Run, c.runsWith(&options))}
 		batches[i].left.Add(len(batches[i].runs))
-		progress.total += len(batches[i].runs)
 	}
 	go startRuns(ctx, batches, &options, progress)
 

@@ -44,6 +44,8 @@ type Result struct {
 	Failures, Warnings flow.Problems
 	// Unmet are the claims among the failures.
 	Unmet []Claim
+	// Offered are the values of go for the edges that were on offer where a choice was not.
+	Offered []string
 	// Complete says that no failure stopped the call before its last turn.
 	Complete bool
 

@@ -251,6 +251,8 @@ func (p *player) failChoice(step Step, passed []*nodes.ModelRequest) {
 			name, key := spelling(request, function), "go: "
 			if function.Tool != "" {
 				key = "call: "
+			} else if function.Kind == nodes.FunctionEdge && !slices.Contains(p.Offered, name) {
+				p.Offered = append(p.Offered, name)
 			}
 			names, possible = append(names, name), append(possible, key+name)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
+	"github.com/callflow/callflow/internal/core/schema"
 	"github.com/callflow/callflow/interpreter"
 	"github.com/callflow/callflow/nodes"
 )
@@ -25,6 +26,7 @@ func answerOf(g *graph.Graph, request *nodes.ModelRequest, input interpreter.Inp
 	a := answer{request: request, step: Step{Fail: input.Failure}}
 	step, text := &a.step, strings.TrimSpace(input.Reply.Text)
 	var arguments *document.Node
+	refused := false
 	for _, call := range input.Reply.Calls {
 		function, offered := functionOf(request, call)
 		given, err := document.ParseJSON([]byte(call.Arguments))
@@ -41,6 +43,7 @@ func answerOf(g *graph.Graph, request *nodes.ModelRequest, input interpreter.Inp
 		}
 		if function.Kind == nodes.FunctionTool {
 			arguments = given
+			refused = !input.Reply.Unchecked && schema.Validate(function.Parameters, given, false) != nil
 			continue
 		}
 		a.wanted = append(a.wanted, propertiesOf(function.Parameters)...)
@@ -50,7 +53,7 @@ func answerOf(g *graph.Graph, request *nodes.ModelRequest, input interpreter.Inp
 	}
 	// A call that left the session has its arguments in its mock.
 	sent := slices.ContainsFunc(output.Effects, func(effect interpreter.Effect) bool { return effect.Call != nil })
-	if !sent && arguments != nil && len(arguments.Fields) > 0 && len(step.Calls) <= 1 {
+	if !sent && arguments != nil && (len(arguments.Fields) > 0 || refused) && len(step.Calls) <= 1 {
 		step.Args = arguments
 	}
 	switch {

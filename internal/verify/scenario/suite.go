@@ -103,11 +103,19 @@ func FlowNamedIn(path string) string {
 	return named.FlowPath()
 }
 
+// FlowBehind returns the flow of a scenario that does not load, or nil if the flow does not either.
+func (suite *Suite) FlowBehind(path string) *flow.Flow {
+	f, _ := suite.FlowOf(&Scenario{Flow: FlowNamedIn(path)}) // the scenario's own error says why
+	return f
+}
+
 // An Outcome is a scenario's test against its golden.
 type Outcome struct {
 	// Flow and Result are nil if a file could not be loaded.
 	Flow   *flow.Flow
 	Result *Result
+	// Description is the scenario's own.
+	Description string
 	// Err is why the test failed.
 	Err error
 	// Stale says that writing the golden anew would mend it, and Updated that it was written.
@@ -123,7 +131,7 @@ func (suite *Suite) Verify(ctx context.Context, path string, options Options, up
 	if err != nil {
 		return Outcome{Err: err}
 	}
-	outcome := Outcome{Flow: f, Result: Play(ctx, f, s, options)}
+	outcome := Outcome{Flow: f, Description: s.Description, Result: Play(ctx, f, s, options)}
 	outcome.Err = outcome.Result.Err()
 	if outcome.Err != nil {
 		return outcome
@@ -150,4 +158,3 @@ func (suite *Suite) Verify(ctx context.Context, path string, options Options, up
 	}
 	return outcome
 }
-

@@ -181,6 +181,7 @@ func testCallAndScenario(b browser, p *page) {
 	p.until(`!document.body.textContent.includes("shop-token")`)
 
 	p.click("Save as scenario")
+	p.save("Save")
 	p.see("Saved order-status-insured.scenario.yaml")
 	testkit.Contains(p.T, p.Read("order-status-insured.golden"), "get_order", "UPS")
 	test := exec.Command(b.program, "test", "--json", "order-status-insured.scenario.yaml")
@@ -190,7 +191,7 @@ func testCallAndScenario(b browser, p *page) {
 	testkit.Contains(p.T, strings.Join(strings.Fields(string(output)), ""), `"passed":1`, `"failed":0`)
 
 	p.Write("insured.golden", strings.Replace(p.Read("insured.golden"), "One moment.", "Hold on.", 1))
-	p.click("Scenarios")
+	p.click("Tests")
 	p.see("1 failed")
 	p.until(`seen(".removed").some((line) => line.textContent.includes("Hold on.")) && seen(".coverage .link.lit").length > 3`)
 	p.click("order-status-insured")

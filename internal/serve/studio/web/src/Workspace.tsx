@@ -3,7 +3,7 @@ import { PanelRightClose, PanelRightOpen } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { useHistory } from "./author/useHistory";
 import { CallPanel } from "./call/CallPanel";
-import { Scenarios } from "./call/Scenarios";
+import { useTestCall } from "./call/useTestCall";
 import { CallsPanel } from "./calls/CallsPanel";
 import { placeOf } from "./calls/place";
 import { NodePanel } from "./edit/NodePanel";
@@ -13,11 +13,12 @@ import { Unsaved } from "./edit/Unsaved";
 import { Canvas } from "./graph/Canvas";
 import { unlit } from "./graph/highlight";
 import type { Selection } from "./panel";
+import { TestsPanel } from "./tests/TestsPanel";
 import type { Agent } from "./types";
 import { IconButton } from "./ui";
 import type { Save } from "./useAgent";
 
-const tabs = ["Test call", "Node", "Scenarios", "Calls", "Global settings", "Source"] as const;
+const tabs = ["Test call", "Node", "Tests", "Calls", "Global settings", "Source"] as const;
 type Tab = (typeof tabs)[number];
 
 /** What the keys of each panel's drafts start with. */
@@ -38,6 +39,12 @@ export function Workspace({ agent, hasModel, ...props }: { agent: Agent; save: S
   const [call, setCall] = useState(unlit);
   const [scenario, setScenario] = useState(unlit);
   const [calls, setCalls] = useState(unlit);
+  const testCall = useTestCall(agent.id);
+
+  function openAsCall(file: string) {
+    void testCall.openScenario(file);
+    setTab("Test call");
+  }
 
   function select(next: Selection) {
     setSelection(next);
@@ -53,9 +60,17 @@ export function Workspace({ agent, hasModel, ...props }: { agent: Agent; save: S
 
   // Every panel stays mounted, so that a call or a half-filled form outlasts a look at another.
   const panels: Record<Tab, ReactNode> = {
-    "Test call": <CallPanel agent={agent} hasModel={hasModel} onHighlight={setCall} />,
+    "Test call": <CallPanel agent={agent} hasModel={hasModel} testCall={testCall} onHighlight={setCall} />,
     Node: <NodePanel agent={agent} id={selection.id} save={save} onSelect={select} onSource={showLine} />,
-    Scenarios: <Scenarios agent={agent} active={tab === "Scenarios"} onHighlight={setScenario} />,
+    Tests: (
+      <TestsPanel
+        agent={agent}
+        hasModel={hasModel}
+        onOpenAsCall={openAsCall}
+        active={tab === "Tests"}
+        onHighlight={setScenario}
+      />
+    ),
     Calls: (
       <CallsPanel agent={agent} active={tab === "Calls"} onHighlight={setCalls} onWanted={() => setTab("Calls")} />
     ),
@@ -102,7 +117,7 @@ export function Workspace({ agent, hasModel, ...props }: { agent: Agent; save: S
           history={history}
           selection={selection}
           onSelect={select}
-          highlight={tab === "Scenarios" ? scenario : tab === "Calls" ? calls : call}
+          highlight={tab === "Tests" ? scenario : tab === "Calls" ? calls : call}
         >
           <IconButton
             icon={wide ? PanelRightOpen : PanelRightClose}

@@ -95,6 +95,8 @@ export interface Trace {
 export interface Coverage {
   covered: string[];
   missing: string[];
+  /** Counts the tools that fail in no scenario. */
+  missingFailures: number;
   unreachable: { nodes: number; edges: number };
   over_budget: boolean;
 }

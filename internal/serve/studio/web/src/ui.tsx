@@ -130,3 +130,9 @@ export function focusInPanel(element: HTMLElement | null) {
 /** Whether a key press belongs to a field or a dialog, and not to the page. */
 export const isTyping = (key: Event): boolean =>
   Boolean((key.target as Element).closest("input:not([type=radio]), textarea, select, dialog, [contenteditable]"));
+
+/** Also selects what the control holds, so that typing replaces it. */
+export function selectInPanel(element: HTMLElement | null) {
+  focusInPanel(element);
+  if (element instanceof HTMLInputElement && element === document.activeElement) element.select();
+}

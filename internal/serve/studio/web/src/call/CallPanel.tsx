@@ -1,143 +1,143 @@
-import { CircleCheck, Phone, PhoneOff, RotateCcw, Save } from "lucide-react";
-import { useEffect, useState } from "react";
-import { request, route, useAction } from "../api";
-import { Pairs, type Row } from "../edit/Pairs";
+import { CircleCheck, PhoneOff, Play, RotateCcw, Save } from "lucide-react";
+import { type KeyboardEvent, type MouseEvent, useEffect, useState } from "react";
+import { Failure } from "../calls/Player";
 import { pathOf } from "../graph/highlight";
 import type { PanelProps } from "../panel";
-import type { Step } from "../types";
-import { Alert, Form, IconButton, Options } from "../ui";
+import type { Agent, Step } from "../types";
+import { Alert, IconButton } from "../ui";
 import { CallerTurn } from "./CallerTurn";
+import { CallSetup } from "./CallSetup";
+import { ModelTurn } from "./ModelTurn";
+import { SaveCall } from "./SaveCall";
 import { Steps, Variables } from "./Steps";
-import { ModelTurn, ToolTurn } from "./Turns";
-import type { Call, Input } from "./types";
+import { ToolTurn } from "./ToolTurn";
+import { suggest } from "./typed";
+import type { Call } from "./types";
+import type { TestCall } from "./useTestCall";
 
-export function CallPanel({ agent, hasModel, onHighlight }: Omit<PanelProps, "active"> & { hasModel: boolean }) {
-  const [model, setModel] = useState(hasModel);
-  const [live, setLive] = useState(false);
-  const [variables, setVariables] = useState<Row[]>(() => agent.inputs.map((name) => [name, ""]));
-  const [call, setCall] = useState<Call>();
-  const [words, setWords] = useState("");
-  const [saved, setSaved] = useState("");
-  const [rewinds, setRewinds] = useState(0); // as a key, it brings the focus back to the caller's words
-  const { busy, error, run } = useAction();
+interface CallPanelProps extends Omit<PanelProps, "active"> {
+  hasModel: boolean;
+  testCall: TestCall;
+}
+
+export function CallPanel({ agent, hasModel, testCall, onHighlight }: CallPanelProps) {
+  const { call } = testCall;
   useEffect(() => onHighlight(pathOf(call?.steps ?? [])), [call, onHighlight]);
+  return (
+    <div className="test-call" onClickCapture={dropSecondClick} onKeyDownCapture={dropHeldKey}>
+      <CallSetup agent={agent} hasModel={hasModel} testCall={testCall} />
+      {call && <HeldCall key={call.id} agent={agent} call={call} testCall={testCall} />}
+    </div>
+  );
+}
 
-  /** Shows the call after the request, and then after each thing that the server does by itself. */
-  async function follow(url: string, body?: unknown) {
-    let next = await request<Call>("POST", url, body);
-    setSaved("");
-    setWords("");
-    for (setCall(next); next.busy; setCall(next))
-      next = await request<Call>("POST", route("calls", next.id, "advance"));
+// The next question appears where the last one was, so a double click or a held key would answer it too.
+function dropSecondClick(click: MouseEvent) {
+  if (click.detail < 2 || !(click.target as Element).closest("button")) return;
+  click.preventDefault();
+  click.stopPropagation();
+}
+
+function dropHeldKey(key: KeyboardEvent) {
+  if (key.repeat && key.key === "Enter" && !(key.target instanceof HTMLTextAreaElement)) key.preventDefault();
+}
+
+interface HeldCallProps {
+  agent: Agent;
+  call: Call;
+  testCall: TestCall;
+}
+
+/** Names the question at a turn, for what is typed into it. Another route puts another question there. */
+function questionAt(call: Call, turn: number, steps: Step[]): string {
+  return `${call.id} ${turn} ${steps.findLast((step) => step.kind === "entered")?.node}`;
+}
+
+function HeldCall({ agent, call, testCall }: HeldCallProps) {
+  const [saving, setSaving] = useState(false);
+  const [differs, setDiffers] = useState("");
+  const { doing } = testCall;
+
+  function goBack(step: Step, to: number) {
+    const question = questionAt(call, to, call.steps.slice(0, call.steps.indexOf(step)));
+    if (step.kind === "user" && step.text && !step.text.includes("***")) suggest(question, step.text);
+    void testCall.goBack(to);
   }
-
-  if (!call) {
-    const given = Object.fromEntries(variables.filter(([name, value]) => name && value));
-    return (
-      <Form
-        className="scroll stack"
-        onSubmit={() => run(() => follow(route("agents", agent.id, "calls"), { model, live, variables: given }))}
-      >
-        <div className="stack tight">
-          <h2>Who picks the edges</h2>
-          <Options
-            label="Who picks the edges"
-            value={model}
-            onChange={setModel}
-            options={[
-              { value: false, label: "You" },
-              { value: true, label: "The model", disabled: !hasModel },
-            ]}
-          />
-          <small className="muted">
-            {model ? "The model speaks and chooses, as in a real call." : "You answer wherever a model would."}
-            {!hasModel && " To use a model, start the server with --model."}
-          </small>
-        </div>
-        <div className="stack tight">
-          <h2>Tools</h2>
-          <Options
-            label="Tools"
-            value={live}
-            onChange={setLive}
-            options={[
-              { value: false, label: "Mocked" },
-              { value: true, label: "Live" },
-            ]}
-          />
-          <small className={live ? "warning" : "muted"}>
-            {live ? "Tools really run, with whatever they change." : "You give each tool's result. Nothing is called."}
-          </small>
-        </div>
-        <Pairs label="Variables" noun="variable" rows={variables} onChange={setVariables} />
-        <Alert>{error}</Alert>
-        <button className="primary large" type="submit" disabled={agent.broken}>
-          <Phone /> Start call
-        </button>
-        {agent.broken && <small className="invalid">The flow has errors, so it can't take a call.</small>}
-      </Form>
-    );
-  }
-
-  const send = (input: Input) => run(() => follow(route("calls", call.id, "inputs"), input));
-  const goBack = (step: Step) =>
-    run(async () => {
-      await follow(route("calls", call.id, "rewind"), { to: step.back });
-      setRewinds(rewinds + 1);
-      const typed = step.kind === "user" || step.kind === "keypad" ? (step.text ?? "") : "";
-      setWords(typed.includes("***") ? "" : typed);
-    });
-  const save = () =>
-    run(async () => setSaved((await request<{ file: string }>("POST", route("calls", call.id, "scenario"))).file));
 
   return (
     <>
       <header className="bar">
         <span className="muted clip grow">
-          {model ? "Model picks" : "You pick"} · {live ? "live" : "mocked"} tools
+          {call.byModel ? "Model picks" : "You pick"} · {call.live ? "live" : "mocked"} tools
         </span>
-        <button type="button" disabled={saved !== "" || call.busy} onClick={save}>
+        <button type="button" disabled={Boolean(call.saved || doing)} onClick={() => setSaving(true)}>
           <Save /> Save as scenario
         </button>
-        {!call.ended && <IconButton icon={PhoneOff} label="Hang up" onClick={() => send({ kind: "hang_up" })} />}
-        <IconButton
-          icon={RotateCcw}
-          label="New call"
-          disabled={busy}
-          onClick={() => run(async () => setCall(undefined))}
-        />
+        {(!call.ended || call.busy) && (
+          <IconButton icon={PhoneOff} label="Hang up" disabled={doing === "hanging up"} onClick={testCall.hangUp} />
+        )}
+        <IconButton icon={RotateCcw} label="New call" onClick={testCall.leave} />
       </header>
-      {saved && (
+      {saving && (
+        <SaveCall
+          call={call}
+          onClose={() => setSaving(false)}
+          onSaved={(lines) => {
+            setDiffers(lines);
+            void testCall.open(call.id);
+          }}
+        />
+      )}
+      {call.saved && (
         <p className="bar passed" role="status">
           <CircleCheck />
           <span>
-            Saved <code>{saved}</code> with its golden.
+            Saved <code>{call.saved}</code> with its golden.
           </span>
         </p>
       )}
+      {call.saved && differs && (
+        <div className="test-facts stack tight">
+          <small className="warning">
+            The golden differs from the call in these lines: a scenario has stand-ins for secrets, and reaches no
+            server.
+          </small>
+          <Failure text={differs} />
+        </div>
+      )}
       {call.version !== agent.version && <p className="bar warning">The flow has changed since this call began.</p>}
       <Steps agent={agent} steps={call.steps} onBack={goBack}>
-        {call.busy && busy && <p className="waiting" role="status" aria-label="Waiting" />}
+        {call.busy && doing && <p className="waiting" role="status" aria-label="Waiting" />}
+        {call.busy && call.live && doing === "hanging up" && (
+          <p className="note">Hanging up. A tool that has begun is left to finish.</p>
+        )}
       </Steps>
       <Variables trace={call} />
       <footer className="turn stack tight">
-        <Alert>{error}</Alert>
-        {call.busy && !busy ? (
-          <button type="button" onClick={() => run(() => follow(route("calls", call.id, "advance")))}>
-            Go on
-          </button>
-        ) : call.model ? (
-          <ModelTurn key={`${call.model.id} ${call.steps.length}`} agent={agent} question={call.model} onSend={send} />
-        ) : call.tool ? (
-          <ToolTurn key={call.tool.id} question={call.tool} onSend={send} />
-        ) : call.ended ? (
-          <button type="button" onClick={() => run(async () => setCall(undefined))}>
-            <RotateCcw /> New call
-          </button>
-        ) : (
-          <CallerTurn key={rewinds} question={call.caller} words={words} busy={busy} onWords={setWords} onSend={send} />
-        )}
+        <Alert>{testCall.error}</Alert>
+        <Turn agent={agent} call={call} testCall={testCall} />
       </footer>
     </>
+  );
+}
+
+/** Asks for whatever the call needs next. */
+function Turn({ agent, call, testCall }: HeldCallProps) {
+  const slot = questionAt(call, call.turn, call.steps);
+  const { send, doing } = testCall;
+  if (call.busy && !doing) {
+    return (
+      <button type="button" onClick={testCall.goOn}>
+        <Play /> Go on
+      </button>
+    );
+  }
+  if (call.model) return <ModelTurn key={slot} slot={slot} agent={agent} question={call.model} onSend={send} />;
+  if (call.tool) return <ToolTurn key={slot} slot={slot} question={call.tool} onSend={send} />;
+  if (!call.ended) return <CallerTurn slot={slot} question={call.caller} busy={Boolean(doing)} onSend={send} />;
+  return (
+    <button type="button" onClick={testCall.leave}>
+      <RotateCcw /> New call
+    </button>
   );
 }

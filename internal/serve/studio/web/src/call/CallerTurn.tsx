@@ -1,19 +1,24 @@
 import { Grid3x3, Hourglass, Play, SendHorizontal, Voicemail } from "lucide-react";
-import { classes, count, Form, focusInPanel, IconButton } from "../ui";
+import { useEffect, useRef } from "react";
+import { classes, count, Form, IconButton, selectInPanel } from "../ui";
+import { useTyped } from "./typed";
 import type { CallerQuestion, Send } from "./types";
 
 interface CallerTurnProps {
+  slot: string;
   /** Absent while the agent works. */
   question?: CallerQuestion;
-  words: string;
   busy: boolean;
-  onWords: (words: string) => void;
   onSend: Send;
 }
 
 /** The person as the caller. */
-export function CallerTurn({ question, words, busy, onWords, onSend }: CallerTurnProps) {
+export function CallerTurn({ slot, question, busy, onSend }: CallerTurnProps) {
   const { playing, onSilence, voicemail, collect } = question ?? {};
+  const [words, setWords] = useTyped(slot, "", collect?.secret);
+  const input = useRef<HTMLInputElement>(null);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: once for each question
+  useEffect(() => selectInPanel(input.current), [slot]);
   const isKeys = /^[\d*#]+$/.test(words);
   const send = (kind: "user" | "keypad") => onSend({ kind, text: words, cutIn: playing });
   const verb = playing ? "Cut in" : collect && isKeys ? "Press the keys" : "Say it";
@@ -22,7 +27,7 @@ export function CallerTurn({ question, words, busy, onWords, onSend }: CallerTur
       {collect && <KeysHint collect={collect} />}
       <Form className="row" onSubmit={() => words.trim() && send(collect && isKeys ? "keypad" : "user")}>
         <input
-          ref={focusInPanel}
+          ref={input}
           className={classes("grow", collect?.secret && "secret")}
           aria-label="What the caller says"
           placeholder={
@@ -32,7 +37,7 @@ export function CallerTurn({ question, words, busy, onWords, onSend }: CallerTur
           spellCheck={!collect?.secret}
           readOnly={busy}
           value={words}
-          onChange={(change) => onWords(change.target.value)}
+          onChange={(change) => setWords(change.target.value)}
         />
         <button type="submit" className="icon primary" title={verb} aria-label={verb}>
           <SendHorizontal />

@@ -4,12 +4,12 @@ import { KindIcon } from "../graph/kinds";
 import { prettyText } from "../json";
 import type { Agent, Step, Trace } from "../types";
 import { classes, IconButton } from "../ui";
+import { isStandIn, StandIn } from "./StandIn";
 
 interface StepsProps {
   agent: Agent;
   steps: Step[];
-  onBack?: (step: Step) => void;
-
+  onBack?: (step: Step, to: number) => void;
   children?: ReactNode;
 }
 
@@ -30,7 +30,7 @@ export function Steps({ agent, steps, onBack, children }: StepsProps) {
         <div key={index} className={`step ${step.kind}`}>
           <Content agent={agent} step={step} />
           {onBack && step.back !== undefined && (
-            <IconButton icon={Undo2} label="Go back and answer again" onClick={() => onBack(step)} />
+            <IconButton icon={Undo2} label="Go back and answer again" onClick={() => onBack(step, step.back ?? 0)} />
           )}
           {step.ms !== undefined && (step.ms >= 1 || alwaysTimed.includes(step.kind)) && (
             <time>{duration(step.ms)}</time>
@@ -49,15 +49,24 @@ function duration(ms: number): string {
   return ms < 1 ? "<1 ms" : ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
 }
 
+function heardOf(text = ""): string {
+  if (text.startsWith("[")) return "only part of a line"; // of a stand-in
+  return text ? `only “${text}”` : "none of a line";
+}
+
 const notes: Record<string, (step: Step) => string> = {
   silence: (step) => `Silence for ${step.text}`,
   interrupted: () => "The caller cut in",
-  cut: (step) => (step.text ? `The caller heard only “${step.text}”` : "The caller heard none of a line"),
+  cut: (step) => `The caller heard ${heardOf(step.text)}`,
   amended: (step) => `The caller's turn became “${step.text}”`,
   rolled_back: (step) => `Rolled back to ${step.node}`,
 };
 
 function Content({ agent, step }: { agent: Agent; step: Step }) {
+  const node = agent.nodes.find(({ id }) => id === step.node);
+  if (node && step.kind === "agent" && step.text && isStandIn(step.text, node.id)) {
+    return <StandIn text={step.text} node={node} />;
+  }
   switch (step.kind) {
     case "user":
     case "agent":
@@ -68,8 +77,7 @@ function Content({ agent, step }: { agent: Agent; step: Step }) {
           {step.kind === "keypad" ? `Pressed ${step.text}` : step.text}
         </p>
       );
-    case "entered": {
-      const node = agent.nodes.find(({ id }) => id === step.node);
+    case "entered":
       return (
         <p className="move">
           {node ? <KindIcon type={node.type} /> : <CornerDownRight />}
@@ -78,7 +86,6 @@ function Content({ agent, step }: { agent: Agent; step: Step }) {
           </span>
         </p>
       );
-    }
     case "tool_call":
     case "tool_result":
     case "tool_error": {
@@ -121,6 +128,8 @@ function Content({ agent, step }: { agent: Agent; step: Step }) {
   }
 }
 
+const cramped = matchMedia("(width < 900px)");
+
 /** The variables after the trace's last step; those that the latest turn changed stand out. */
 export function Variables({ trace }: { trace: Trace }) {
   const values = new Map(Object.entries(trace.variables));
@@ -136,7 +145,7 @@ export function Variables({ trace }: { trace: Trace }) {
   if (values.size === 0) return null;
   const names = [...values.keys()].sort((a, b) => Number(changed.has(b)) - Number(changed.has(a)));
   return (
-    <details className="variables" open>
+    <details className="variables" open={!cramped.matches}>
       <summary>
         Variables <span className="muted">{values.size}</span>
       </summary>

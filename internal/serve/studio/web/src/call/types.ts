@@ -53,6 +53,8 @@ export interface ToolQuestion {
   id: number;
   name: string;
   onLine: boolean;
+  /** The flow reads variables from the result. */
+  readsJson: boolean;
   suggestion: string;
 }
 
@@ -60,9 +62,31 @@ export interface Call extends Trace {
   id: string;
   version: string;
   ended: string;
+  turn: number;
+  byModel: boolean;
+  live: boolean;
+  /** The scenario that holds the call as it stands. */
+  saved?: string;
+  /** The scenario that the call was opened from. */
+  origin?: string;
   /** The server has a model to ask or a tool to run. */
   busy: boolean;
   caller?: CallerQuestion;
   model?: ModelQuestion;
   tool?: ToolQuestion;
+}
+
+export interface Setup {
+  model: boolean;
+  live: boolean;
+  variables: Record<string, string>;
+}
+
+export interface CallSummary {
+  id: string;
+  began: string;
+  node: string;
+  words: string;
+  ended: string;
+  saved: string;
 }

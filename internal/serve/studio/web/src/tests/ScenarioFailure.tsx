@@ -1,0 +1,55 @@
+import { Check, Phone } from "lucide-react";
+import { Failure } from "../calls/Player";
+import type { Scenario } from "./types";
+
+interface ScenarioFailureProps {
+  scenario: Scenario;
+  busy: boolean;
+  onAccept: () => void;
+  onOpenAsCall: () => void;
+}
+
+/** Why a scenario fails, and the ways to mend it. */
+export function ScenarioFailure({ scenario, busy, onAccept, onOpenAsCall }: ScenarioFailureProps) {
+  const { accept, obstacle, failure = "" } = scenario;
+  const rerouted = accept !== undefined && accept.edits.length > 0;
+  return (
+    <div className="test-details stack tight">
+      {accept ? <Changes accept={accept} /> : <Failure text={failure} />}
+      {obstacle && (
+        <small className="muted">It can't be accepted as it is{!failure.includes(obstacle) && `: ${obstacle}`}.</small>
+      )}
+      <div className="row wrap">
+        {accept && (
+          <button type="button" disabled={busy} onClick={onAccept}>
+            <Check /> Accept
+          </button>
+        )}
+        {(rerouted || obstacle) && (
+          <button type="button" onClick={onOpenAsCall}>
+            <Phone /> Take over as a test call
+          </button>
+        )}
+      </div>
+    </div>
+  );
+}
+
+/** What accepting does to a scenario and to its golden. */
+export function Changes({ accept }: { accept: NonNullable<Scenario["accept"]> }) {
+  return (
+    <>
+      {accept.edits.length > 0 && (
+        <div>
+          <small className="warning">Accepting also changes the scenario:</small>
+          <ul className="bullets">
+            {accept.edits.map((edit, index) => (
+              <li key={index}>{edit}</li>
+            ))}
+          </ul>
+        </div>
+      )}
+      {accept.diff && <Failure text={accept.diff} />}
+    </>
+  );
+}
