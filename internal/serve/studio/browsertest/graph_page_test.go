@@ -41,7 +41,8 @@ func (p *page) hover(selector string) {
 	p.mouse(input.DispatchMouseEventTypeMouseMoved, p.spot(selector), false)
 }
 
-func (p *page) drag(from, to point) {
+// pull moves the mouse with its button down, and leaves it down.
+func (p *page) pull(from, to point) {
 	p.T.Helper()
 	p.mouse(input.DispatchMouseEventTypeMouseMoved, from, false)
 	p.mouse(input.DispatchMouseEventTypeMousePressed, from, true)
@@ -49,7 +50,17 @@ func (p *page) drag(from, to point) {
 	for step := 1.0; step <= steps; step++ {
 		p.mouse(input.DispatchMouseEventTypeMouseMoved, point{from[0] + (to[0]-from[0])*step/steps, from[1] + (to[1]-from[1])*step/steps}, true)
 	}
-	p.mouse(input.DispatchMouseEventTypeMouseReleased, to, true)
+}
+
+func (p *page) drop(at point) {
+	p.T.Helper()
+	p.mouse(input.DispatchMouseEventTypeMouseReleased, at, true)
+}
+
+func (p *page) drag(from, to point) {
+	p.T.Helper()
+	p.pull(from, to)
+	p.drop(to)
 }
 
 // dragBy returns where the node then is.
