@@ -20,6 +20,8 @@ interface SourceEditorProps {
 }
 
 const tint = (colour: string, percent: number) => `color-mix(in srgb, var(--${colour}) ${percent}%, transparent)`;
+// The editor's own marks are data: images, which the content policy forbids.
+const dot = (colour: string) => ({ content: "normal", background: `var(--${colour})` });
 const wavy = (colour: string) => ({ backgroundImage: "none", textDecoration: `underline wavy var(--${colour}) 1px` });
 const panel = { background: "var(--surface)", color: "var(--text)", borderColor: "var(--border)" };
 
@@ -33,6 +35,9 @@ const look = [
     ".cm-activeLine": { background: tint("accent", 8) },
     ".cm-tooltip, .cm-panels, .cm-textfield, .cm-button": panel,
     ".cm-diagnostic": { maxWidth: "420px" },
+    ".cm-lint-marker": { width: "8px", height: "8px", margin: "5px 2px", borderRadius: "50%" },
+    ".cm-lint-marker-error": dot("error"),
+    ".cm-lint-marker-warning": dot("warning"),
     ".cm-lintRange-error": wavy("error"),
     ".cm-lintRange-warning": wavy("warning"),
   }),
