@@ -3,14 +3,35 @@ package rewrite
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/callflow/callflow/internal/core/document"
 )
 
-// Order puts the keys of the map at a path in the order that those of like have.
-// [File.Set] ignores order, which in most maps means nothing.
-func (f *File) Order(path Path, like *document.Node) error {
+// orderWithin orders each map of the value that stands under one of the keys.
+func (f *File) orderWithin(path Path, value *document.Node, keys []string) error {
+	if value == nil {
+		return nil
+	}
+	if len(path) > 0 && slices.Contains(keys, path[len(path)-1]) {
+		return f.order(path, value)
+	}
+	for i, item := range value.Items {
+		if err := f.orderWithin(path.Child(strconv.Itoa(i)), item, keys); err != nil {
+			return err
+		}
+	}
+	for _, field := range value.Fields {
+		if err := f.orderWithin(path.Child(field.Key), field.Value, keys); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// order puts the keys of the map at a path in the order that those of like have.
+func (f *File) order(path Path, like *document.Node) error {
 	keys := keysOf(like)
 	if slices.Equal(keysOf(path.In(f.Root)), keys) {
 		return nil

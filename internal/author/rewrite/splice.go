@@ -17,9 +17,13 @@ type splice struct {
 
 // change returns the text with the path as it is in the document want.
 func (l *layout) change(path Path, want *document.Node) string {
+	return l.spliced(l.splices(l.root, path, want))
+}
+
+func (l *layout) spliced(splices []splice) string {
 	var out strings.Builder
 	done := 0
-	for _, s := range l.splices(l.root, path, want) {
+	for _, s := range splices {
 		out.WriteString(l.text[done:max(done, s.start)])
 		out.WriteString(strings.ReplaceAll(s.text, "\n", l.newline))
 		done = max(done, s.end)

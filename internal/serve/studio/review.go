@@ -114,8 +114,11 @@ func (s *studio) concernsOf(ctx context.Context, p proposal) (concerns, error) {
 		return found, err
 	}
 	found.Rules = append(found.Rules, newlyFailing(earlier, later)...)
-	if running.flow != nil && isRetellExport(running) {
-		found.NotInRetell = append(found.NotInRetell, added(notInRetell(running.flow), notInRetell(p.after.flow))...)
+	if running.flow == nil || !isRetellExport(running) {
+		return found, nil
+	}
+	if foreign := notInRetell(p.after.flow); len(foreign) > 0 {
+		found.NotInRetell = append(found.NotInRetell, added(notInRetell(running.flow), foreign)...)
 	}
 	return found, nil
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
-	"strconv"
 
 	"github.com/callflow/callflow/internal/author/rewrite"
 	"github.com/callflow/callflow/internal/core/catalog"
@@ -128,48 +127,28 @@ func (s *studio) edited(now *snapshot, edits []edit) ([]byte, error) {
 	if slices.ContainsFunc(edits, func(e edit) bool { return mark.Match(e.Value) }) {
 		s.maskOf(now) // after a restart, this gives the file's secrets their numbers again
 	}
-	for _, change := range edits {
-		if err := change.apply(file, secrets); err != nil {
-			return nil, refused("%s", s.maskOf(now).hide(err.Error()))
-		}
+	if err := apply(file, edits, secrets); err != nil {
+		return nil, refused("%s", s.maskOf(now).hide(err.Error()))
 	}
 	return file.Bytes()
 }
 
-func (e edit) apply(file *rewrite.File, secrets *vault) error {
-	if e.Value == nil {
-		return file.Set(e.Path, nil)
-	}
-	value, err := document.ParseJSON(e.Value)
-	if err != nil {
-		return err
-	}
-	value, err = secrets.restore(value)
-	if err != nil {
-		return err
-	}
-	if err := file.Set(e.Path, value); err != nil {
-		return err
-	}
-	return orderAssignments(file, e.Path, value)
-}
-
-var assignmentKeys = catalog.CommonFields.Keys(catalog.Assignments)
-
-// orderAssignments keeps the order of each set and compute in a value, since each may read what an earlier one stored.
-func orderAssignments(file *rewrite.File, path rewrite.Path, value *document.Node) error {
-	if len(path) > 0 && slices.Contains(assignmentKeys, path[len(path)-1]) {
-		return file.Order(path, value)
-	}
-	for i, item := range value.Items {
-		if err := orderAssignments(file, path.Child(strconv.Itoa(i)), item); err != nil {
+func apply(file *rewrite.File, edits []edit, secrets *vault) error {
+	changes := make([]rewrite.Change, len(edits))
+	for i, e := range edits {
+		changes[i].Path = e.Path
+		if e.Value == nil {
+			continue
+		}
+		value, err := document.ParseJSON(e.Value)
+		if err != nil {
+			return err
+		}
+		changes[i].Value, err = secrets.restore(value)
+		if err != nil {
 			return err
 		}
 	}
-	for _, field := range value.Fields {
-		if err := orderAssignments(file, path.Child(field.Key), field.Value); err != nil {
-			return err
-		}
-	}
-	return nil
+	// Each of a node's assignments may read what an earlier one stored.
+	return file.SetAll(changes, catalog.CommonFields.Keys(catalog.Assignments)...)
 }

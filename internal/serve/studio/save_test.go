@@ -113,7 +113,7 @@ func TestAssignmentsKeepTheOrderOfTheEdit(t *testing.T) {
 	testkit.Contains(t, c.Read("count.yaml"), "{w: 2, x: 1, z: x}")
 }
 
-// BenchmarkSave changes a node's name in the largest real export, and waits for the answer as the page does.
+// BenchmarkSave renames nodes in the largest real export, and waits for the answer as the page does.
 func BenchmarkSave(b *testing.B) {
 	data, err := os.ReadFile("../../../../shared/corpus/10-reschedule-components.json")
 	if err != nil {
@@ -126,11 +126,20 @@ func BenchmarkSave(b *testing.B) {
 	c := &client{env: env, key: editorKey}
 	var agent shownAgent
 	testkit.Must(b, json.Unmarshal(c.send("GET", "/studio/api/agents/large", "").Body.Bytes(), &agent))
-	path, _ := json.Marshal(agent.Nodes[0].Path.Child("name"))
-	for i := 0; b.Loop(); i++ {
-		body := fmt.Sprintf(`{"version":%q,"ask":true,"edits":[{"path":%s,"value":"Name %d"}]}`, env.Agents.Get("large").Version, path, i)
-		if response := c.send("PATCH", "/studio/api/agents/large", body); response.Code != http.StatusOK {
-			b.Fatal(response.Body)
-		}
+	saves := 0
+	for _, nodes := range []int{1, 20} {
+		b.Run(fmt.Sprintf("%d names", nodes), func(b *testing.B) {
+			for b.Loop() {
+				saves++
+				var edits []edit
+				for _, node := range agent.Nodes[:nodes] {
+					edits = append(edits, edit{node.Path.Child("name"), fmt.Appendf(nil, `"Name %d"`, saves)})
+				}
+				body, _ := json.Marshal(map[string]any{"version": env.Agents.Get("large").Version, "edits": edits, "ask": true})
+				if response := c.send("PATCH", "/studio/api/agents/large", string(body)); response.Code != http.StatusOK {
+					b.Fatal(response.Body)
+				}
+			}
+		})
 	}
 }
