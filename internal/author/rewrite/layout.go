@@ -131,6 +131,9 @@ func (l *layout) skip(pattern *regexp.Regexp, offset int) int {
 
 // past steps over the mark that comes next, if it does.
 func (l *layout) past(mark string, offset int) int {
+	if strings.HasPrefix(l.text[offset:], mark) { // as is usual, and far cheaper than the pattern
+		return offset + len(mark)
+	}
 	if at := l.skip(blank, offset); strings.HasPrefix(l.text[at:], mark) {
 		return at + len(mark)
 	}
@@ -143,8 +146,11 @@ func (l *layout) measure(node *yaml.Node, after, indent int) *span {
 	if node.Kind == yaml.ScalarNode && s.style == 0 && node.Value == "" {
 		return s
 	}
-	s.start = l.skip(anchorOrTag, l.offsetOf(node))
-	s.tag = len(lastTag.FindString(l.text[l.offsetOf(node):s.start]))
+	s.start = l.offsetOf(node)
+	if !l.json {
+		s.start = l.skip(anchorOrTag, s.start)
+		s.tag = len(lastTag.FindString(l.text[l.offsetOf(node):s.start]))
+	}
 	switch {
 	case node.Kind == yaml.AliasNode:
 		s.end = s.start + len("*") + len(node.Value)

@@ -62,7 +62,7 @@ func (s *studio) listAgents(_ http.ResponseWriter, r *http.Request) (any, error)
 		}
 		summaries = append(summaries, summary)
 	}
-	return map[string]any{"agents": summaries, "model": s.Model != nil}, nil
+	return map[string]any{"agents": summaries, "model": s.Model != nil, "numbering": s.vaults.numbering}, nil
 }
 
 type agentView struct {
@@ -70,6 +70,8 @@ type agentView struct {
 	File    string `json:"file"`
 	Version string `json:"version"`
 	Broken  bool   `json:"broken"`
+	// Numbering goes back with an edit, whose marks are of no use after a restart.
+	Numbering string `json:"numbering"`
 	// Source is the whole file, masked. Paths lead into it.
 	Source   *document.Node `json:"source"`
 	Problems flow.Problems  `json:"problems"`
@@ -96,7 +98,7 @@ func (s *studio) showAgent(_ http.ResponseWriter, r *http.Request) (any, error) 
 	}
 	view := agentView{
 		ID: now.agent.ID, File: s.shownPath(now.agent.Path), Version: now.version, Broken: now.flow == nil,
-		Inputs: []string{}, drawing: drawing{Nodes: []nodeView{}, Edges: []edgeView{}},
+		Numbering: s.vaults.numbering, Inputs: []string{}, drawing: drawing{Nodes: []nodeView{}, Edges: []edgeView{}},
 	}
 	m := s.maskOf(now)
 	view.Problems = s.shownProblems(m.hide, report.Problems)

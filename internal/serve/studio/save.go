@@ -30,6 +30,8 @@ type changeRequest struct {
 	Text    *string `json:"text"`
 	// Restore, in place of those, names an earlier version to put back.
 	Restore string `json:"restore"`
+	// Numbering, if given, is that of the marks in the change.
+	Numbering string `json:"numbering"`
 	// Ask has a change that calls for a second look answered with its review, and not saved.
 	Ask bool `json:"ask"`
 }
@@ -55,7 +57,7 @@ func (s *studio) propose(r *http.Request, request changeRequest) (p proposal, er
 	if err != nil {
 		return p, err
 	}
-	if p.before.version != request.Version {
+	if p.before.version != request.Version || request.Numbering != "" && request.Numbering != s.vaults.numbering {
 		return p, errChangedOnDisk
 	}
 	var data []byte
@@ -125,7 +127,7 @@ func (s *studio) edited(now *snapshot, edits []edit) ([]byte, error) {
 	}
 	secrets := s.vaults.of(now.agent.ID)
 	if slices.ContainsFunc(edits, func(e edit) bool { return mark.Match(e.Value) }) {
-		s.maskOf(now) // after a restart, this gives the file's secrets their numbers again
+		s.maskOf(now) // a client that gives no numbering may not have asked this run for the marks
 	}
 	if err := apply(file, edits, secrets); err != nil {
 		return nil, refused("%s", s.maskOf(now).hide(err.Error()))

@@ -127,15 +127,23 @@ func BenchmarkSave(b *testing.B) {
 	var agent shownAgent
 	testkit.Must(b, json.Unmarshal(c.send("GET", "/studio/api/agents/large", "").Body.Bytes(), &agent))
 	saves := 0
-	for _, nodes := range []int{1, 20} {
-		b.Run(fmt.Sprintf("%d names", nodes), func(b *testing.B) {
+	for _, size := range []struct {
+		names    int
+		reviewed bool
+	}{{1, false}, {20, false}, {1, true}} {
+		b.Run(fmt.Sprintf("names=%d,reviewed=%t", size.names, size.reviewed), func(b *testing.B) {
 			for b.Loop() {
 				saves++
 				var edits []edit
-				for _, node := range agent.Nodes[:nodes] {
+				for _, node := range agent.Nodes[:size.names] {
 					edits = append(edits, edit{node.Path.Child("name"), fmt.Appendf(nil, `"Name %d"`, saves)})
 				}
-				body, _ := json.Marshal(map[string]any{"version": env.Agents.Get("large").Version, "edits": edits, "ask": true})
+				body, _ := json.Marshal(changeRequest{Version: env.Agents.Get("large").Version, Edits: edits, Ask: true})
+				if size.reviewed { // as a form has it done while the person is still looking
+					b.StopTimer()
+					c.send("POST", "/studio/api/agents/large/review", string(body))
+					b.StartTimer()
+				}
 				if response := c.send("PATCH", "/studio/api/agents/large", string(body)); response.Code != http.StatusOK {
 					b.Fatal(response.Body)
 				}

@@ -26,7 +26,7 @@ func (s *studio) showSource(_ http.ResponseWriter, r *http.Request) (any, error)
 	if err != nil {
 		return nil, err
 	}
-	return map[string]string{"version": now.version, "text": lineBreak.ReplaceAllString(text, "\n")}, nil
+	return map[string]string{"version": now.version, "numbering": s.vaults.numbering, "text": lineBreak.ReplaceAllString(text, "\n")}, nil
 }
 
 func (s *studio) maskedSource(now *snapshot) (string, error) {
@@ -44,7 +44,6 @@ func (s *studio) maskedSource(now *snapshot) (string, error) {
 
 // retyped returns the main file with the text from the page, in the encoding and the line ends that it had.
 func (s *studio) retyped(now *snapshot, text string) ([]byte, error) {
-	// After a restart, this gives the file's secrets their numbers again.
 	old, err := s.maskedSource(now)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/callflow/callflow/internal/serve/server"
 	"github.com/callflow/callflow/internal/testkit"
 )
 
@@ -99,6 +100,15 @@ func TestAMarkKeepsItsSecretWhenTheFileChanges(t *testing.T) {
 	c.Write("flow.yaml", "mcps: ["+fmt.Sprintf(server, "second-key")+"]\nnodes: [{id: bye, type: end}]\n")
 	c.edit(200, "flow", `{"path":["mcps","0","headers","X-Key"],"value":"***(1)"}`)
 	testkit.Contains(t, c.Read("flow.yaml"), "X-Key: first-key")
+}
+
+func TestMarksFromBeforeARestartAreNotUsed(t *testing.T) {
+	c := openWith(t, "tokens.yaml", tokensFlow)
+	source := c.expect(200, "GET", "agents/tokens/source", "")
+	restarted := serve(c.Folder, Options{}, &server.Env{})
+	restarted.expect(409, "PATCH", "agents/tokens", source)
+	c.expect(200, "PATCH", "agents/tokens", source)
+	testkit.Equal(t, c.Read("tokens.yaml"), tokensFlow)
 }
 
 func TestTheSourceKeepsItsEncodingAndLineEnds(t *testing.T) {

@@ -5,6 +5,7 @@ package studio
 
 import (
 	"context"
+	"crypto/rand"
 	"embed"
 	"errors"
 	"fmt"
@@ -50,6 +51,7 @@ type studio struct {
 // Start mounts the studio and prints its link.
 func Start(env *server.Env, options Options) server.Stop {
 	s := &studio{Env: env, recordDir: options.RecordDir}
+	s.vaults.numbering = rand.Text()
 	s.ledger = ledger.New(env.Agents, env.Store, options.RecordDir)
 	for _, group := range []routes{s.agentRoutes(), s.creationRoutes(), s.planRoutes(), s.recordRoutes(), s.scenarioRoutes(), s.testCallRoutes()} {
 		for pattern, handle := range group {

@@ -93,7 +93,11 @@ func (v *vault) restore(value *document.Node) (restored *document.Node, err erro
 }
 
 // A vaultSet has a vault for each agent, so that no edit takes a secret from another's file.
-type vaultSet struct{ byAgent sync.Map }
+type vaultSet struct {
+	// numbering tells these vaults' numbers from those of the server's last run.
+	numbering string
+	byAgent   sync.Map
+}
 
 func (s *vaultSet) of(agentID string) *vault {
 	kept, _ := s.byAgent.LoadOrStore(agentID, &vault{})

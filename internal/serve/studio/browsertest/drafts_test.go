@@ -1,6 +1,7 @@
 package browsertest
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -26,6 +27,7 @@ func TestDrafts(t *testing.T) {
 	b := newBrowser(t)
 	for name, test := range map[string]func(*page){
 		"reload and another agent":      testDraftsOutlastThePage,
+		"stored by the first version":   testStoredDraftsAreRead,
 		"renamed on disk":               testDraftFollowsARename,
 		"removed on disk":               testDraftOfARemovedNode,
 		"a brief syntax error":          testDraftOutlastsASyntaxError,
@@ -120,6 +122,18 @@ func testDraftsOutlastThePage(p *page) {
 	testkit.Equal(p.T, p.Read("desk.yaml"), strings.Replace(deskFlow, "How can I help?", "Half a thought", 1))
 }
 
+func testStoredDraftsAreRead(p *page) {
+	fixture := testkit.NewFolder(p.T, "../testdata/drafts-v1.json").Read("drafts-v1.json")
+	p.see("Nine to five.")
+	// The studio would write its own drafts over them as it goes, so they are stored from another page.
+	testkit.Must(p.T, chromedp.Do(p.ctx, chromedp.Navigate(strings.Replace(p.link, "/desk", "/assets/licenses.txt", 1))))
+	_, err := chromedp.Run(p.ctx, chromedp.Evaluate[bool](fmt.Sprintf(`sessionStorage.setItem("callflow-drafts", %q); true`, fixture)))
+	testkit.Must(p.T, err)
+	testkit.Must(p.T, chromedp.Do(p.ctx, chromedp.Navigate(p.link)))
+	p.click("hours")
+	p.holds("Text", "Ten to six.")
+}
+
 func testDraftFollowsARename(p *page) {
 	p.click("hours")
 	p.fill("Text", "Ten to six.")
@@ -184,14 +198,15 @@ func testConflicts(p *page) {
 	p.click("ask")
 	p.fill("Text", "Mine.")
 	p.fill("Condition of edge 1", "My condition")
-	p.fill("Name", "Greeting")
 	p.Write("desk.yaml", strings.NewReplacer(
 		"How can I help?", "Theirs.", "The caller wants hours", "Their condition", "is done", "has finished",
 	).Replace(deskFlow))
-	p.holds("Condition of edge 2", "The caller has finished")
+	p.see("Pick what to keep")
+	p.fill("Name", "Greeting")
 	p.until(`seen(".conflicts fieldset").length === 2 && !named("button", "Save")`)
 	wait[bool](p, `seen(".conflicts label").find((e) => e.textContent.includes("Their condition")).click(); return true`)
 	p.click("Merge")
+	p.holds("Condition of edge 2", "The caller has finished")
 	p.save("Save")
 	testkit.Contains(p.T, p.Read("desk.yaml"), "say: Mine.", "name: Greeting", "Their condition", "has finished")
 }

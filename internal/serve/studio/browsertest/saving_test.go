@@ -30,6 +30,7 @@ func TestSaving(t *testing.T) {
 		testOwnKeysAsk(b.serve(testkit.NewFolder(t, "../testdata/export.json"), withKey))
 	})
 	t.Run("source", func(t *testing.T) { testSource(guarded(t)) })
+	t.Run("source on one line", func(t *testing.T) { testMinifiedSource(b, t) })
 	t.Run("source that does not parse", func(t *testing.T) {
 		testMendingSource(b.serveFile(t, "refund.yaml", strings.Replace(guardedFlow, "Refunded.}", "Refunded.", 1)))
 	})
@@ -111,4 +112,14 @@ func testMendingSource(p *page) {
 	p.click("Node")
 	wait[bool](p, `const finding = seen(".findings-list button")[0]; finding?.click(); return Boolean(finding)`)
 	p.until(editor + `.querySelector(".cm-focused .cm-activeLine")?.textContent.startsWith("mcps:")`)
+}
+
+func testMinifiedSource(b browser, t *testing.T) {
+	long := strings.Repeat("Goodbye. ", 40)
+	p := b.serveFile(t, "small.json", `{"x-rate":1.10,"nodes":[{"id":"bye","type":"end","say":"`+long+`"}]}`)
+	p.click("Source")
+	p.click("Spread it over lines")
+	p.see("no change of behaviour")
+	p.save("Save")
+	testkit.Contains(t, p.Read("small.json"), "{\n  \"x-rate\": 1.10,\n", long)
 }

@@ -8,6 +8,7 @@ import { CallsPanel } from "./calls/CallsPanel";
 import { placeOf } from "./calls/place";
 import { NodePanel } from "./edit/NodePanel";
 import { Settings } from "./edit/Settings";
+import type { Place } from "./edit/SourceEditor";
 import { SourcePanel } from "./edit/SourcePanel";
 import { Unsaved } from "./edit/Unsaved";
 import { Canvas } from "./graph/Canvas";
@@ -34,7 +35,7 @@ export function Workspace({ agent, hasModel, ...props }: { agent: Agent; save: S
   const { save, history } = useHistory(agent.id, props.save);
   const [tab, setTab] = useState(() => firstTab(agent));
   const [selection, setSelection] = useState<Selection>({});
-  const [place, setPlace] = useState<{ line: number }>();
+  const [place, setPlace] = useState<Place>();
   const [wide, setWide] = useState(false);
   const [call, setCall] = useState(unlit);
   const [scenario, setScenario] = useState(unlit);
@@ -53,8 +54,8 @@ export function Workspace({ agent, hasModel, ...props }: { agent: Agent; save: S
     setWide(false);
   }
 
-  function showLine(line: number) {
-    setPlace({ line });
+  function showLine(next: Place) {
+    setPlace(next);
     setTab("Source");
   }
 

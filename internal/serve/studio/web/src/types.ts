@@ -12,6 +12,7 @@ export interface Overview {
     warnings: number;
   }[];
   model: boolean;
+  numbering: string;
 }
 
 export interface Problem {
@@ -53,6 +54,8 @@ export interface Agent {
   id: string;
   file: string;
   version: string;
+  /** Changes when the server restarts, and gives the secrets other numbers. */
+  numbering: string;
   promptAgent: boolean;
   broken: boolean;
   /** The file does not parse. The page sets this, and keeps the source and the graph that it had. */

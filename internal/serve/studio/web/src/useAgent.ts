@@ -28,7 +28,8 @@ export function useAgent(id: string, overview: Overview) {
   }, []);
   const reload = async () => show(await request<Agent>("GET", route("agents", id)));
 
-  const stale = error !== "" || !agent || overview.agents.find((other) => other.id === id)?.version !== agent.version;
+  const { version } = overview.agents.find((other) => other.id === id) ?? {};
+  const stale = error !== "" || !agent || version !== agent.version || overview.numbering !== agent.numbering;
   // biome-ignore lint/correctness/useExhaustiveDependencies: once for each new overview, and no oftener
   useEffect(() => {
     if (!stale || waiting.current > 0) return;
@@ -54,7 +55,8 @@ export function useAgent(id: string, overview: Overview) {
 /** While the file does not parse, as in the middle of an edit elsewhere, its last graph and forms stay. */
 function keptInView(last: Agent | undefined, next: Agent): Agent {
   if (next.source !== null) return next;
-  return { ...(last ?? next), version: next.version, problems: next.problems, broken: true, unreadable: true };
+  const { version, numbering, problems } = next;
+  return { ...(last ?? next), version, numbering, problems, broken: true, unreadable: true };
 }
 
 function useQueue() {

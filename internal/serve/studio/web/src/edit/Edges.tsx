@@ -35,7 +35,7 @@ export function Edges({ value, onChange, type, form, targets }: EdgesProps) {
   const edges = mapsOf(value.edges);
   const setEdges = (next: Fields[]) => onChange(put(value, "edges", next));
   return (
-    <fieldset className="stack tight">
+    <fieldset className="edges stack tight">
       <legend>Edges</legend>
       {edges.map((edge, index) => {
         const { kind, text } = conditionOf(edge);

@@ -14,13 +14,14 @@ import { Findings } from "./Findings";
 import { NodeDrafts, useFollowRenames } from "./NodeDrafts";
 import { NodeForm } from "./NodeForm";
 import { Prompt } from "./Settings";
+import type { Place } from "./SourceEditor";
 
 interface NodePanelProps {
   agent: Agent;
   id?: string;
   save: Save;
   onSelect: (selection: Selection) => void;
-  onSource: (line: number) => void;
+  onSource: (place: Place) => void;
 }
 
 export function NodePanel({ agent, id, save, onSelect, onSource }: NodePanelProps) {
@@ -29,7 +30,8 @@ export function NodePanel({ agent, id, save, onSelect, onSource }: NodePanelProp
   useFollowRenames(agent, id, onSelect);
   const node = agent.nodes.find((other) => other.id === id);
   if (removing && !node) setRemoving(undefined);
-  const inSource = ({ file, line }: Problem) => (file === agent.file ? () => onSource(line) : undefined);
+  const inSource = ({ file, line, column }: Problem) =>
+    file === agent.file ? () => onSource({ line, column }) : undefined;
   const unreadable = agent.unreadable && (
     <p className="notice" role="status">
       The file can't be read now, so nothing can be saved here. Your edits are kept.

@@ -36,11 +36,9 @@ export function Pairs({ label, noun, rows, example = ["Name", "Value"], ordered,
             value={name}
             onChange={(change) => onChange(rows.with(index, [change.target.value, value]))}
           />
-          <input
+          <PairValue
             aria-label={`Value of ${noun} ${index + 1}`}
             placeholder={example[1]}
-            spellCheck={false}
-            autoComplete="off"
             value={value}
             onChange={(change) => onChange(rows.with(index, [name, change.target.value]))}
           />
@@ -71,6 +69,22 @@ export function Pairs({ label, noun, rows, example = ["Name", "Value"], ordered,
         <Plus /> Add {noun}
       </button>
     </fieldset>
+  );
+}
+
+interface PairValueProps {
+  "aria-label": string;
+  placeholder: string;
+  value: string;
+  onChange: (change: { target: { value: string } }) => void;
+}
+
+/** An input would drop the line breaks of a value that has some. */
+function PairValue(props: PairValueProps) {
+  return props.value.includes("\n") ? (
+    <textarea {...props} className="grow" />
+  ) : (
+    <input {...props} spellCheck={false} autoComplete="off" />
   );
 }
 

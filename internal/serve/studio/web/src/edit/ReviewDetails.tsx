@@ -16,7 +16,7 @@ export function ReviewDetails({ review }: { review: Review }) {
       <Notes title="No call could reach" notes={review.diff?.unreachable ?? []} />
       {review.impact && <Impact impact={review.impact} />}
       {changes.slice(0, mostChanges).map(({ node, name, heading, pieces }, index) => (
-        <div key={index} className="change">
+        <div key={index} className="edited">
           <small>
             <strong>{name || node || "Flow"}</strong> <span className="muted">{heading}</span>
           </small>

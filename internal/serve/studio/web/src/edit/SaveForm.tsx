@@ -28,7 +28,9 @@ export function SaveForm({ save, edits, onSaved, onCancel, action = "Save", idle
   const { busy, error, run } = useAction();
   async function submit(form: HTMLFormElement) {
     const wanted = idle || blocked ? undefined : edits();
-    if (!wanted || form.querySelector('[aria-invalid="true"]')) return;
+    const invalid = form.querySelector('[aria-invalid="true"]');
+    invalid?.closest("details")?.setAttribute("open", "");
+    if (!wanted || invalid) return;
     await save(wanted);
     onSaved();
   }

@@ -1,7 +1,7 @@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
-import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
+import { lintGutter, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { EditorState, type Text, Transaction } from "@codemirror/state";
 import { EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
@@ -10,13 +10,17 @@ import { diffLines } from "diff";
 import { useEffect, useEffectEvent, useRef } from "react";
 import type { Problem } from "../types";
 
+/** A new object brings its place into view. */
+export type Place = Pick<Problem, "line" | "column">;
+
+export const longLine = 300;
+
 interface SourceEditorProps {
   text: string;
   onChange: (text: string) => void;
   /** While there are none for this text, the last ones move with their lines. */
   problems?: Problem[];
-  /** A new object brings its line into view. */
-  place?: { line: number };
+  place?: Place;
 }
 
 const tint = (colour: string, percent: number) => `color-mix(in srgb, var(--${colour}) ${percent}%, transparent)`;
@@ -97,13 +101,17 @@ export function SourceEditor({ text, onChange, problems, place }: SourceEditorPr
   useEffect(() => {
     const state = view.current?.state;
     if (!state || !problems) return;
-    const diagnostics = problems.map((problem) => diagnosticOf(problem, state.doc));
+    const diagnostics = problems.map((problem) => ({
+      ...rangeOf(problem, state.doc),
+      severity: problem.severity,
+      message: problem.message,
+    }));
     view.current?.dispatch(setDiagnostics(state, diagnostics));
   }, [problems]);
 
   useEffect(() => {
     if (!view.current || !place) return;
-    const { from } = lineAt(view.current.state.doc, place.line);
+    const { from } = rangeOf(place, view.current.state.doc);
     view.current.dispatch({ selection: { anchor: from }, effects: EditorView.scrollIntoView(from, { y: "center" }) });
     view.current.focus();
   }, [place]);
@@ -111,12 +119,12 @@ export function SourceEditor({ text, onChange, problems, place }: SourceEditorPr
   return <div ref={host} className="editor" />;
 }
 
-const lineAt = (doc: Text, line: number) => doc.line(Math.min(Math.max(line, 1), doc.lines));
-
-/** Covers the whole line, since a mask before it moves the column. */
-function diagnosticOf({ line, severity, message }: Problem, doc: Text): Diagnostic {
-  const { from, to, text } = lineAt(doc, line);
-  return { from: from + text.length - text.trimStart().length, to, severity, message };
+/** Takes the whole line unless that is long, since a mask before it moves a column. */
+function rangeOf({ line, column }: Place, doc: Text) {
+  const { from, to, text } = doc.line(Math.min(Math.max(line, 1), doc.lines));
+  if (text.length <= longLine) return { from: from + text.length - text.trimStart().length, to };
+  const start = Math.min(from + Math.max(column - 1, 0), to);
+  return { from: start, to: Math.min(start + 40, to) };
 }
 
 /** Touches only the lines that differ, so that the cursor and the view stay where they are. */

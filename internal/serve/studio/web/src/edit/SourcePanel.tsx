@@ -1,16 +1,19 @@
 import { useEffect, useMemo, useState } from "react";
 import { messageOf, request, route } from "../api";
+import { prettyText } from "../json";
 import type { Agent, Problem } from "../types";
 import { Alert } from "../ui";
 import type { Save } from "../useAgent";
 import { DraftForm } from "./DraftForm";
 import { draftKey } from "./drafts";
 import { Findings } from "./Findings";
-import { SourceEditor } from "./SourceEditor";
+import { longLine, type Place, SourceEditor } from "./SourceEditor";
+import { isSameVersion } from "./save";
 import { useDraft } from "./useDraft";
 
 interface Source {
   version: string;
+  numbering: string;
   text: string;
 }
 
@@ -18,9 +21,8 @@ interface SourcePanelProps {
   agent: Agent;
   save: Save;
   active: boolean;
-  /** A new object brings its line into view. */
-  place?: { line: number };
-  onPlace: (line: number) => void;
+  place?: Place;
+  onPlace: (place: Place) => void;
 }
 
 const fetchSource = (agent: Agent) => request<Source>("GET", route("agents", agent.id, "source"));
@@ -30,7 +32,7 @@ export function SourcePanel(props: SourcePanelProps) {
   const { agent, active, save } = props;
   const [source, setSource] = useState<Source>();
   const [error, setError] = useState("");
-  const wanted = active && source?.version !== agent.version;
+  const wanted = active && !(source && isSameVersion(source, agent));
   // biome-ignore lint/correctness/useExhaustiveDependencies: once for each version of the agent
   useEffect(() => {
     if (!wanted) return;
@@ -43,7 +45,7 @@ export function SourcePanel(props: SourcePanelProps) {
     return () => {
       current = false;
     };
-  }, [wanted, agent.version]);
+  }, [wanted, agent.version, agent.numbering]);
 
   // The draft goes only once the saved text is here, or the editor would show the old one meanwhile.
   const saveAndFetch: Save = async (change) => {
@@ -61,7 +63,7 @@ export function SourcePanel(props: SourcePanelProps) {
 
 function SourceForm({ agent, save, source, place, onPlace }: SourcePanelProps & { source: Source }) {
   const draft = useDraft<string>(draftKey("source"), source.text, "");
-  const change = { version: source.version, text: draft.value };
+  const change = { ...source, text: draft.value };
   return (
     <DraftForm label="Source" className="source-form" agent={agent} save={save} draft={draft} change={change}>
       {({ review, stale }) => (
@@ -89,9 +91,19 @@ interface CheckedProps extends Pick<SourcePanelProps, "agent" | "place" | "onPla
 
 function Checked({ agent, problems, fresh, onPlace, ...editor }: CheckedProps) {
   const own = useMemo(() => problems.filter(({ file }) => file === agent.file), [problems, agent.file]);
-  const opener = (problem: Problem) => (own.includes(problem) ? () => onPlace(problem.line) : undefined);
+  const opener = (problem: Problem) => (own.includes(problem) ? () => onPlace({ ...problem }) : undefined);
+  const { text, onChange } = editor;
+  const isMinified = text.length > longLine && !text.trim().includes("\n") && agent.file.endsWith(".json");
   return (
     <>
+      {isMinified && (
+        <p className="bar">
+          <span className="grow muted">The file is all on one line.</span>
+          <button type="button" onClick={() => onChange(`${prettyText(text).trim()}\n`)}>
+            Spread it over lines
+          </button>
+        </p>
+      )}
       <SourceEditor {...editor} problems={fresh ? own : undefined} />
       <Findings agent={agent} problems={problems} opener={opener} named />
     </>

@@ -54,7 +54,7 @@ function TypeFieldControl({ agent, scope, field, ...editing }: ControlProps) {
     case "text":
     case "component_ref":
     case "component_place":
-      return <Text {...named} placeholder={textOf(field.default)} />;
+      return <Text {...named} long={/(condition|description)$/.test(field.key)} placeholder={textOf(field.default)} />;
     case "code":
       return <Text {...named} long code />;
     case "number":

@@ -36,7 +36,11 @@ export function Text({ value, onChange, name, label, hint, error, placeholder, l
   };
   return (
     <Field label={label} hint={hint} error={error}>
-      {long ? <textarea {...control} /> : <input {...control} autoComplete="off" spellCheck={false} />}
+      {long || control.value.includes("\n") ? (
+        <textarea {...control} />
+      ) : (
+        <input {...control} autoComplete="off" spellCheck={false} />
+      )}
     </Field>
   );
 }

@@ -5,7 +5,8 @@ import { applied, editsBetween } from "./edits";
 import { type Conflict, merge, type Side } from "./merge";
 
 /** Edits of the parsed file or, over one version, its whole text as typed or an earlier version put back. */
-export type Change = Edit[] | { text: string; version: string } | { restore: string; version: string };
+export type Change =
+  Edit[] | { text: string; version: string; numbering: string } | { restore: string; version: string };
 
 /** The file just before a save, and after it. */
 export interface Saved {
@@ -38,8 +39,13 @@ export type Question = { review: Review } | { conflicts: Conflict[] };
 /** The person has turned a save down. It has no message, so that no form shows it as an error. */
 export class Declined extends Error {}
 
+type Versioned = Pick<Agent, "version" | "numbering">;
+
+export const isSameVersion = (a: Versioned, b: Versioned): boolean =>
+  a.version === b.version && a.numbering === b.numbering;
+
 export const bodyOf = (agent: Agent, change: Change) =>
-  Array.isArray(change) ? { version: agent.version, edits: change } : change;
+  Array.isArray(change) ? { version: agent.version, numbering: agent.numbering, edits: change } : change;
 
 interface Saver {
   /** Fetches the file as it is now. */
@@ -65,7 +71,7 @@ export async function saveOnto(latest: Agent, basis: Agent, change: Change, save
 }
 
 async function rebase(edits: Edit[], basis: Agent, latest: Agent, { ask }: Saver): Promise<Edit[]> {
-  if (basis.version === latest.version) return edits;
+  if (isSameVersion(basis, latest)) return edits;
   const mine = applied(basis.source, edits);
   const { conflicts } = merge(basis.source, mine, latest.source);
   const choices = conflicts.length > 0 ? await ask({ conflicts }) : [];

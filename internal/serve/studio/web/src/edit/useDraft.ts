@@ -23,8 +23,9 @@ export function useDraft<T extends Json>(key: string, current: T | undefined, bl
     if (draft && current !== undefined) return merge(draft.base, draft.value, current);
     return { value: draft?.value ?? current, conflicts: [] };
   }, [draft, current]);
-  const value = (merged.value ?? blank) as T;
   const { conflicts } = merged;
+  // Until a conflict is decided the draft stays apart, or typing on would merge the file's changes in twice.
+  const value = ((conflicts.length > 0 ? draft?.value : merged.value) ?? blank) as T;
 
   const discard = () => setDraft(agentId, key, undefined);
   const unsaved = draft !== undefined && !equal(value, current);
@@ -37,7 +38,6 @@ export function useDraft<T extends Json>(key: string, current: T | undefined, bl
     unsaved,
     conflicts,
     discard,
-    // A conflict stays until it is decided, whatever else is typed.
     onChange: (next) => setDraft(agentId, key, { base: conflicts.length > 0 ? draft?.base : current, value: next }),
     resolve: (choices) =>
       setDraft(agentId, key, {
