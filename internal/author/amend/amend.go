@@ -49,8 +49,12 @@ func Scenario(ctx context.Context, f *flow.Flow, path string, text []byte) (*Ame
 		if len(a.Changes) == maxEdits {
 			return nil, fmt.Errorf("it would take more than %d edits", maxEdits)
 		}
+		before := a.Text
 		if err := a.apply(ctx, change); err != nil {
 			return nil, err
+		}
+		if slices.Equal(before, a.Text) {
+			return nil, errors.New(failure.Message)
 		}
 		a.Changes = append(a.Changes, a.Call.Session.Redact(change.words))
 	}

@@ -34,7 +34,7 @@ func (a *amender) mend(ctx context.Context, failure flow.Problem) (change edit, 
 	case "not-on-offer":
 		return a.choice(ctx, path)
 	case "wrong-arguments":
-		return a.arguments(path), true
+		return a.arguments(path, failure), true
 	default:
 		return edit{}, false
 	}
@@ -143,10 +143,10 @@ func (a *amender) choice(ctx context.Context, step rewrite.Path) (change edit, m
 }
 
 // arguments gives a mock those that were sent. A secret among them cannot be written down, so then it checks none.
-func (a *amender) arguments(path rewrite.Path) edit {
+func (a *amender) arguments(path rewrite.Path, failure flow.Problem) edit {
 	var sent string
 	for _, event := range a.Call.Events {
-		if event.Kind == interpreter.EventToolCall {
+		if event.Kind == interpreter.EventToolCall && strings.HasPrefix(failure.Message, event.Name+" ") {
 			sent = event.Text
 		}
 	}

@@ -64,7 +64,7 @@ func mayBeFlow(name string) bool {
 	extension := path.Ext(strings.ToLower(name))
 	kind := path.Ext(strings.TrimSuffix(strings.ToLower(name), extension))
 	return !hidden(name) && slices.Contains([]string{".yaml", ".yml", ".json"}, extension) &&
-		!slices.Contains([]string{".scenario", ".eval", ".rules", ".record"}, kind)
+		!slices.Contains([]string{".scenario", ".eval", ".rules", ".record", ".words"}, kind)
 }
 
 // idOf names an agent after its file, and NAME/flow.yaml after its directory.

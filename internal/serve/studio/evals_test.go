@@ -86,3 +86,14 @@ func TestAnEvalIsCreatedWithoutAModelButNotRun(t *testing.T) {
 	testkit.Equal(t, evals, []evalView{{File: "no-pin.eval.yaml", Caller: "You want: money.\nNow.", Warnings: []string{}}})
 	testkit.Contains(t, c.expect(422, "POST", paybackEvals+"/runs", ""), "--model")
 }
+
+func TestTheModelWordsGeneratedScenarios(t *testing.T) {
+	c := paybackOnModel(t, func(llmtest.Request) llmtest.Reply { return llmtest.Say("It came broken, you see.") })
+	c.expect(200, "POST", "agents/payback/generation", `{"words":true}`)
+	view := awaitJob[generationView](c, "agents/payback/generation")
+	testkit.Equal(t, view.Error, "")
+	testkit.Contains(t, c.Read(view.Result.Written[0]), "It came broken, you see.")
+	testkit.Contains(t, c.Read("payback-tests/gen.words.yaml"), "It came broken, you see.")
+	testkit.Must(t, c.env.Agents.Reload())
+	testkit.Equal(t, len(c.env.Agents.List()), 1)
+}

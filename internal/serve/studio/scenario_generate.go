@@ -1,6 +1,7 @@
 package studio
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"path/filepath"
@@ -82,14 +83,9 @@ func (s *studio) startGeneration(w http.ResponseWriter, r *http.Request) (any, e
 
 // generateMissing adds scenarios for what no passing one covers.
 func (s *studio) generateMissing(ctx context.Context, agent *agents.Agent, model nodes.Model, progress func(string)) (*generated, error) {
-	folder, err := s.scenarioFolder(agent)
+	folder, err := s.generatedFolder(agent)
 	if err != nil {
 		return nil, err
-	}
-	if words := filepath.Join(folder, utterance.FileName); exists(words) {
-		if _, err := s.inside(words); err != nil {
-			return nil, err
-		}
 	}
 	covered, err := s.verifyScenarios(ctx, agent, func(string, scenario.Outcome) {})
 	if err != nil {
@@ -109,4 +105,21 @@ func (s *studio) generateMissing(ctx context.Context, agent *agents.Agent, model
 		result.Unworded = report.Words.Turns - report.Words.Worded
 	}
 	return result, nil
+}
+
+// generatedFolder is that of the agent's scenarios, but never that of its flow, which hundreds of files would bury.
+func (s *studio) generatedFolder(agent *agents.Agent) (string, error) {
+	folder, err := s.scenarioFolder(agent)
+	if err != nil {
+		return "", err
+	}
+	if folder == filepath.Dir(agent.Path) {
+		folder = filepath.Join(folder, cmp.Or(scenario.Stem(agent.ID, longestName), "flow")+"-tests")
+	}
+	for _, path := range []string{folder, filepath.Join(folder, utterance.FileName)} {
+		if _, err := s.inside(path); err != nil && exists(path) {
+			return "", err
+		}
+	}
+	return folder, nil
 }

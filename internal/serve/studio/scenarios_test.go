@@ -150,6 +150,7 @@ func TestGeneratingAddsOnlyWhatIsMissing(t *testing.T) {
 	testkit.Equal(t, c.paybackScenarios().Coverage.MissingFailures, 1)
 	written := generate()
 	testkit.Equal(t, len(written), 1)
+	testkit.Equal(t, filepath.Dir(written[0]), "payback-tests")
 	testkit.Contains(t, c.Read(written[0]), "# callflow gen 1 ", "node: sorry")
 	after := c.paybackScenarios().Coverage
 	testkit.Equal(t, len(after.Missing)+after.MissingFailures, 0)

@@ -12,6 +12,7 @@ import (
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/verify/analysis"
 	"github.com/callflow/callflow/internal/verify/coverage"
+	"github.com/callflow/callflow/internal/verify/label"
 	"github.com/callflow/callflow/internal/verify/scenario"
 	"github.com/callflow/callflow/internal/verify/utterance"
 	"github.com/callflow/callflow/nodes"
@@ -78,6 +79,7 @@ func Run(ctx context.Context, f *flow.Flow, options Options) (*Report, error) {
 			return nil, fmt.Errorf("%w; no scenario was changed", err)
 		}
 	}
+	options.Progress("writing " + label.Count(len(suite.Tests), "scenario"))
 	report.Changes, err = write(ctx, options.Folder, flowPath)
 	return report, err
 }

@@ -20,7 +20,7 @@ func TestTestCallsInChromium(t *testing.T) {
 		testPhoneFeatures(b.serve(testkit.NewFolder(t, "../testdata/phone.yaml"), withKey))
 	})
 	errands := func(t *testing.T) *page {
-		return b.serve(testkit.NewFolder(t, "../testdata/errands.yaml"), withKey, "--var", "url=https://example.com", "--var", "guest=Ada Byron")
+		return b.serve(testkit.NewFolder(t, "../testdata/errands.yaml"), withKey, "--var", "url=https://example.com", "--var", "guest name=Ada Byron")
 	}
 	t.Run("slips of the hand", func(t *testing.T) { testSlips(errands(t)) })
 	t.Run("nothing is lost", func(t *testing.T) { testNothingIsLost(errands(t)) })
@@ -167,5 +167,5 @@ func testPhoneWidth(p *page) {
 	testkit.Must(p.T, chromedp.Do(p.ctx, chromedp.EmulateViewport(390, 750)))
 	p.click("Start call")
 	p.click("Stay and reply")
-	p.until(`control("What the caller says") && seen(".steps")[0].clientHeight > 300 && document.documentElement.scrollWidth <= 390`)
+	p.until(`control("What the caller says") && seen(".steps")[0].clientHeight > 400 && document.documentElement.scrollWidth <= 390`)
 }

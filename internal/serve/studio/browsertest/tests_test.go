@@ -43,7 +43,7 @@ func testScenarios(b browser, p *page) {
 	p.fill("Name", "Opening hours")
 	p.save("Rename")
 	p.see("opening-hours")
-	testkit.Contains(p.T, p.Read("opening-hours.golden"), "at ten")
+	testkit.Contains(p.T, p.Read("payback-tests/opening-hours.golden"), "at ten")
 
 	p.changePayback("{id: hours, type: end, say: We open at ten.}", "{id: hours, type: function, tool_id: refund, arguments: {}, next: thanks}")
 	p.see("It can't be accepted")
@@ -53,7 +53,7 @@ func testScenarios(b browser, p *page) {
 	p.click("Save as scenario")
 	p.click("In place of the old one")
 	p.save("Save")
-	p.see("Saved opening-hours.scenario.yaml")
+	p.see("Saved payback-tests/opening-hours.scenario.yaml")
 	test := exec.Command(b.program, "test", "--min-cover", "100", p.Path)
 	if output, err := test.CombinedOutput(); err != nil {
 		p.T.Errorf("%v: %s", err, output)

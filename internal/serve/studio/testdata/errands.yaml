@@ -14,7 +14,7 @@ tools:
 nodes:
   - id: hello
     name: Greeting
-    prompt: Greet {{guest}}, and ask what they need.
+    prompt: Greet {{guest name}}, and ask what they need.
     tool_ids: [book]
     edges:
       - {prompt: The caller wants a table, to: reserve}

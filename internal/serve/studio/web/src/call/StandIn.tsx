@@ -1,7 +1,8 @@
 // With no model, a prompt's line is the node's id and variables in brackets, which is what a golden holds.
 import type { FlowNode } from "../types";
 
-const token = /([^\s=]+)(?:=("(?:[^"\\]|\\.)*"|\S*))?/g;
+// A variable's name may hold spaces.
+const variable = / ([^=]+)=("(?:[^"\\]|\\.)*"|\S*)/g;
 
 export function isStandIn(text: string, node: string): boolean {
   return text === `[${node}]` || (text.startsWith(`[${node} `) && text.endsWith("]"));
@@ -15,28 +16,30 @@ function unquoted(value: string): string {
   }
 }
 
+function filledIn(prompt: string, variables: string): string {
+  const values = new Map<string, string>();
+  for (const [, name = "", value = ""] of variables.matchAll(variable)) {
+    if (value !== "(unset)") values.set(name, unquoted(value));
+  }
+  return prompt.replace(/\{\{([^|{}]+)[^{}]*\}\}/g, (whole, name: string) => values.get(name.trim()) ?? whole);
+}
+
+function purposeOf(occasion: string): string {
+  if (occasion === "reminder") return "Prompts the silent caller.";
+  return occasion === "voicemail" ? "Leaves the message for a machine." : `Says a line to go with ${occasion}.`;
+}
+
 /** Shows such a line as the node's name and its prompt, with the variables filled in. */
 export function StandIn({ text, node }: { text: string; node: FlowNode }) {
-  const values = new Map<string, string>();
-  let occasion = "";
-  for (const [, name = "", value] of text.slice(node.id.length + 1, -1).matchAll(token)) {
-    if (value === undefined) occasion = name;
-    else if (value !== "(unset)") values.set(name, unquoted(value));
-  }
-  const prompt = node.summary.replace(/\{\{\s*([^\s|}]+)[^}]*\}\}/g, (whole, name) => values.get(name) ?? whole);
-  const said =
-    occasion === "reminder"
-      ? "Prompts the silent caller."
-      : occasion === "voicemail"
-        ? "Leaves the message for a machine."
-        : occasion
-          ? `Says a line to go with ${occasion}.`
-          : prompt;
+  const rest = text.slice(node.id.length + 1, -1);
+  const occasion = ["reminder", "voicemail", ...(node.tools ?? [])].find((word) => `${rest} `.startsWith(` ${word} `));
   return (
     <p className="bubble stand-in" title={`A model would word this line. The golden has ${text}`}>
       <span className="unseen">Agent: </span>
       <small className="clip">{node.name}</small>
-      <span className="lines-3">{said || "Says something."}</span>
+      <span className="lines-3">
+        {(occasion ? purposeOf(occasion) : filledIn(node.summary, rest)) || "Says something."}
+      </span>
     </p>
   );
 }

@@ -55,7 +55,12 @@ export function CoverageBox({ agent, coverage, scenarios, failed, hasModel, revi
         <span className="muted">There is no scenario yet. Save a test call, or generate a set.</span>
       ) : (
         <span className="row wrap muted">
-          <i className="key lit" /> taken by a passing scenario <i className="key missing" /> taken by none
+          <span className="row">
+            <i className="key lit" /> taken by a passing scenario
+          </span>
+          <span className="row">
+            <i className="key missing" /> taken by none
+          </span>
         </span>
       )}
       {scenarios > 0 && missingFailures > 0 && (
@@ -79,7 +84,7 @@ export function CoverageBox({ agent, coverage, scenarios, failed, hasModel, revi
           {hasModel && (
             <label className="row">
               <input type="checkbox" checked={words} onChange={(change) => setWords(change.target.checked)} />
-              The model words the caller
+              Let the model write the caller's words
             </label>
           )}
         </div>

@@ -141,7 +141,13 @@ function Result({ result, outdated, onOpen }: ResultProps) {
           </button>
         ))}
       </div>
-      {result.findings.length > 0 && <Failure text={result.findings.join("\n")} />}
+      {result.findings.length > 0 && (
+        <ul className="bullets">
+          {result.findings.map((finding, index) => (
+            <li key={index}>{finding}</li>
+          ))}
+        </ul>
+      )}
     </>
   );
 }

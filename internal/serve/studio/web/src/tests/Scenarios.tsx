@@ -51,12 +51,11 @@ export function Scenarios(props: ListProps & { onOpenAsCall: (file: string) => v
 
   const close = () => setDialog({});
   const rename = async (name: string) => setFile((await change("rename", { file: dialog.rename, name })).file);
+  const remove = () => change("delete", { file: dialog.delete }).then(() => setFile(undefined));
   const dialogs = (
     <>
       {dialog.rename && <Rename file={dialog.rename} onRename={rename} onClose={close} />}
-      {dialog.delete && (
-        <Delete file={dialog.delete} onDelete={() => change("delete", { file: dialog.delete })} onClose={close} />
-      )}
+      {dialog.delete && <Delete file={dialog.delete} onDelete={remove} onClose={close} />}
       {dialog.accept && <AcceptAll scenarios={dialog.accept} onAccept={accept} onClose={close} />}
     </>
   );
