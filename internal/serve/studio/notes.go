@@ -38,7 +38,7 @@ func assignmentsOf(node *document.Node) string {
 			if field.Value.Kind == document.Null {
 				assignments = append(assignments, "unset "+field.Key)
 			} else {
-				assignments = append(assignments, field.Key+" = "+field.Value.String())
+				assignments = append(assignments, field.Key+" = "+cmp.Or(field.Value.String(), `""`))
 			}
 		}
 	}

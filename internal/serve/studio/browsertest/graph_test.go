@@ -39,20 +39,19 @@ func TestAuthoringInChromium(t *testing.T) {
 }
 
 func testNewFlows(p *page) {
-	begin := func(heading, origin string) {
-		p.click("callflow studio")
-		p.see(heading)
+	begin := func(origin string) {
 		p.click("New flow")
 		p.click(origin)
 	}
-	begin("There is no flow here yet", "Blank")
+	p.see("There is no flow here yet")
+	begin("Blank")
 	p.fill("Name", "front desk")
 	p.click("Create")
 	p.spot(card("greet"))
 	p.see("No findings")
 	testkit.Contains(p.T, p.Read("front-desk.yaml"), "id: greet")
 
-	begin("Agents", "An example")
+	begin("An example")
 	p.click("payment")
 	p.fill("Name", "front-desk")
 	p.click("Create")
@@ -69,7 +68,7 @@ func testNewFlows(p *page) {
 		p.see(name)
 		p.click("Create")
 	}
-	begin("Agents", "An export")
+	begin("An export")
 	upload("notes.json")
 	p.see("This is not a flow")
 	upload("Agent (2).json")
@@ -178,6 +177,7 @@ func testRenameAndDuplicate(p *page) {
 	p.fileIs("desk.yaml", renamed)
 
 	p.spot(card("pin") + ".chosen")
+	p.until(`document.activeElement.matches(%s)`, card("pin"))
 	p.click("Duplicate")
 	p.spot(card("pin_2") + ".chosen")
 	copied, kept := strings.CutPrefix(p.Read("desk.yaml"), renamed)

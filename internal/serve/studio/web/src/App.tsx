@@ -1,8 +1,9 @@
-import { Moon, Sun, Unplug } from "lucide-react";
+import { FilePlus, Moon, Sun, Unplug } from "lucide-react";
 import { type MouseEvent, useEffect, useState } from "react";
 import { navigate } from "./address";
 import { type Connection, hasKey, route, setKey, useConnection, useLoaded } from "./api";
 import { AgentList } from "./author/AgentList";
+import { NewFlow } from "./author/NewFlow";
 import { OpenAgent } from "./edit/drafts";
 import { SaveQuestion } from "./edit/SaveQuestion";
 import type { Overview } from "./types";
@@ -19,6 +20,7 @@ export function App() {
   const [id, setId] = useState(agentInAddress);
   const [tick, setTick] = useState(0);
   const [overview, setOverview] = useState<Overview>();
+  const [creating, setCreating] = useState(false);
   const connection = useConnection();
   const polled = useLoaded<Overview>(route("agents"), tick);
   if (polled.data && polled.data !== overview) setOverview(polled.data);
@@ -60,6 +62,7 @@ export function App() {
             ))}
           </select>
         )}
+        {id && overview && <IconButton icon={FilePlus} label="New flow" onClick={() => setCreating(true)} />}
         <span className="muted clip grow">{overview?.agents.find((agent) => agent.id === id)?.file}</span>
         <ThemeSwitch />
       </header>
@@ -70,9 +73,14 @@ export function App() {
         </p>
       )}
       {locked && <KeyForm connection={connection} onKey={() => setTick(tick + 1)} />}
+      {creating && overview && (
+        <NewFlow taken={overview.agents.map((agent) => agent.id)} onCreated={open} onClose={() => setCreating(false)} />
+      )}
       <div className="page" hidden={locked}>
         {overview && id && <AgentPage key={id} id={id} overview={overview} />}
-        {overview && !id && <AgentList overview={overview} addressOf={addressOf} onOpen={open} />}
+        {overview && !id && (
+          <AgentList overview={overview} addressOf={addressOf} onOpen={open} onNew={() => setCreating(true)} />
+        )}
       </div>
     </div>
   );

@@ -1,19 +1,18 @@
 import { Plus } from "lucide-react";
-import { type MouseEvent, useState } from "react";
+import type { MouseEvent } from "react";
 import type { Overview } from "../types";
 import { count } from "../ui";
-import { NewFlow } from "./NewFlow";
 
 interface AgentListProps {
   overview: Overview;
   addressOf: (id: string) => string;
-  onOpen: (id: string, click?: MouseEvent) => void;
+  onOpen: (id: string, click: MouseEvent) => void;
+  onNew: () => void;
 }
 
-export function AgentList({ overview, addressOf, onOpen }: AgentListProps) {
-  const [creating, setCreating] = useState(false);
+export function AgentList({ overview, addressOf, onOpen, onNew }: AgentListProps) {
   const newFlow = (
-    <button type="button" className="primary" onClick={() => setCreating(true)}>
+    <button type="button" className="primary" onClick={onNew}>
       <Plus /> New flow
     </button>
   );
@@ -51,9 +50,6 @@ export function AgentList({ overview, addressOf, onOpen }: AgentListProps) {
           </li>
         ))}
       </ul>
-      {creating && (
-        <NewFlow taken={overview.agents.map(({ id }) => id)} onCreated={onOpen} onClose={() => setCreating(false)} />
-      )}
     </main>
   );
 }

@@ -44,9 +44,14 @@ export function NewFlow({ taken, onCreated, onClose }: NewFlowProps) {
     return request("POST", `${route("uploads")}?${new URLSearchParams({ name: id, file: file.name })}`, file);
   }
 
+  async function create() {
+    onCreated((await send()).id);
+    onClose();
+  }
+
   return (
     <Dialog title="New flow" onClose={onClose}>
-      <Form label="New flow" onSubmit={() => run(async () => onCreated((await send()).id))}>
+      <Form label="New flow" onSubmit={() => run(create)}>
         <Options
           label="Start from"
           value={origin}

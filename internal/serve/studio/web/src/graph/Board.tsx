@@ -1,5 +1,5 @@
-import { Background, Controls, MiniMap, type OnConnectEnd, ReactFlow } from "@xyflow/react";
-import { type KeyboardEvent, useRef, useState } from "react";
+import { Background, Controls, MiniMap, type OnConnectEnd, ReactFlow, type Viewport } from "@xyflow/react";
+import { type KeyboardEvent, useEffect, useRef, useState } from "react";
 import { type Command, keysOf } from "../author/useAuthoring";
 import { typeOf } from "../catalog";
 import type { Selection } from "../panel";
@@ -9,6 +9,7 @@ import { Card, type CardNode } from "./Card";
 import { Commands } from "./Commands";
 import type { Point } from "./geometry";
 import { Link, type LinkEdge } from "./Link";
+import { useSteady } from "./steady";
 import { useCamera } from "./useCamera";
 import { type Dragged, type Drawn, useCards, useLinks } from "./useElements";
 
@@ -68,6 +69,33 @@ export function Board({ focus, commandsFor, onSelect, onMove, ...drawn }: BoardP
     if (fromNode && to) onConnect?.(fromNode.id, to);
   };
 
+  const handlers = {
+    onNodeClick: useSteady((_: unknown, { id }: CardNode) => onSelect({ id })),
+    onNodeDoubleClick: useSteady((_: unknown, { id, data }: CardNode) => data.opens && data.onOpen(id)),
+    onNodeMouseEnter: useSteady((_: unknown, { id }: CardNode) => setHovered(id)),
+    onNodeMouseLeave: useSteady(() => setHovered(undefined)),
+    onNodeDrag: useSteady((_: unknown, { id, position }: CardNode) => setDragged({ id, position })),
+    onNodeDragStop: useSteady((_: unknown, { id, position }: CardNode) => {
+      setDragged(undefined);
+      onMove?.(id, position);
+    }),
+    onConnectStart: useSteady(() => setConnecting(true)),
+    onConnectEnd: useSteady(onConnectEnd),
+    onEdgeClick: useSteady((_: unknown, { source }: LinkEdge) => onSelect({ id: source })),
+    onPaneClick: useSteady(() => onSelect({})),
+    onViewportChange: useSteady(({ zoom }: Viewport) => setFar(zoom < farZoom)),
+  };
+
+  // The keys go on to a node that was just made or renamed, unless the focus is at work in a panel.
+  useEffect(() => {
+    const drawing = requestAnimationFrame(() => {
+      const { activeElement, body } = document;
+      const card = frame.current?.querySelector<HTMLElement>(`[data-id="${CSS.escape(chosen ?? "")}"]`);
+      if (activeElement === body || frame.current?.contains(activeElement)) card?.focus({ preventScroll: true });
+    });
+    return () => cancelAnimationFrame(drawing);
+  }, [chosen]);
+
   const commands = commandsFor(nodeOf(chosen));
   return (
     <div
@@ -99,20 +127,7 @@ export function Board({ focus, commandsFor, onSelect, onMove, ...drawn }: BoardP
         panActivationKeyCode={null}
         selectionKeyCode={null}
         onKeyDown={onKeyDown}
-        onNodeClick={(_, { id }) => onSelect({ id })}
-        onNodeDoubleClick={(_, node) => node.data.onOpen?.()}
-        onNodeMouseEnter={(_, { id }) => setHovered(id)}
-        onNodeMouseLeave={() => setHovered(undefined)}
-        onNodeDrag={(_, { id, position }) => setDragged({ id, position })}
-        onNodeDragStop={(_, { id, position }) => {
-          setDragged(undefined);
-          onMove?.(id, position);
-        }}
-        onConnectStart={() => setConnecting(true)}
-        onConnectEnd={onConnectEnd}
-        onEdgeClick={(_, { source }) => onSelect({ id: source })}
-        onPaneClick={() => onSelect({})}
-        onViewportChange={({ zoom }) => setFar(zoom < farZoom)}
+        {...handlers}
       >
         <Background gap={22} size={1.4} />
         <Controls showInteractive={false} />

@@ -33,7 +33,9 @@ export type CardNode = Node<{
   stateOf: (key: string) => string;
   traffic?: Map<string, Traffic>;
   marks?: Mark[];
-  onOpen?: () => void;
+  /** It runs a component whose nodes can be shown. */
+  opens: boolean;
+  onOpen: (component: string) => void;
   onConnect?: (from: string) => void;
   onUnlink?: (edge: FlowEdge) => void;
 }>;
@@ -41,10 +43,11 @@ export type CardNode = Node<{
 const noteIcons = { sets: Variable, keys: Grid3x3, heard: Ear, transfer: PhoneForwarded, swap: ArrowLeftRight };
 
 export function Card({
-  data: { node, problems, exits, stateOf, traffic, marks, onOpen, onConnect, onUnlink },
+  data: { node, problems, exits, stateOf, traffic, marks, opens, onOpen, onConnect, onUnlink },
   height = 0,
 }: NodeProps<CardNode>) {
   useHandles(node.id, `${height} ${exits?.map((edge) => edge.key)}`);
+  const connects = onConnect !== undefined && typeOf(node.type).role !== "ends";
   const failed = problems.some((problem) => problem.severity === "error");
   return (
     <div className={classes("card", typeOf(node.type).look.hue, node.global && "global")}>
@@ -52,9 +55,9 @@ export function Card({
       <Handle
         type="source"
         position={Position.Bottom}
-        className={classes(onConnect && "connector")}
+        className={classes(connects && "connector")}
         title="Drag to a node to draw an edge"
-        isConnectableStart={Boolean(onConnect)}
+        isConnectableStart={connects}
         isConnectableEnd={false}
         onClick={(click) => {
           click.stopPropagation();
@@ -117,13 +120,13 @@ export function Card({
         <button
           type="button"
           className="line nopan nodrag"
-          disabled={!onOpen}
+          disabled={!opens}
           onClick={(click) => {
             click.stopPropagation();
-            onOpen?.();
+            onOpen(node.id);
           }}
         >
-          <Maximize2 /> {onOpen ? "Open component" : "Not in this file"}
+          <Maximize2 /> {opens ? "Open component" : "Not in this file"}
         </button>
       )}
       {exits?.map((edge) => (

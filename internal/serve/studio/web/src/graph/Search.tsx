@@ -14,7 +14,8 @@ export function search(agent: Agent, query: string): FlowNode[] {
     [node.id, node.summary, typeOf(node.type).look.label, ...wordsOf(node.path && at(agent.source, node.path))].some(
       (text) => text.toLowerCase().includes(wanted),
     );
-  return [...agent.nodes.filter(named), ...agent.nodes.filter((node) => !named(node) && holds(node))];
+  const closestFirst = agent.nodes.filter(named).toSorted((a, b) => a.name.length - b.name.length);
+  return [...closestFirst, ...agent.nodes.filter((node) => !named(node) && holds(node))];
 }
 
 function wordsOf(value: unknown): string[] {
@@ -26,8 +27,10 @@ function wordsOf(value: unknown): string[] {
 function detailOf(node: FlowNode, agent: Agent): string {
   const component = agent.nodes.find(({ id }) => id === node.parent);
   const shared = agent.nodes.some((other) => other !== node && other.name === node.name);
-  const words = node.summary || typeOf(node.type).look.label;
-  return [component && `in ${component.name}`, shared && node.id, words].filter(Boolean).join(" · ");
+  const words = node.summary || node.notes?.[0]?.text || agent.edges.find(({ from }) => from === node.id)?.label;
+  return [component && `in ${component.name}`, shared && node.id, words || typeOf(node.type).look.label]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 interface SearchProps {

@@ -45,9 +45,10 @@ function heightOf(node: FlowNode, exits: number): number {
   return headHeight + (node.summary ? linesOf(node) * lineHeight + 8 : 0) + (extras + exits) * exitHeight;
 }
 
-export function hasPositions(nodes: FlowNode[]): boolean {
+/** Some exports place few of their nodes, or all on one spot. A short flow's table is always meant. */
+export function hasPositions(nodes: FlowNode[], retell: boolean): boolean {
   const distinct = new Set(nodes.flatMap(({ position }) => (position ? [`${position.x},${position.y}`] : [])));
-  return distinct.size > Math.max(1, nodes.length / 2);
+  return distinct.size > Math.max(1, retell ? nodes.length / 2 : 0);
 }
 
 export function ranked(nodes: FlowNode[], edges: FlowEdge[]): Placement {

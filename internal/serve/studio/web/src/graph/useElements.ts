@@ -8,6 +8,7 @@ import type { Point } from "./geometry";
 import type { Highlight } from "./highlight";
 import type { LinkEdge } from "./Link";
 import { routeBetween } from "./routes";
+import { useUnchanged } from "./steady";
 import type { Scene } from "./useScene";
 
 export interface Dragged {
@@ -35,7 +36,7 @@ const stateIn = (highlight: Highlight, key: string) =>
 
 export function useCards({ agent, scene, highlight, found, chosen, dragged, onOpen, onConnect, onUnlink }: Drawn) {
   const { shown, links, placement } = scene;
-  const cards = useMemo(() => {
+  const fresh = useMemo(() => {
     const parents = new Map(agent.nodes.map((node) => [node.id, node.parent]));
     const components = new Set(parents.values());
     const exits = Map.groupBy(links, (edge) => edge.from);
@@ -62,13 +63,15 @@ export function useCards({ agent, scene, highlight, found, chosen, dragged, onOp
           stateOf: (key) => stateIn(highlight, key),
           traffic: highlight.traffic,
           marks: highlight.marks?.get(node.id),
-          onOpen: components.has(node.id) ? () => onOpen(node.id) : undefined,
-          onConnect: typeOf(node.type).role === "ends" ? undefined : onConnect,
+          opens: components.has(node.id),
+          onOpen,
+          onConnect,
           onUnlink,
         },
       };
     });
   }, [agent, shown, links, placement, highlight, found, onOpen, onConnect, onUnlink]);
+  const cards = useUnchanged(fresh, [highlight, onOpen, onConnect, onUnlink]);
 
   return useMemo(
     () =>
@@ -81,7 +84,7 @@ export function useCards({ agent, scene, highlight, found, chosen, dragged, onOp
 }
 
 export function useLinks({ scene: { links, placement }, highlight, chosen, hovered, dragged, onUnlink }: Drawn) {
-  const resting = useMemo(
+  const fresh = useMemo(
     () =>
       links.flatMap((edge): LinkEdge[] => {
         const to = placement.boxes.get(edge.to);
@@ -94,6 +97,7 @@ export function useLinks({ scene: { links, placement }, highlight, chosen, hover
       }),
     [links, placement, highlight, onUnlink],
   );
+  const resting = useUnchanged(fresh, [highlight, onUnlink]);
 
   const near = dragged?.id ?? hovered ?? chosen;
   return useMemo(() => {

@@ -34,12 +34,13 @@ export function useScene(agent: Agent, component: string | undefined, automatic:
     const ids = new Set(shown.map((node) => node.id));
     return { level, shown, links: agent.edges.filter((edge) => ids.has(edge.from) && ids.has(edge.to)) };
   }, [agent, component, pending]);
-  const placed = hasPositions(shown);
+  const retell = formOf(agent) === "long";
+  const placed = hasPositions(shown, retell);
   const fromFile = placed && !automatic;
   const key = `${component} ${automatic} ${shown.length === 0}`;
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: it is chosen once, so that a drag moves nothing else
-  const arrangement = useMemo(() => (placed ? arrangementOf(shown, links, formOf(agent) === "long") : topDown), [key]);
+  const arrangement = useMemo(() => (placed ? arrangementOf(shown, links, retell) : topDown), [key]);
   const placement = useMemo(
     () => (fromFile ? positioned(shown, links, arrangement) : ranked(shown, links)),
     [shown, links, fromFile, arrangement],
