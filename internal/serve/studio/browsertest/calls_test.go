@@ -130,7 +130,7 @@ func testPastCall(p *page) {
 
 func testImpact(p *page) {
 	p.click("ask")
-	p.fill("Condition", `last_user_message contains "money"`)
+	p.fill("Condition of edge 1", `last_user_message contains "money"`)
 	p.click("Save")
 	p.see("20 of 60 recent calls would have gone another way")
 	p.until(`named("a", "c57").pathname === "/studio/refunds/calls/c57"`)
