@@ -26,7 +26,9 @@ type Kept struct {
 	// Reason is why the call left the agent, and empty while it has not.
 	Reason string
 	// Final says that the call will not change again.
-	Final    bool
+	Final bool
+	// Foreign marks a running call that is another agent's so far. It has only its Key and ID.
+	Foreign  bool
 	Analysis *interpreter.Analysis
 	// Record is nil if none is kept or written yet, or for the reason in Damage.
 	Record *record.Record
@@ -36,7 +38,7 @@ type Kept struct {
 	Waits       []time.Duration
 }
 
-// Read leaves out the calls that are gone, and those that the agent had no part in.
+// Read leaves out the calls that are gone, and those that have ended without the agent.
 func (a Archive) Read(ctx context.Context, keys []string) ([]Kept, error) {
 	rows, err := a.Store.Calls(ctx, store.Search{Tenant: a.Tenant, Keys: keys, Until: math.MaxInt64, Limit: len(keys)})
 	if err != nil {
@@ -55,6 +57,9 @@ func (a Archive) Read(ctx context.Context, keys []string) ([]Kept, error) {
 		}
 		number := slices.IndexFunc(d.Legs, func(l leg) bool { return l.Agent == a.Agent })
 		if number < 0 {
+			if row.Stage == store.StageLive {
+				all = append(all, Kept{Key: row.Key, ID: row.ID, Foreign: true})
+			}
 			continue
 		}
 		kept := keptOf(row, d.asAllowed())

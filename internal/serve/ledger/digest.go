@@ -40,7 +40,6 @@ type Digest struct {
 	Wait int64 `json:"wait"`
 
 	key    string
-	final  bool
 	traits trait
 	waits  []int32
 	facts  []unique.Handle[fact]
@@ -65,7 +64,7 @@ var traits = map[string]trait{"failures": failedTool, "slow": slowTurn, "loops":
 func digestOf(c *Call, origin Origin) *Digest {
 	d := &Digest{
 		ID: c.ID, Origin: origin, Started: c.Started.UnixMilli(), Length: -1, Caller: c.Caller, Outcome: unique.Make(cmp.Or(c.Reason, Live)).Value(), Wait: -1,
-		key: c.Key, final: c.Final,
+		key: c.Key,
 	}
 	if !c.Ended.Before(c.Started) {
 		d.Length = c.Ended.Sub(c.Started).Milliseconds()

@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -67,7 +68,7 @@ func (x *Index) open(ctx context.Context, digests []*Digest) (all []*Call, _ err
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, found...)
+		all = append(all, slices.DeleteFunc(found, func(call *Call) bool { return call.Foreign })...)
 	}
 	return all, nil
 }

@@ -67,10 +67,12 @@ func (s *folderSource) read(ctx context.Context, names []string) (found []*Call,
 			call.Record, err = s.parser.Parse(data)
 		}
 		call.Damage = err
-		if file := describeFile(name, call.Record); file.isOf(s.agent, served) {
-			call.Key = name
-			call.ID = file.id()
-			call.takeFromRecord(info.ModTime())
+		file := describeFile(name, call.Record)
+		call.Key, call.ID = name, file.id()
+		call.takeFromRecord(info.ModTime())
+		call.Foreign = !file.isOf(s.agent, served)
+		// A file that is just being written may yet turn out to be the agent's.
+		if !call.Foreign || call.Damage != nil && !call.Final {
 			found = append(found, call)
 		}
 	}
@@ -141,5 +143,8 @@ func (x *Index) File(ctx context.Context, name string) *Call {
 		return nil
 	}
 	found, _ := x.folder.read(ctx, []string{name}) // its only error is the context's
-	return append(found, nil)[0]
+	if len(found) == 0 || found[0].Foreign {
+		return nil
+	}
+	return found[0]
 }

@@ -14,7 +14,7 @@ import (
 const (
 	// recentCalls is how many calls a change is tried on, unless replayTime runs out first.
 	recentCalls = 200
-	replayTime  = 3 * time.Second
+	replayTime  = time.Second
 	replayBatch = 20
 	maxExamples = 3
 )

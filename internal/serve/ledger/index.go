@@ -157,7 +157,9 @@ func (x *Index) read(ctx context.Context, s *shelf, count int) error {
 		s.digests[key] = nil
 	}
 	for _, call := range found {
-		s.digests[call.Key] = digestOf(call, s.origin)
+		if !call.Foreign {
+			s.digests[call.Key] = digestOf(call, s.origin)
+		}
 		if !call.Final {
 			s.changing = append(s.changing, listed{call.Key, call.ID})
 		}

@@ -86,7 +86,7 @@ const (
 type source interface {
 	// list returns the calls, newest first. It may leave out those from before since, unless that is zero.
 	list(ctx context.Context, since time.Time) ([]listed, error)
-	// read leaves out the calls that are gone, or another agent's.
+	// read leaves out the calls that are gone, or for good another agent's.
 	read(ctx context.Context, keys []string) ([]*Call, error)
 }
 

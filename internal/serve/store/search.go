@@ -126,7 +126,7 @@ type CallName struct{ Key, ID string }
 func (s *Store) CallNames(ctx context.Context, search Search) (names []CallName, err error) {
 	where := s.conditionsOf(search)
 	query := fmt.Sprintf("SELECT call_key, call_id FROM %s WHERE %s ORDER BY started_at DESC LIMIT %d", s.source(search), where, search.Limit)
-	err = s.query(patiently(ctx), query, s.plannedAnew(where.args), func(rows *sql.Rows) error {
+	err = s.query(ctx, query, s.plannedAnew(where.args), func(rows *sql.Rows) error {
 		var name CallName
 		err := rows.Scan(&name.Key, &name.ID)
 		names = append(names, name)

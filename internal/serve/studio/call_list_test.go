@@ -220,6 +220,23 @@ func TestStoredCallsShowWhatMayBeKept(t *testing.T) {
 	})
 }
 
+func TestALiveCallAppearsOnceItIsSwappedToTheAgent(t *testing.T) {
+	call, db := refundCalls(t, 1)[0], openStore(t, storetest.New(t, "sqlite"))
+	flows := testkit.NewFolder(t, refundsFlow)
+	flows.Write("front.yaml", "nodes: [{id: swap, type: agent_swap, agent_id: refunds}]")
+	c := serve(flows, Options{}, &server.Env{Store: db})
+	call.Agent, call.Reason = "front", ""
+	for version, swappedTo := range []string{"", "refunds"} {
+		call.SwappedTo = swappedTo
+		change := changeOf(t, call, map[string]bool{})
+		change.Call.Stage, change.Call.Ended = store.StageLive, time.Time{}
+		change.Live.Version, change.Live.Closed = int64(version), time.Time{}
+		_, err := db.SaveCalls(t.Context(), []*store.CallChange{change})
+		testkit.Must(t, err)
+		testkit.Equal(t, c.listed("refunds", "outcome=live").Picked, version)
+	}
+}
+
 func TestARecordIsFollowedWhileItGrows(t *testing.T) {
 	c, records := withRecords(t)
 	testkit.Equal(t, c.listed("refunds", "").ids(), "")

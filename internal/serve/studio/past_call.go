@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/serve/agents"
@@ -17,6 +19,14 @@ import (
 	"github.com/callflow/callflow/internal/verify/record"
 	"github.com/callflow/callflow/interpreter"
 )
+
+// A drawingCache spares a live call, which the page asks for each second, from being drawn each time.
+type drawingCache = lru.Cache[*flow.Flow, *drawing]
+
+func newDrawingCache() *drawingCache {
+	cache, _ := lru.New[*flow.Flow, *drawing](16) // the size is valid
+	return cache
+}
 
 // A pastCall is a real call as the page steps through it.
 type pastCall struct {
@@ -119,12 +129,16 @@ func (s *studio) drawingIfOther(agent *agents.Agent, ran *flow.Flow) *drawing {
 }
 
 func (s *studio) drawingOf(agent *agents.Agent, f *flow.Flow) *drawing {
+	if drawn, kept := s.drawings.Get(f); kept {
+		return drawn
+	}
 	g := graph.Of(f)
 	version := &snapshot{agent: agent, files: g.Files, main: filepath.Base(g.File), flow: f}
 	drawn := &drawing{Nodes: []nodeView{}, Edges: []edgeView{}}
 	if m := newMask(version, s.Variables); m != nil {
 		drawn.draw(version, m)
 	}
+	s.drawings.Add(f, drawn)
 	return drawn
 }
 

@@ -93,7 +93,7 @@ func (s *studio) editAgent(w http.ResponseWriter, r *http.Request) (any, error) 
 		return nil, refused("nothing was saved, since the flow would no longer run:\n%s", s.hideIn(p)(p.after.faults.Error()))
 	}
 	s.findings.carryOver(p)
-	if request.Ask {
+	if request.Ask && !onlyMoves(request.Edits) {
 		if question, err := s.questionOf(r, p); err != nil || question != nil {
 			return map[string]*review{"question": question}, err
 		}

@@ -39,6 +39,7 @@ type studio struct {
 	*server.Env
 	recordDir string
 	ledger    *ledger.Ledger
+	drawings  *drawingCache
 	calls     callSet
 	history   history
 	jobs      jobSet
@@ -52,6 +53,7 @@ type studio struct {
 func Start(env *server.Env, options Options) server.Stop {
 	s := &studio{Env: env, recordDir: options.RecordDir}
 	s.vaults.numbering = rand.Text()
+	s.drawings = newDrawingCache()
 	s.ledger = ledger.New(env.Agents, env.Store, options.RecordDir)
 	for _, group := range []routes{s.agentRoutes(), s.creationRoutes(), s.planRoutes(), s.recordRoutes(), s.scenarioRoutes(), s.testCallRoutes()} {
 		for pattern, handle := range group {

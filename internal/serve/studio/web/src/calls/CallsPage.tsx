@@ -65,13 +65,14 @@ export function CallsPage({
       </Filters>
       {list && list.unread > 0 && (
         <p className="bar muted" role="status">
-          Reading {callCount(list.unread)} more
+          {callCount(list.unread)} left to read
           <progress className="grow" aria-label="Calls read" value={list.all} max={list.all + list.unread} />
         </p>
       )}
       <LogsNote logs={logs} held={list?.logs ?? 0} />
       <div key={list?.page} className="calls-body" aria-busy={stale}>
         <Alert>{error}</Alert>
+        {!list && !error && <p className="no-calls muted">Reading calls…</p>}
         {list && list.picked > 0 && (
           <>
             <Summary list={list} onChange={change} />

@@ -27,7 +27,10 @@ interface FiltersProps {
 }
 
 export function Filters({ agent, filter, list, onChange, children }: FiltersProps) {
-  const outcomes = new Set([...(list?.outcomes.map(({ name }) => name) ?? []), filter.outcome ?? ""]);
+  // A list that is filtered by one outcome names no other, so those of earlier lists stay on offer.
+  const [offered, offer] = useState<string[]>([]);
+  const outcomes = new Set([...offered, ...(list?.outcomes.map(({ name }) => name) ?? []), filter.outcome ?? ""]);
+  if (outcomes.size > offered.length) offer([...outcomes]);
   return (
     <search className="filters">
       <div className="row">
@@ -135,7 +138,7 @@ function Words({ value, onChange }: { value: string; onChange: (words: string) =
       type="search"
       className="grow"
       aria-label="Search calls"
-      placeholder="Search by number, id, the caller's words or an error"
+      placeholder="Search numbers, words and errors"
       value={typed ?? value}
       onChange={({ target }) => setTyped(target.value)}
     />

@@ -45,9 +45,7 @@ export function OpenCall({ agent, active, call: { id, started }, onHighlight, on
           <IconButton icon={ChevronLeft} label="Back to the list" onClick={onClose} />
           <strong className="clip grow">{id}</strong>
         </header>
-        <div className="scroll">
-          <Alert>{error}</Alert>
-        </div>
+        <div className="scroll">{error ? <Alert>{error}</Alert> : <p className="muted">Reading the call…</p>}</div>
       </>
     );
   }

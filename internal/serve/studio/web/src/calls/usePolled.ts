@@ -1,5 +1,6 @@
 import { useEffect, useEffectEvent, useState } from "react";
 import { type Loaded, messageOf, request } from "../api";
+import { same } from "../json";
 
 const retryDelay = 5000;
 
@@ -28,12 +29,15 @@ export function usePolled<T>(
       let delay: number | undefined = retryDelay;
       try {
         const data = await fetchNow();
-        if (wanted) setLoaded({ subject, data });
+        // An answer like the last must not have the graph drawn again.
+        if (wanted) setLoaded((last) => ({ subject, data: same(last.data, data) ? last.data : data }));
         delay = delayOf(data);
       } catch (failure) {
         if (wanted) setLoaded({ subject, error: messageOf(failure) });
       }
-      if (wanted && delay !== undefined) timer = setTimeout(pollIfSeen, delay);
+      if (!wanted || delay === undefined) return;
+      if (delay === 0) void poll();
+      else timer = setTimeout(pollIfSeen, delay);
     }
     function pollIfSeen() {
       if (document.hidden) timer = setTimeout(pollIfSeen, 1000);

@@ -44,7 +44,10 @@ export function Board({ focus, commandsFor, onSelect, onMove, ...drawn }: BoardP
   const cards = useCards({ ...drawn, dragged });
   const links = useLinks({ ...drawn, hovered, dragged });
   const nodeOf = (id?: string) => scene.shown.find((node) => node.id === id);
-  useCamera(frame, scene.placement, scene.shown.find((node) => node.start)?.id, scene.key, focus);
+  // The list of calls beside a chart takes room from the graph, so the first chart is framed anew.
+  const [charted, setCharted] = useState(false);
+  if (drawn.highlight.traffic && !charted) setCharted(true);
+  useCamera(frame, scene.placement, scene.shown.find((node) => node.start)?.id, `${scene.key} ${charted}`, focus);
 
   function onKeyDown(key: KeyboardEvent) {
     const focused = (key.target as HTMLElement).dataset.id;

@@ -1,5 +1,6 @@
 import { type Edge, EdgeLabelRenderer, type EdgeProps, getBezierPath, getSmoothStepPath } from "@xyflow/react";
 import { X } from "lucide-react";
+import type { CSSProperties } from "react";
 import { EdgeFigure } from "../calls/Figures";
 import type { FlowEdge } from "../types";
 import { classes } from "../ui";
@@ -24,7 +25,7 @@ export function Link(props: EdgeProps<LinkEdge>) {
   const { x, y, width, height } = route?.label ?? to;
   return (
     <g className={classes("link", edge.kind, state, traffic && "travelled")}>
-      {traffic && <path className="band" d={path} strokeWidth={3 + 17 * traffic.weight} />}
+      {traffic && <path className="band" d={path} style={{ "--weight": traffic.weight } as CSSProperties} />}
       <path className="wire" d={path} />
       <path className="arrow" d="M0,0L-8,-4.5V4.5Z" transform={`translate(${tip.x} ${tip.y}) rotate(${turn})`} />
       {route && (
