@@ -90,7 +90,7 @@ func (s *studio) editAgent(w http.ResponseWriter, r *http.Request) (any, error) 
 	}
 	// New calls would run it at once.
 	if p.stopsTheFlow() {
-		return nil, refused("nothing was saved, since the flow would no longer run:\n%s", s.hideIn(p)(p.after.faults.Error()))
+		return nil, refused("nothing was saved, since the flow would no longer run:\n%v", s.shownProblems(s.hideIn(p), p.after.faults))
 	}
 	s.findings.carryOver(p)
 	if request.Ask && !onlyMoves(request.Edits) {

@@ -124,7 +124,7 @@ func TestTheSourceKeepsItsEncodingAndLineEnds(t *testing.T) {
 
 func TestRefusedSourceChangesNothing(t *testing.T) {
 	c := openWith(t, "refund.yaml", refundFlow)
-	testkit.Contains(t, c.retype(422, "refund", "nodes:", "nodes: ["), "would no longer run")
+	testkit.Contains(t, c.retype(422, "refund", "nodes:", "nodes: ["), `would no longer run:\nrefund.yaml:`)
 	testkit.Contains(t, c.retype(422, "refund", "Refunded.", "'***(99999999999999999999)'"), "type the value again")
 	testkit.Equal(t, c.Read("refund.yaml"), refundFlow)
 	c.Write("refund.yaml", refundFlow+strings.Repeat("#", longestSource))

@@ -1,14 +1,16 @@
 import { useState } from "react";
 import { slugOf, unusedName } from "../author/names";
 import { defaultNode, fieldOfKind, nodeTypes, typeOf } from "../catalog";
-import { type Fields, mapsOf } from "../json";
+import { type Fields, mapsOf, textOf } from "../json";
 import type { Agent, Edit, FlowNode } from "../types";
 import { Dialog, Field } from "../ui";
 import type { Save } from "../useAgent";
+import { draftKey } from "./drafts";
 import { append } from "./edits";
 import { engineOf, formOf, idOf, localId, scopeOf } from "./forms";
 import { NodeFields } from "./NodeFields";
 import { SaveForm } from "./SaveForm";
+import { useDraft } from "./useDraft";
 
 interface AddNodeProps {
   agent: Agent;
@@ -21,9 +23,10 @@ interface AddNodeProps {
 
 export function AddNode({ agent, siblings, after, save, onClose }: AddNodeProps) {
   const form = formOf(agent);
-  const [type, setType] = useState(defaultNode);
-  const [name, setName] = useState("");
-  const [value, onChange] = useState<Fields>({});
+  const draft = useDraft<Fields>(draftKey("new node"), undefined, {});
+  const { name: typedName, type: chosenType, ...value } = draft.value;
+  const name = textOf(typedName);
+  const type = textOf(chosenType) || defaultNode;
   const [tried, setTried] = useState(false);
   const first = siblings[0];
   const scope = first?.parent ? scopeOf(first) : (agent.engine ?? []);
@@ -53,27 +56,34 @@ export function AddNode({ agent, siblings, after, save, onClose }: AddNodeProps)
 
   function changeType(next: string) {
     const [server, ...others] = mapsOf(engineOf(agent).mcps);
-    setType(next);
     const field = fieldOfKind(next, "server_ref");
-    onChange(field && server && others.length === 0 ? { [field.key]: idOf(server) } : {});
+    draft.onChange({ name, type: next, ...(field && server && others.length === 0 && { [field.key]: idOf(server) }) });
+  }
+
+  function onSaved() {
+    const added = first?.parent ? `${first.parent}/${id}` : id;
+    draft.settle(draftKey("node", added));
+    onClose(added);
+  }
+
+  function onCancel() {
+    draft.discard();
+    onClose();
   }
 
   return (
     <Dialog title={form === "state" ? "Add a state" : "Add a node"} onClose={() => onClose()}>
-      <SaveForm
-        label="New node"
-        action="Add"
-        save={save}
-        edits={edits}
-        onSaved={() => onClose(first?.parent ? `${first.parent}/${id}` : id)}
-        onCancel={() => onClose()}
-      >
+      <SaveForm label="New node" action="Add" save={save} edits={edits} onSaved={onSaved} onCancel={onCancel}>
         <Field
           label="Name"
           hint={id && `Its id will be ${id}.`}
           error={tried && !stem ? "Give a name with a letter or a digit." : ""}
         >
-          <input value={name} autoComplete="off" onChange={(change) => setName(change.target.value)} />
+          <input
+            value={name}
+            autoComplete="off"
+            onChange={(change) => draft.onChange({ ...draft.value, name: change.target.value })}
+          />
         </Field>
         {form !== "state" && (
           <Field label="Type">
@@ -86,7 +96,7 @@ export function AddNode({ agent, siblings, after, save, onClose }: AddNodeProps)
             </select>
           </Field>
         )}
-        <NodeFields key={type} agent={agent} type={type} scope={scope} value={value} onChange={onChange} />
+        <NodeFields key={type} agent={agent} type={type} scope={scope} value={draft.value} onChange={draft.onChange} />
       </SaveForm>
     </Dialog>
   );

@@ -8,6 +8,7 @@ import type { History } from "../author/useHistory";
 import { useMoves } from "../author/useMoves";
 import { AddNode } from "../edit/AddNode";
 import { formOf } from "../edit/forms";
+import { Unsaved } from "../edit/Unsaved";
 import type { Selection } from "../panel";
 import type { Agent } from "../types";
 import type { Save } from "../useAgent";
@@ -92,6 +93,7 @@ export function Canvas({ agent: saved, save, history, selection, highlight, onSe
           onClick={() => setAdding(true)}
         >
           <Plus /> <span className="roomy">Add node</span>
+          <Unsaved dot under={["new node"]} />
         </button>
         {children}
       </div>
