@@ -55,7 +55,7 @@ func (s *studio) verifyScenarios(ctx context.Context, agent *agents.Agent, each 
 		return nil, err
 	}
 	var suite scenario.Suite
-	var covered coverage.Set
+	covered := coverage.Set{Reachable: s.reaches.of}
 	for _, path := range paths {
 		outcome := suite.Verify(ctx, path, scenario.Options{}, false)
 		if ctx.Err() != nil {

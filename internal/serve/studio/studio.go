@@ -42,6 +42,7 @@ type studio struct {
 	drawings  *drawingCache
 	calls     callSet
 	history   history
+	reaches   reachCache
 	jobs      jobSet
 	findings  findingCache
 	vaults    vaultSet

@@ -14,6 +14,9 @@ import (
 // A Set holds the coverage of any number of flows, told apart by their pointers.
 // The zero value is empty. It is not safe for concurrent use.
 type Set struct {
+	// Reachable, if set, is asked in place of [analysis.Reachable], and may remember its answers.
+	Reachable func(context.Context, *flow.Flow, analysis.Options) (analysis.Reach, error)
+
 	flows []*Counts
 	index map[*flow.Flow]*Counts
 	// unloaded counts the tests whose flow is not known.
@@ -39,7 +42,11 @@ func (s *Set) Of(ctx context.Context, f *flow.Flow, options analysis.Options) (*
 	if _, gaps := all.Split(counts.covers); gaps.Len() == 0 {
 		return counts, nil
 	}
-	reach, err := analysis.Reachable(ctx, f, options)
+	reachable := s.Reachable
+	if reachable == nil {
+		reachable = analysis.Reachable
+	}
+	reach, err := reachable(ctx, f, options)
 	// A call may do what a proof assumes away, such as start at another node.
 	unreachable := reach.Unreachable.Set()
 	reach.Parts, reach.Unreachable = all.Split(func(part analysis.Part) bool { return !unreachable[part] || counts.covers(part) })

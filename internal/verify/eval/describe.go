@@ -95,10 +95,11 @@ func (r *Result) faults() (lines []string) {
 	}
 	for _, key := range keys {
 		first, rest, several := strings.Cut(texts[key], "\n")
-		lines = append(lines, fmt.Sprintf("%s (%s)", first, listRuns(runs[key])))
+		line := fmt.Sprintf("%s (%s)", first, listRuns(runs[key]))
 		if several {
-			lines = append(lines, rest)
+			line += "\n" + rest
 		}
+		lines = append(lines, line)
 	}
 	return lines
 }

@@ -38,6 +38,12 @@ func testScenarios(b browser, p *page) {
 	p.save("Accept all")
 	p.see("4 of 4 edges covered")
 
+	p.changePayback("name: Welcome\n    prompt: Say", "name: Welcome\n    prompt: To {{guest}} say")
+	p.click("Accept all 3")
+	p.see("and 2 more with the same change")
+	p.save("Accept all")
+	p.see("0 failed")
+
 	p.click("welcome-to-hours")
 	p.click("Rename")
 	p.fill("Name", "Opening hours")

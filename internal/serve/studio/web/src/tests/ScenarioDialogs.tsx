@@ -44,9 +44,17 @@ interface AcceptAllProps {
   onClose: () => void;
 }
 
+/** What accepting changes, without the lines round it. One change to a flow is often the same in many scenarios. */
+function gistOf({ accept }: Scenario): string {
+  return JSON.stringify([accept?.edits, [...new Set(accept?.diff.split("\n").filter((line) => /^[+-]/.test(line)))]]);
+}
+
+const mostOpen = 10;
+
 export function AcceptAll({ scenarios, onAccept, onClose }: AcceptAllProps) {
   const isRerouted = (scenario: Scenario) => Boolean(scenario.accept?.edits.length);
   const rerouted = scenarios.filter(isRerouted);
+  const groups = [...Map.groupBy([...rerouted, ...scenarios.filter((each) => !isRerouted(each))], gistOf).values()];
   return (
     <Question
       title={`Accept ${count(scenarios.length, "scenario")}?`}
@@ -58,14 +66,18 @@ export function AcceptAll({ scenarios, onAccept, onClose }: AcceptAllProps) {
         Their goldens will say what the flow does now.
         {rerouted.length > 0 && ` The script of ${rerouted.length} of them changes too.`}
       </p>
-      <div className="stack tight">
-        {[...rerouted, ...scenarios.filter((scenario) => !isRerouted(scenario))].map((scenario) => (
-          <details key={scenario.file} open={isRerouted(scenario)}>
-            <summary>{titleOf(scenario.file)}</summary>
-            {scenario.accept && <Changes accept={scenario.accept} />}
-          </details>
-        ))}
-      </div>
+      {groups.map(
+        ([first, ...alike], index) =>
+          first?.accept && (
+            <details key={first.file} open={index < mostOpen || isRerouted(first)}>
+              <summary title={alike.map((each) => titleOf(each.file)).join("\n")}>
+                {titleOf(first.file)}
+                {alike.length > 0 && <span className="muted"> and {alike.length} more with the same change</span>}
+              </summary>
+              <Changes accept={first.accept} />
+            </details>
+          ),
+      )}
     </Question>
   );
 }

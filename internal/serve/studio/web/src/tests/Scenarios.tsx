@@ -113,6 +113,7 @@ export function Scenarios(props: ListProps & { onOpenAsCall: (file: string) => v
         <Alert>{error || accepting.error}</Alert>
         {data && (
           <CoverageBox
+            key={agent.version}
             agent={agent}
             coverage={data.coverage}
             scenarios={all.length}
