@@ -2,6 +2,7 @@ package calls
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"time"
@@ -68,7 +69,14 @@ func (a Archive) Read(ctx context.Context, keys []string) ([]Kept, error) {
 		}
 		if branch := partsOf(parts[row.Key], number); d.keepsAll() && branch.header != nil {
 			brief := append(withFiles(branch.header, []byte("{}")), branch.steps...)
-			kept.Record, kept.Damage = a.Parser.ParseBrief(brief, branch.filesKey, func() ([]byte, error) { return recordOf(ctx, a.Store, branch) })
+			var failure error
+			kept.Record, kept.Damage = a.Parser.ParseBrief(brief, branch.filesKey, func() (whole []byte, _ error) {
+				whole, failure = recordOf(ctx, a.Store, branch)
+				return whole, failure
+			})
+			if failure != nil && !errors.Is(failure, store.ErrNotFound) { // the database's, and not this call's
+				return nil, failure
+			}
 		}
 		all = append(all, kept)
 	}

@@ -64,7 +64,7 @@ func (x *Index) open(ctx context.Context, digests []*Digest) (all []*Call, _ err
 		if keys == nil {
 			continue
 		}
-		found, err := s.source.read(ctx, keys)
+		found, err := s.read(ctx, keys)
 		if err != nil {
 			return nil, err
 		}

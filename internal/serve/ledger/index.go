@@ -28,6 +28,8 @@ type Index struct {
 	mutex   sync.Mutex
 	shelves []*shelf
 	swept   time.Time
+	// version is that of the flow which the logs were followed through.
+	version string
 	// sorted is newest first. It is replaced, never changed, and nil when it is out of date.
 	sorted []*Digest
 }
@@ -90,6 +92,7 @@ func (x *Index) unread() (count int) {
 
 // list queues the calls that are new, or may have changed.
 func (x *Index) list(ctx context.Context) error {
+	x.followFlow()
 	now := time.Now()
 	sweep := now.Sub(x.swept) > sweepInterval
 	if !sweep && x.unread() > 0 {
@@ -149,7 +152,7 @@ func (x *Index) read(ctx context.Context, s *shelf, count int) error {
 	for i := range keys {
 		keys[i] = s.unread[i].key
 	}
-	found, err := s.source.read(ctx, keys)
+	found, err := s.read(ctx, keys)
 	if err != nil {
 		return err
 	}
@@ -215,23 +218,4 @@ func withoutCopies(all []*Digest) []*Digest {
 		kept[d.ID] = append(kept[d.ID], d.Started)
 		return false
 	})
-}
-
-// AddLogs takes a file of Retell's, whole or not at all, and returns how many calls it took.
-func (x *Index) AddLogs(data []byte) (int, error) {
-	ids, err := x.logs.add(data)
-	x.mutex.Lock()
-	defer x.mutex.Unlock()
-	s := x.shelves[len(x.shelves)-1]
-	for _, id := range ids {
-		delete(s.digests, id)
-	}
-	x.swept = time.Time{}
-	return len(ids), err
-}
-
-// RemoveLogs forgets all logs from Retell.
-func (x *Index) RemoveLogs() {
-	x.logs.clear()
-	x.Outdate()
 }

@@ -12,9 +12,7 @@ import (
 	"time"
 
 	"github.com/callflow/callflow/internal/serve/agents"
-	"github.com/callflow/callflow/internal/verify/record"
 	"github.com/callflow/callflow/internal/verify/retell"
-	"github.com/callflow/callflow/interpreter"
 )
 
 // The limits of an agent's logs from Retell.
@@ -113,49 +111,36 @@ func (s *logSource) read(ctx context.Context, ids []string) (found []*Call, _ er
 	return found, ctx.Err()
 }
 
-// follow gives a log the record of its way through the agent's flow.
-func (c *Call) follow(ctx context.Context, agent *agents.Agent) {
-	if c.Log.Err != nil {
-		c.Damage = c.Log.Err
-		return
+// AddLogs takes a file of Retell's, whole or not at all, and returns how many calls it took.
+func (x *Index) AddLogs(data []byte) (int, error) {
+	ids, err := x.logs.add(data)
+	x.mutex.Lock()
+	defer x.mutex.Unlock()
+	for _, id := range ids {
+		delete(x.logShelf().digests, id)
 	}
-	if agent == nil || agent.Flow == nil {
-		c.Note = "A log from Retell does not hold its flow, and the agent's has errors."
-		return
-	}
-	result, err := c.Log.Replay(ctx, agent.Flow)
-	if err != nil {
-		c.Damage = err
-		return
-	}
-	if d := result.Divergence; d != nil {
-		c.Note = fmt.Sprintf("The flow parts from this call %s: the call %s, and the flow %s.", d.Place(), d.Call, d.Flow)
-	} else if result.Unjudged != "" {
-		c.Note = "The log cannot be followed to its end: " + result.Unjudged + "."
-	}
-	if events := sharedPart(result); len(events) > 0 {
-		c.Record = &record.Record{Flow: agent.Flow, Options: c.Log.Options(), Steps: []record.Step{{Events: events}}}
-	}
+	x.swept = time.Time{}
+	return len(ids), err
 }
 
-// sharedPart drops what the flow did once it had left the call's path.
-func sharedPart(result *retell.Result) []interpreter.Event {
-	if result.Divergence == nil {
-		return result.Events
+// RemoveLogs forgets all logs from Retell.
+func (x *Index) RemoveLogs() {
+	x.logs.clear()
+	x.Outdate()
+}
+
+func (x *Index) logShelf() *shelf { return x.shelves[len(x.shelves)-1] }
+
+// followFlow has the logs read again once the flow has changed, since it may now take more of their way.
+func (x *Index) followFlow() {
+	agent := x.logs.agents.Get(x.logs.agent)
+	if agent == nil || agent.Version == x.version {
+		return
 	}
-	var turns int
-	var at string
-	for i, event := range result.Events {
-		switch event.Kind {
-		case interpreter.EventUser, interpreter.EventKeypad:
-			turns++
-		case interpreter.EventEntered, interpreter.EventEnded:
-			if turns > result.Divergence.Turn || turns == result.Divergence.Turn && at == result.Divergence.Node {
-				return result.Events[:i]
-			}
-			at = event.Node
-		default:
-		}
+	x.version = agent.Version
+	if s := x.logShelf(); len(s.digests) > 0 {
+		clear(s.digests)
+		s.unread = nil
+		x.swept = time.Time{}
 	}
-	return result.Events
 }

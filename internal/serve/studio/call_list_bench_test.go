@@ -1,6 +1,7 @@
 package studio
 
 import (
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -44,7 +45,7 @@ func timeCalls(b *testing.B, options Options, db *store.Store) {
 		start(b, flows, options, env)
 	}
 	get := func(path string) gjson.Result {
-		request, response := httptest.NewRequest("GET", "/studio/api/agents/refunds/history"+path, nil), httptest.NewRecorder()
+		request, response := httptest.NewRequest(http.MethodGet, "/studio/api/agents/refunds/history"+path, nil), httptest.NewRecorder()
 		request.Header.Set("X-API-Key", editorKey)
 		env.Mux.ServeHTTP(response, request)
 		if response.Code != 200 {

@@ -2,6 +2,7 @@ package studio
 
 import (
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -90,10 +91,13 @@ func TestRetellsLogs(t *testing.T) {
 	testkit.Contains(t, parted.Note, `the call goes to "refund"`)
 	testkit.Equal(t, []any{len(parted.route()), parted.Said[2].Text, parted.Length}, []any{1, "Refunded at once.", int64(-1)})
 
+	c.replaceInRefunds("else: again", "else: refund")
+	testkit.Equal(t, c.listed("refunds", "").figures(), map[string]int{"edge:ask#1": 1, "edge:ask#else": 1})
+
 	for body, want := range map[string]string{"": "not a log", "[]": "holds no calls", `{"call_id": "a", "call_status": "ended"} {"call_id": "`: "cut off"} {
 		testkit.Contains(t, c.expect(422, "POST", "agents/refunds/logs", body), want)
 	}
-	large, response := httptest.NewRequest("POST", "/studio/api/agents/refunds/logs", nil), httptest.NewRecorder()
+	large, response := httptest.NewRequest(http.MethodPost, "/studio/api/agents/refunds/logs", nil), httptest.NewRecorder()
 	large.ContentLength = ledger.MaxLogFile + 1
 	large.Header.Set("X-API-Key", editorKey)
 	c.env.Mux.ServeHTTP(response, large)
