@@ -57,7 +57,8 @@ func (t *tally) count(d *Digest) {
 }
 
 func figuresOf(calls []*Digest, g *graph.Graph) (figures []Figure, elsewhere int) {
-	locator, bySpot, lost := newLocator(g), map[Spot]*tally{}, &tally{}
+	locator := newLocator(g)
+	bySpot, lost := map[Spot]*tally{}, &tally{}
 	talliesOf := func(handle unique.Handle[fact]) (tallies []*tally) {
 		for _, spot := range locator.spotsOf(handle) {
 			bySpot[spot] = cmp.Or(bySpot[spot], &tally{})

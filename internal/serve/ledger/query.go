@@ -49,7 +49,8 @@ func (q Query) Check() error {
 
 // Pick returns the calls that a query picks, in its order. Its spot is on g, which is nil for a flow that has never loaded.
 func (v View) Pick(q Query, g *graph.Graph) []*Digest {
-	words, wanted, locator := strings.Fields(strings.ToLower(q.Words)), traits[q.With], newLocator(g)
+	words, wanted := strings.Fields(strings.ToLower(q.Words)), traits[q.With]
+	locator := newLocator(g)
 	isAtSpot := func(f unique.Handle[fact]) bool { return slices.Contains(locator.spotsOf(f), q.Spot) }
 	picked := []*Digest{}
 	for _, d := range v.Calls {
