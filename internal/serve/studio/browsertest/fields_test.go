@@ -51,7 +51,7 @@ nodes:
 	p.choose("On silence", "bye")
 	p.choose("On voicemail", "bye")
 	p.save("Save")
-	for _, shown := range []string{"Sets tries, left, tier", "Keys into pin", "Waits until heard", "on silence", "on voicemail"} {
+	for _, shown := range []string{"tries = (tries ?? 0) + 1; left = 3 - tries; tier = gold", "4 keys into pin, secret", "Waits until heard", "on silence", "on voicemail"} {
 		p.until(`document.querySelector(".canvas").textContent.includes(%s)`, shown)
 	}
 

@@ -9,6 +9,7 @@ import { tags } from "@lezer/highlight";
 import { diffLines } from "diff";
 import { useEffect, useEffectEvent, useRef } from "react";
 import type { Problem } from "../types";
+import { maxEditLength } from "./merge";
 
 /** A new object brings its place into view. */
 export type Place = Pick<Problem, "line" | "column">;
@@ -129,8 +130,10 @@ function rangeOf({ line, column }: Place, doc: Text) {
 
 /** Touches only the lines that differ, so that the cursor and the view stay where they are. */
 function changesBetween(shown: string, text: string) {
+  const parts = diffLines(shown, text, { maxEditLength });
+  if (!parts) return { from: 0, to: shown.length, insert: text };
   let from = 0;
-  return diffLines(shown, text).flatMap(({ added, removed, value }) => {
+  return parts.flatMap(({ added, removed, value }) => {
     if (added) return { from, insert: value };
     from += value.length;
     return removed ? { from: from - value.length, to: from } : [];

@@ -105,11 +105,16 @@ interface Hunk<T> {
   items: T[];
 }
 
+/** Past this many changed lines, as when a file is reformatted, finding them would freeze the page. */
+export const maxEditLength = 2000;
+
 function hunksOf<T extends Json>(base: T[], changed: T[], side: Side): Hunk<T>[] {
+  const parts = diffArrays(base, changed, { comparator: (a, b) => equal(a, b), maxEditLength });
+  if (!parts) return [{ side, start: 0, end: base.length, items: changed }];
   const hunks: Hunk<T>[] = [];
   let position = 0;
   let open: Hunk<T> | undefined;
-  for (const { added, removed, value } of diffArrays(base, changed, { comparator: (a, b) => equal(a, b) })) {
+  for (const { added, removed, value } of parts) {
     if (!added && !removed) open = undefined;
     else if (!open) {
       open = { side, start: position, end: position, items: [] };
