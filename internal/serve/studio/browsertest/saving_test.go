@@ -105,8 +105,9 @@ func testMendingSource(p *page) {
 	p.until(editor + `?.querySelector(".cm-lintRange-error") && !` + editor + `.textContent.includes("hidden-token")`)
 	p.typeOnLine("Refunded.", "}")
 	p.see("The flow would run again")
-	p.save("Save")
-	p.until(`seen(".card").length === 3`)
+	withControl := chromedp.KeyModifiers(kb.ModifierCtrl)
+	testkit.Must(p.T, chromedp.Do(p.ctx, chromedp.KeyEvent("s", withControl), chromedp.KeyEvent("f", withControl)))
+	p.until(`seen(".card").length === 3 && seen(".actions").length === 0 && ` + editor + `.querySelector(".cm-search")`)
 	testkit.Equal(p.T, p.Read("refund.yaml"), guardedFlow)
 
 	p.click("Node")
