@@ -92,15 +92,22 @@ func ReadsOf(tool *graph.Tool) []Read {
 
 // Inputs returns the first read of each variable that only the host can set:
 // no node does, and it has no default.
-func Inputs(g *graph.Graph) (inputs []Read) {
+func Inputs(g *graph.Graph) []Read {
+	return firstUnsettled(g, slices.DeleteFunc(Reads(g), Read.HasDefault))
+}
+
+// FromHost is [Inputs], with those that a default filter stands in for.
+func FromHost(g *graph.Graph) []Read { return firstUnsettled(g, Reads(g)) }
+
+func firstUnsettled(g *graph.Graph, reads []Read) (first []Read) {
 	settled := settledIn(g)
-	for _, read := range Reads(g) {
-		if !settled[read.Name] && !System(read.Name) && !read.HasDefault() {
-			inputs = append(inputs, read)
+	for _, read := range reads {
+		if !settled[read.Name] && !System(read.Name) {
+			first = append(first, read)
 			settled[read.Name] = true
 		}
 	}
-	return inputs
+	return first
 }
 
 type reader struct {

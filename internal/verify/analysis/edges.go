@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/callflow/callflow/internal/core/catalog"
 	"github.com/callflow/callflow/internal/core/condition"
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
@@ -43,6 +44,18 @@ func (c *checker) checkEdges(never map[search.Goal]bool) {
 				c.warn(node, edge.Source.Pos, code, "%s is never taken: %s", describe(edge), why)
 			}
 		}
+		c.checkVoicemailComesInTime(node)
+	}
+}
+
+// checkVoicemailComesInTime is for a greeting that the call has left by the time a host can tell a machine from a person.
+func (c *checker) checkVoicemailComesInTime(node *graph.Node) {
+	if node.OnVoicemail == nil || node.Next == nil || node.WaitUntilHeard {
+		return
+	}
+	if next := node.Next.Target; next.OnVoicemail == nil && !next.Is(catalog.Ends) {
+		c.warn(node, node.OnVoicemail.Source.Pos, codeDeadEdge,
+			"%s is not taken once the line is written, since next leads on at once; put it where the call waits too, or add wait_until_heard", describe(node.OnVoicemail))
 	}
 }
 

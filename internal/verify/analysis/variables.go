@@ -26,18 +26,13 @@ func (c *checker) checkInputs() (inputs []string) {
 	for _, input := range c.inputs {
 		known = append(known, input.Name)
 	}
-	spellings := map[string]string{}
 	for _, read := range usage.Inputs(c.graph) {
 		name := read.Name
 		if root := template.ParseReference(name).Root; !c.declared(name) && c.declared(root) {
 			name = root
 		}
 		inputs = append(inputs, name)
-		twin := spellings[withoutSeparators.Replace(name)]
-		spellings[withoutSeparators.Replace(name)] = cmp.Or(twin, name)
 		switch meant := spell.Nearest(name, known); {
-		case twin != "" && twin != name && (!c.declares || c.declared(name)):
-			c.warn(read.Node, placeOf(read), codeMisspelt, "the inputs %q and %q differ only by a space or an underscore, so the host must give both; if they are one, spell them alike", twin, name)
 		case c.declared(name) || slices.Contains(phoneNames, name):
 		case c.declares:
 			c.warn(read.Node, placeOf(read), codeUndeclared, "no node sets %q, and it is not under inputs%s", name, cmp.Or(spell.Hint(name, known), "; add it there if the host supplies it"))
@@ -45,8 +40,24 @@ func (c *checker) checkInputs() (inputs []string) {
 			c.warn(read.Node, placeOf(read), codeMisspelt, "no node sets %q; did you mean %q? If the host supplies it, list it under inputs", name, meant)
 		}
 	}
+	c.checkTwinInputs()
 	slices.Sort(inputs)
 	return slices.Compact(inputs)
+}
+
+// checkTwinInputs also looks at names with a default filter, behind which a slip would never show.
+func (c *checker) checkTwinInputs() {
+	spellings := map[string]string{}
+	for _, read := range usage.FromHost(c.graph) {
+		bare := withoutSeparators.Replace(read.Name)
+		twin, seen := spellings[bare]
+		if !seen {
+			spellings[bare] = read.Name
+		} else if !c.declares || c.declared(read.Name) || read.HasDefault() {
+			c.warn(read.Node, placeOf(read), codeMisspelt,
+				"the inputs %q and %q differ only by a space or an underscore, so the host must give both; if they are one, spell them alike", twin, read.Name)
+		}
+	}
 }
 
 var withoutSeparators = strings.NewReplacer("_", "", " ", "")

@@ -89,6 +89,18 @@ nodes:
   - {id: a, say: "Hello {{first_name}}.", next: b}
   - {id: b, type: end, say: "Bye {{first name}}."} ## misspelt-variable `differ only by a space or an underscore`
 ---
+start_node_id: a
+nodes:
+  - {id: a, say: "Hello {{first_name}}.", next: b}
+  - {id: b, type: end, say: "Bye {{first name | default: then}}."} ## misspelt-variable `differ only by a space or an underscore`
+---
+# A host needs seconds to tell a machine.
+start_node_id: hello
+nodes:
+  - {id: hello, say: Hello., on_voicemail: bye, next: ask} ## dead-edge `put it where the call waits too`
+  - {id: ask, say: Is now a good time?, always: bye}
+  - {id: bye, type: end}
+---
 # A path reads its variable.
 inputs: [customer]
 start_node_id: a
