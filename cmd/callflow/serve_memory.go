@@ -6,6 +6,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
+
+	"github.com/callflow/callflow/internal/serve/periodic"
 )
 
 const (
@@ -22,16 +24,9 @@ func collectSooner(ctx context.Context) {
 		return
 	}
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}}
-	ticker := time.NewTicker(time.Second)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+	periodic.Run(ctx, time.Second, func() {
 		metrics.Read(live)
 		held := max(live[0].Value.Uint64()+live[1].Value.Uint64(), 1)
 		debug.SetGCPercent(int(min(max(100*garbageRoom/held, leastGCPercent), usualGCPercent)))
-	}
+	})
 }

@@ -20,17 +20,22 @@ const (
 	maxBytes = 32 << 20
 	// lookEvery is how soon a changed file is found.
 	lookEvery = 2 * time.Second
+	// indexWait is how long a caller waits for a new index, before the old one is searched.
+	indexWait = 200 * time.Millisecond
 )
 
 // A shelf is a set of folders, with the index of their files as they last were.
 type shelf struct {
 	folders []string
 
-	mu     sync.Mutex
+	mu sync.Mutex
+	// looked is when the last look began or, once it has, ended.
 	looked time.Time
-	files  []file
-	index  *index
-	err    error
+	// looking is closed when the look under way has ended.
+	looking chan struct{}
+	files   []file
+	index   *index
+	err     error
 }
 
 type file struct {
@@ -39,49 +44,85 @@ type file struct {
 }
 
 func (s *shelf) current(l *Library) (*index, error) {
+	if looking, patience := s.lookIfDue(l.Embedder); looking != nil {
+		select {
+		case <-looking:
+		case <-patience:
+		}
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if time.Since(s.looked) >= lookEvery {
-		s.err = s.refresh(l.Embedder)
-		s.looked = time.Now()
-	}
 	return s.index, s.err
 }
 
-func (s *shelf) refresh(embedder *Embedder) error {
+// lookIfDue returns the look that is under way, or nil. Patience never runs out while there is no old index to search.
+func (s *shelf) lookIfDue(embedder *Embedder) (looking <-chan struct{}, patience <-chan time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.looking == nil && time.Since(s.looked) >= lookEvery {
+		s.looked = time.Now()
+		s.looking = make(chan struct{})
+		go s.look(embedder, s.files, s.index)
+	}
+	if s.looking != nil && s.index != nil {
+		patience = time.After(indexWait - time.Since(s.looked))
+	}
+	return s.looking, patience
+}
+
+func (s *shelf) look(embedder *Embedder, known []file, old *index) {
+	fresh := old
 	files, err := list(s.folders)
-	if err != nil {
-		return err
+	if err == nil && (old == nil || !slices.Equal(files, known)) {
+		fresh, err = indexOf(files)
 	}
-	if s.index != nil && slices.Equal(files, s.files) {
-		s.index.embed(embedder, nil) // again, if that has failed
-		return nil
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err == nil {
+		s.replace(files, fresh, embedder)
 	}
-	var passages []passage
-	for _, f := range files {
-		text, err := read(f.path)
-		if err != nil {
-			return fmt.Errorf("%s: %w", f.name, err)
-		}
-		passages = append(passages, split(f.name, text)...)
+	s.err = err
+	s.looked = time.Now()
+	close(s.looking)
+	s.looking = nil
+}
+
+func (s *shelf) replace(files []file, fresh *index, embedder *Embedder) {
+	old := s.index
+	if fresh == old {
+		old.embed(embedder, nil) // again, if that has failed
+		return
 	}
-	if len(passages) == 0 {
-		return errors.New("the files of the knowledge base are empty")
-	}
-	fresh, err := newIndex(passages)
-	if err != nil {
-		return err
-	}
-	fresh.embed(embedder, s.index)
-	if old := s.index; old != nil {
+	fresh.embed(embedder, old)
+	if old != nil {
 		old.stopEmbedding()
 		time.AfterFunc(time.Minute, old.close) // a search may still be using it
 	}
 	s.files, s.index = files, fresh
-	return nil
+}
+
+func indexOf(files []file) (*index, error) {
+	var passages []passage
+	for _, f := range files {
+		text, err := read(f.path)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", f.name, err)
+		}
+		passages = append(passages, split(f.name, text)...)
+	}
+	if len(passages) == 0 {
+		return nil, errors.New("the files of the knowledge base are empty")
+	}
+	return newIndex(passages)
 }
 
 func (s *shelf) close() {
+	s.mu.Lock()
+	looking := s.looking
+	s.mu.Unlock()
+	if looking != nil {
+		<-looking
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.index != nil {

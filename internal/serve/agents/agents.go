@@ -22,6 +22,7 @@ import (
 	"github.com/callflow/callflow/internal/core/document"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/core/spell"
+	"github.com/callflow/callflow/internal/serve/periodic"
 	"github.com/callflow/callflow/internal/verify/target"
 )
 
@@ -179,20 +180,9 @@ func (c *Catalog) Reload(written ...string) error {
 
 // Watch looks for changes at each interval, until ctx ends.
 func (c *Catalog) Watch(ctx context.Context, interval time.Duration) {
-	ticker := time.NewTicker(interval)
-	defer ticker.Stop()
-	for failing := false; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-			err := c.Reload()
-			if err != nil && !failing {
-				c.log.Error("cannot read the flows; the loaded ones stay", "error", err)
-			}
-			failing = err != nil
-		}
-	}
+	periodic.Try(ctx, interval, func() error { return c.Reload() }, func(err error) {
+		c.log.Error("cannot read the flows; the loaded ones stay", "error", err)
+	})
 }
 
 func load(f file, before *Agent) *Agent {

@@ -9,6 +9,7 @@ import (
 	"github.com/callflow/callflow/flow"
 	"github.com/callflow/callflow/internal/core/graph"
 	"github.com/callflow/callflow/internal/serve/agents"
+	"github.com/callflow/callflow/internal/serve/periodic"
 	"github.com/callflow/callflow/internal/serve/store"
 	"github.com/callflow/callflow/interpreter"
 )
@@ -164,21 +165,14 @@ func placedAt(f *flow.Flow, path string) *flow.Flow {
 
 // sweep ends the calls that lost their server, and then their caller.
 func (k *Keeper) sweep(ctx context.Context) {
-	ticker := time.NewTicker(sweepInterval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+	periodic.Run(ctx, sweepInterval, func() {
 		orphans, _ := k.env.Store.Orphans(ctx) // the store reports an outage itself
 		for _, live := range orphans {
 			if err := k.endOrphan(ctx, live); err != nil && !errors.Is(err, store.ErrConflict) && ctx.Err() == nil {
 				k.env.Log.Warn("a call that lost its server cannot be ended yet", "error", err)
 			}
 		}
-	}
+	})
 }
 
 func (k *Keeper) endOrphan(ctx context.Context, live *store.LiveCall) error {

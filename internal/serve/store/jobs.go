@@ -8,6 +8,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/callflow/callflow/internal/adapter/fair"
+	"github.com/callflow/callflow/internal/serve/periodic"
 )
 
 const (
@@ -122,20 +123,9 @@ func (s *Store) Drain(ctx context.Context) {
 func (s *Store) every(interval time.Duration, log *slog.Logger, work func(context.Context) error) {
 	ctx := s.open
 	s.background.Go(func() {
-		ticker := time.NewTicker(interval)
-		defer ticker.Stop()
-		for failing := false; ; {
-			select {
-			case <-ctx.Done():
-				return
-			case <-ticker.C:
-			}
-			err := work(ctx)
-			if err != nil && !failing && ctx.Err() == nil {
-				log.Warn("the database cannot be reached", "error", err)
-			}
-			failing = err != nil
-		}
+		periodic.Try(ctx, interval, func() error { return work(ctx) }, func(err error) {
+			log.Warn("the database cannot be reached", "error", err)
+		})
 	})
 }
 
