@@ -2,7 +2,6 @@ package studio
 
 import (
 	"net/http"
-	"slices"
 
 	"github.com/callflow/callflow/internal/serve/ledger"
 )
@@ -28,9 +27,4 @@ func (s *studio) impactOf(r *http.Request, p proposal) *ledger.Impact {
 		parting.Call, parting.Flow = hide(parting.Call), hide(parting.Flow)
 	}
 	return &impact
-}
-
-// onlyMoves reports whether edits only place nodes, which no call can notice, so that a drag waits for no replay.
-func onlyMoves(edits []edit) bool {
-	return len(edits) > 0 && !slices.ContainsFunc(edits, func(change edit) bool { return !slices.Contains(change.Path, "display_position") })
 }

@@ -8,17 +8,22 @@ import (
 	"github.com/callflow/callflow/internal/core/document"
 )
 
-// carryOver spares a change that only moves nodes a new check, which takes seconds on a large flow.
-func (c *findingCache) carryOver(p proposal) {
-	report, checked := c.find(p.before)
-	if !checked || p.after.flow == nil || len(p.before.files) != len(p.after.files) {
-		return
+// onlyMoves reports whether a change only places nodes, which neither a call nor a check can notice.
+func (p proposal) onlyMoves() (places, bool) {
+	if p.before.flow == nil || p.after.flow == nil || len(p.before.files) != len(p.after.files) {
+		return nil, false
 	}
 	parse := func(now *snapshot) *document.Node {
 		return (&document.Reader{File: now.main}).Parse(now.files[now.main])
 	}
 	moved := places{}
-	if !moved.match(parse(p.before), parse(p.after)) {
+	return moved, moved.match(parse(p.before), parse(p.after))
+}
+
+// carryOver spares such a change a new check, which takes seconds on a large flow.
+func (c *findingCache) carryOver(p proposal, moved places) {
+	report, checked := c.find(p.before)
+	if !checked {
 		return
 	}
 	report.Problems = slices.Clone(report.Problems)

@@ -26,7 +26,10 @@ func TestFindingsOutlastOnlyAMove(t *testing.T) {
 		testkit.Must(t, err)
 		after, err := snapshotWith(before.agent, []byte(changed))
 		testkit.Must(t, err)
-		cache.carryOver(proposal{before, after})
+		p := proposal{before, after}
+		if moved, only := p.onlyMoves(); only {
+			cache.carryOver(p, moved)
+		}
 		kept, found := cache.find(after)
 		testkit.Equal(t, found, carried)
 		if found {

@@ -92,8 +92,9 @@ func (s *studio) editAgent(w http.ResponseWriter, r *http.Request) (any, error) 
 	if p.stopsTheFlow() {
 		return nil, refused("nothing was saved, since the flow would no longer run:\n%v", s.shownProblems(s.hideIn(p), p.after.faults))
 	}
-	s.findings.carryOver(p)
-	if request.Ask && !onlyMoves(request.Edits) {
+	if moved, only := p.onlyMoves(); only {
+		s.findings.carryOver(p, moved)
+	} else if request.Ask {
 		if question, err := s.questionOf(r, p); err != nil || question != nil {
 			return map[string]*review{"question": question}, err
 		}

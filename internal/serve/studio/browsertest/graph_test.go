@@ -3,11 +3,14 @@ package browsertest
 import (
 	"fmt"
 	"math"
+	"net/url"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
+	tab "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -36,6 +39,8 @@ func TestAuthoringInChromium(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { test.run(b.serve(testkit.NewFolder(t, test.sources...), withKey)) })
 	}
+	t.Run("undo after a restart", func(t *testing.T) { testUndoAfterARestart(b, t) })
+	t.Run("states", func(t *testing.T) { testAuthoringStates(b, t) })
 }
 
 func testNewFlows(p *page) {
@@ -86,7 +91,8 @@ func near(t *testing.T, got, want point) {
 var layoutTable = regexp.MustCompile(`^layout:\n(  \w+: \{x: -?\d+, y: -?\d+\}\n){5}$`)
 
 func testDraggingShortYAML(p *page) {
-	before, other, start := p.Read("desk.yaml"), p.spot(card("ask")), p.spot(card("bye")+" header")
+	before := p.Read("desk.yaml")
+	other, start := p.spot(card("ask")), p.spot(card("bye")+" header")
 	dropped := p.dragBy("bye", 120, 20)
 	table, kept := strings.CutPrefix(p.fileHas("desk.yaml", "layout:"), before)
 	if !kept || !layoutTable.MatchString(table) || dropped[0] < start[0]+100 {
@@ -232,6 +238,48 @@ func testUndoBesideOthers(p *page) {
 	p.press(kb.Escape)
 	p.until(`!document.querySelector("dialog") && named("button", "Undo")`)
 	testkit.Equal(p.T, p.Read("desk.yaml"), clashing)
+}
+
+// The server has lost its versions, and has numbered the secrets anew.
+func testUndoAfterARestart(b browser, t *testing.T) {
+	flows := testkit.NewFolder(t)
+	const tool = "  - {id: %s, prompt: Help., tools: [{name: t, url: 'https://example.com', headers: {Authorization: Bearer hidden-%[1]s}}]}\n"
+	flows.Write("a.yaml", "nodes:\n  - {id: hello, say: Hi.}\n"+fmt.Sprintf(tool, "one")+fmt.Sprintf(tool, "two"))
+	p := b.serve(flows, withKey)
+	p.pressOn("one", kb.Delete)
+	p.save("Remove")
+	removed := p.Read("a.yaml")
+	p.pressOn("hello", "d", kb.ModifierCtrl)
+	p.spot(card("hello_2"))
+
+	link, err := url.Parse(p.link)
+	testkit.Must(t, err)
+	p.stopServer()
+	p.see("The server can't be reached.")
+	b.serve(flows, withKey, "--listen", link.Host).spot(card("two"))
+	_, err = chromedp.Call(p.ctx, tab.BringToFront, cdp.Empty{})
+	testkit.Must(t, err)
+	p.until(`!document.querySelector(".banner")`)
+	p.click("Undo")
+	p.see("Undone.")
+	p.click("Undo")
+	p.see("holds a secret that the server forgot")
+	testkit.Equal(t, p.Read("a.yaml"), removed)
+}
+
+func testAuthoringStates(b browser, t *testing.T) {
+	flows := testkit.NewFolder(t)
+	flows.Write("a.yaml", "general_prompt: Help.\nstarting_state: one\nstates:\n  - {name: one, state_prompt: Ask.}\n")
+	p := b.serve(flows, withKey)
+	p.pressOn("one", "d", kb.ModifierCtrl)
+	p.spot(card("one_2"))
+	p.drawEdge("one", "one_2")
+	p.fill("Condition", "Done")
+	p.save("Add")
+	p.pressOn("one_2", kb.F2)
+	p.fill("Id", "two")
+	p.save("Rename")
+	testkit.Contains(t, p.Read("a.yaml"), "{description: Done, destination_state_name: two}", "{name: two, state_prompt: Ask.}")
 }
 
 func testFindingThings(p *page) {

@@ -1,7 +1,10 @@
 import { useReducer, useRef } from "react";
-import { ApiError } from "../api";
+import { ApiError, request, route } from "../api";
 import { editsBetween } from "../edit/edits";
+import { merge } from "../edit/merge";
 import type { Saved } from "../edit/save";
+import { parse } from "../json";
+import type { Agent } from "../types";
 import type { Save } from "../useAgent";
 
 export type Direction = "undo" | "redo";
@@ -63,6 +66,17 @@ async function reverse({ before, after }: Saved, save: Save): Promise<Saved> {
     return await save({ restore: before.version, version: after.version });
   } catch (failure) {
     if (!(failure instanceof ApiError && [409, 410].includes(failure.status))) throw failure;
-    return save(editsBetween(after.source, before.source), after);
   }
+  const now = await request<Agent>("GET", route("agents", after.id));
+  if (now.numbering !== before.numbering && bringsBackAMark({ before, after }, now)) {
+    throw new Error("This step holds a secret that the server forgot when it restarted, so it can't be taken back.");
+  }
+  return save(editsBetween(after.source, before.source), after);
+}
+
+/** Another run of the server gives the same marks to other secrets, so an old mark must not be saved. */
+function bringsBackAMark({ before, after }: Saved, now: Agent): boolean {
+  const old = "***(old ";
+  const flagged = ({ source }: Agent) => parse(JSON.stringify(source).replaceAll("***(", old));
+  return JSON.stringify(merge(flagged(after), flagged(before), now.source).value).includes(old);
 }
