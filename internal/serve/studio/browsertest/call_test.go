@@ -24,6 +24,7 @@ func TestTestCallsInChromium(t *testing.T) {
 	}
 	t.Run("slips of the hand", func(t *testing.T) { testSlips(errands(t)) })
 	t.Run("nothing is lost", func(t *testing.T) { testNothingIsLost(errands(t)) })
+	t.Run("junk in the storage", func(t *testing.T) { testJunkInStorage(errands(t)) })
 	t.Run("hanging up", func(t *testing.T) { testHangingUp(b, t) })
 	t.Run("phone width", func(t *testing.T) { testPhoneWidth(errands(t)) })
 }
@@ -168,4 +169,33 @@ func testPhoneWidth(p *page) {
 	p.click("Start call")
 	p.click("Stay and reply")
 	p.until(`control("What the caller says") && seen(".steps")[0].clientHeight > 400 && document.documentElement.scrollWidth <= 390`)
+}
+
+func testJunkInStorage(p *page) {
+	p.click("Start call")
+	p.click("Stay and reply")
+	p.say("A table, please")
+	p.click("Go to reserve")
+	p.fill("day *", "Monday")
+	spoil := func(prefix, junk string) {
+		p.T.Helper()
+		p.until(`Object.keys(sessionStorage).filter((item) => item.startsWith(%s)).map((item) => sessionStorage.setItem(item, %s)).length`, prefix, junk)
+		p.reloadCall()
+	}
+	junk := []string{`{`, `null`, `"older"`, `{"version":1,"value":7}`, `{"version":1,"value":[7]}`, `{"version":1,"value":{"kind":"result"}}`}
+	for _, text := range append(junk, `{"version":2,"value":[["day","Friday"]]}`) {
+		spoil("callflow-typed-1", text)
+		p.until(`control("day *")?.value === ""`)
+	}
+	p.fill("day *", "Monday")
+	p.click("Continue")
+	p.fill("What the tool gives", "half")
+	for _, text := range junk {
+		spoil("callflow-typed-1", text)
+		p.until(`control("What the tool gives")?.value.includes("code")`)
+	}
+	for _, text := range append(junk, `{"version":1,"value":".."}`) {
+		spoil("callflow-test-call", text)
+		p.until(`named("button", "Start call") && !seen(".alert").some((alert) => alert.textContent)`)
+	}
 }

@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { type Fields, fieldsOf, isFields, type Json, listOf, parse, textOf } from "../json";
 import { Field, Form, selectInPanel } from "../ui";
+import { isText } from "./stored";
 import { useTyped } from "./typed";
 import type { Choice } from "./types";
 
@@ -13,6 +14,9 @@ function asSchemaAsks(text: string, schema: Fields): Json {
   }
 }
 
+const isPairs = (value: unknown): value is [string, string][] =>
+  Array.isArray(value) && value.every((pair) => Array.isArray(pair) && pair.length === 2 && pair.every(isText));
+
 interface ArgumentsProps {
   slot: string;
   choice: Choice;
@@ -22,8 +26,8 @@ interface ArgumentsProps {
 
 /** What the person, as the model, fills in for a tool, an extraction or an edge. */
 export function Arguments({ slot, choice, onSubmit, onCancel }: ArgumentsProps) {
-  const [entries, setEntries] = useTyped<[string, string][]>(`${slot} ${choice.name}`, []);
-  const [free, setFree] = useTyped(`${slot} ${choice.name} as JSON`, "{}");
+  const [entries, setEntries] = useTyped(`${slot} ${choice.name}`, isPairs, []);
+  const [free, setFree] = useTyped(`${slot} ${choice.name} as JSON`, isText, "{}");
   const [tried, setTried] = useState(false);
   const texts = new Map(entries);
   const properties = Object.entries(fieldsOf(choice.parameters.properties));

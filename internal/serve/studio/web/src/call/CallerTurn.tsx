@@ -1,6 +1,7 @@
 import { Grid3x3, Hourglass, Play, SendHorizontal, Voicemail } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { classes, count, Form, IconButton, selectInPanel } from "../ui";
+import { isText } from "./stored";
 import { useTyped } from "./typed";
 import type { CallerQuestion, Send } from "./types";
 
@@ -15,7 +16,7 @@ interface CallerTurnProps {
 /** The person as the caller. */
 export function CallerTurn({ slot, question, busy, onSend }: CallerTurnProps) {
   const { playing, onSilence, voicemail, collect } = question ?? {};
-  const [words, setWords] = useTyped(slot, "", collect?.secret);
+  const [words, setWords] = useTyped(slot, isText, "", collect?.secret);
   const input = useRef<HTMLInputElement>(null);
   // biome-ignore lint/correctness/useExhaustiveDependencies: once for each question
   useEffect(() => selectInPanel(input.current), [slot]);

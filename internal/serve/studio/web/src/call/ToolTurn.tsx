@@ -1,10 +1,20 @@
 import { useState } from "react";
 import { parse, prettyText } from "../json";
 import { Form, focusInPanel, Options } from "../ui";
+import { isText } from "./stored";
 import { useTyped } from "./typed";
 import type { Send, ToolQuestion } from "./types";
 
-type Outcome = "result" | "error" | "failure";
+const outcomes = ["result", "error", "failure"] as const;
+type Outcome = (typeof outcomes)[number];
+
+/** The chosen outcome, and the text of each. */
+type Answer = Record<Outcome, string> & { kind: Outcome };
+
+function isAnswer(value: unknown): value is Answer {
+  const answer: Answer = Object(value);
+  return outcomes.includes(answer.kind) && outcomes.every((outcome) => isText(answer[outcome]));
+}
 
 /** Says what is wrong with a result that was meant as JSON, or that the flow reads as JSON. */
 function jsonFault(text: string, wanted: boolean): string {
@@ -19,7 +29,7 @@ function jsonFault(text: string, wanted: boolean): string {
 
 /** The person as a tool. */
 export function ToolTurn({ slot, question, onSend }: { slot: string; question: ToolQuestion; onSend: Send }) {
-  const [typed, setTyped] = useTyped<Record<Outcome, string> & { kind: Outcome }>(`${slot} ${question.name}`, {
+  const [typed, setTyped] = useTyped(`${slot} ${question.name}`, isAnswer, {
     kind: "result",
     result: prettyText(question.suggestion),
     error: question.onLine ? "nobody answered" : "not found",

@@ -1,8 +1,11 @@
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { ApiError, messageOf, request, route } from "../api";
+import { isText, recall, store } from "./stored";
 import type { Call, Input, Setup } from "./types";
 
 export type TestCall = ReturnType<typeof useTestCall>;
+
+const isCallId = (value: unknown): value is string => isText(value) && /^\w+$/.test(value);
 
 /** The test call on show. The server holds it; the tab remembers which one it is. */
 export function useTestCall(agent: string) {
@@ -14,8 +17,7 @@ export function useTestCall(agent: string) {
 
   function show(next?: Call) {
     setCall(next);
-    if (next) sessionStorage.setItem(item, next.id);
-    else sessionStorage.removeItem(item);
+    store(item, next?.id);
   }
 
   /**
@@ -47,7 +49,7 @@ export function useTestCall(agent: string) {
 
   const reopen = useEffectEvent(open);
   useEffect(() => {
-    const id = sessionStorage.getItem(item);
+    const id = recall(item, isCallId);
     if (id) void reopen(id);
     return () => void latest.current++;
   }, [item]);
