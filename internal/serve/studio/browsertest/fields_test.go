@@ -21,6 +21,7 @@ func TestForms(t *testing.T) {
 	t.Run("new functions", func(t *testing.T) { testNewFunctions(b, t) })
 	t.Run("rules and inputs", func(t *testing.T) { testRulesAndInputs(b, t) })
 	t.Run("short forms", func(t *testing.T) { testShortForms(b, t) })
+	t.Run("changing the type", func(t *testing.T) { testChangingType(b, t) })
 	t.Run("tools without --var", func(t *testing.T) { testListingWithTypedVariables(b, t) })
 }
 
@@ -223,4 +224,23 @@ func testListingWithTypedVariables(b browser, t *testing.T) {
 	p.until(`sessionStorage.getItem("callflow-drafts")?.includes("get_order") && !JSON.stringify(sessionStorage).includes("shop-token")`)
 	p.save("Save")
 	testkit.Contains(t, p.Read("desk.yaml"), "mcp_tool_name: get_order", "Bearer {{mcp_token}}")
+}
+
+func testChangingType(b browser, t *testing.T) {
+	p := b.serve(testkit.NewFolder(t, paybackFlow), withKey)
+	p.click("Welcome")
+	p.choose("Type", "End")
+	p.until(`!control("Kind of edge 1")`)
+	p.choose("Type", "Branch")
+	p.until(`control("Kind of edge 2") && !control("Text")`)
+	p.choose("Type", "Conversation")
+	p.holds("Text", `Say "How can I help?"`)
+	p.click("Cancel")
+
+	p.click("Add node")
+	p.fill("Name", "later")
+	p.fill("Text", "Call again later.")
+	p.choose("Type", "End")
+	p.save("Add")
+	p.fileHas("payback.yaml", "Call again later.")
 }

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { slugOf, unusedName } from "../author/names";
-import { defaultNode, fieldOfKind, nodeTypes, typeOf } from "../catalog";
+import { defaultNode, fieldOfKind, typeOf } from "../catalog";
 import { type Fields, mapsOf, textOf } from "../json";
 import type { Agent, Edit, FlowNode } from "../types";
 import { Dialog, Field } from "../ui";
@@ -10,6 +10,7 @@ import { append } from "./edits";
 import { engineOf, formOf, idOf, localId, scopeOf } from "./forms";
 import { NodeFields } from "./NodeFields";
 import { SaveForm } from "./SaveForm";
+import { TypeChoice } from "./TypeChoice";
 import { useDraft } from "./useDraft";
 
 interface AddNodeProps {
@@ -54,10 +55,10 @@ export function AddNode({ agent, siblings, after, save, onClose }: AddNodeProps)
     return [append(agent, [...scope, "nodes"], node)];
   }
 
-  function changeType(next: string) {
+  function changeType(next: Fields) {
     const [server, ...others] = mapsOf(engineOf(agent).mcps);
-    const field = fieldOfKind(next, "server_ref");
-    draft.onChange({ name, type: next, ...(field && server && others.length === 0 && { [field.key]: idOf(server) }) });
+    const field = fieldOfKind(textOf(next.type), "server_ref");
+    draft.onChange({ ...(field && server && others.length === 0 && { [field.key]: idOf(server) }), ...next });
   }
 
   function onSaved() {
@@ -85,17 +86,7 @@ export function AddNode({ agent, siblings, after, save, onClose }: AddNodeProps)
             onChange={(change) => draft.onChange({ ...draft.value, name: change.target.value })}
           />
         </Field>
-        {form !== "state" && (
-          <Field label="Type">
-            <select value={type} onChange={(change) => changeType(change.target.value)}>
-              {nodeTypes.map(({ name, look }) => (
-                <option key={name} value={name}>
-                  {look.label}
-                </option>
-              ))}
-            </select>
-          </Field>
-        )}
+        {form !== "state" && <TypeChoice type={type} value={draft.value} onChange={changeType} />}
         <NodeFields key={type} agent={agent} type={type} scope={scope} value={draft.value} onChange={draft.onChange} />
       </SaveForm>
     </Dialog>

@@ -1,15 +1,15 @@
-import { allSlots, defaultNode, globalSetting, isKnown, nodeTypes, typeOf } from "../catalog";
-import { at, type Fields, fieldsOf, type Path, textOf } from "../json";
+import { defaultNode, globalSetting, typeOf } from "../catalog";
+import { at, fieldsOf, type Path, textOf } from "../json";
 import type { Agent, FlowNode } from "../types";
-import { Field } from "../ui";
 import type { Save } from "../useAgent";
 import { DraftForm } from "./DraftForm";
 import { draftKey } from "./drafts";
 import { Edges } from "./Edges";
 import { Functions } from "./Functions";
-import { type Editing, Text } from "./fields";
+import { Text } from "./fields";
 import { formOf, localId, scopeOf, siblingsOf } from "./forms";
 import { NodeFields } from "./NodeFields";
+import { TypeChoice } from "./TypeChoice";
 import { TypeFields } from "./TypeField";
 import { useDraft } from "./useDraft";
 
@@ -27,7 +27,7 @@ export function NodeForm({ agent, node, path, save }: { agent: Agent; node: Flow
         {form !== "state" && (
           <div className="row halves">
             <Text {...editing} name="name" label="Name" placeholder={localId(node)} />
-            <TypeChoice {...editing} type={type} />
+            <TypeChoice key={node.id} {...editing} type={type} />
           </div>
         )}
         <NodeFields {...editing} agent={agent} type={type} scope={scope}>
@@ -45,27 +45,4 @@ export function NodeForm({ agent, node, path, save }: { agent: Agent; node: Flow
       )}
     </>
   );
-}
-
-function TypeChoice({ value, onChange, type }: Editing & { type: string }) {
-  return (
-    <Field label="Type">
-      <select value={type} onChange={(change) => onChange(retyped(value, type, change.target.value))}>
-        {!isKnown(type) && <option>{type}</option>}
-        {nodeTypes.map(({ name, look }) => (
-          <option key={name} value={name}>
-            {look.label}
-          </option>
-        ))}
-      </select>
-    </Field>
-  );
-}
-
-/** Leaves out what the new type has no use for, since its form could not show it. */
-function retyped(node: Fields, from: string, to: string): Fields {
-  const keysOf = (type: string) => (typeOf(type).fields ?? []).map(({ key }) => key);
-  const exits = typeOf(to).role === "ends" ? ["edges", ...allSlots.flatMap(({ short, long }) => [short, long])] : [];
-  const unused = [...keysOf(from).filter((key) => !keysOf(to).includes(key)), ...exits];
-  return { ...Object.fromEntries(Object.entries(node).filter(([key]) => !unused.includes(key))), type: to };
 }
