@@ -13,6 +13,7 @@ import { SourcePanel } from "./edit/SourcePanel";
 import { Unsaved } from "./edit/Unsaved";
 import { Canvas } from "./graph/Canvas";
 import { unlit } from "./graph/highlight";
+import { OpenNodes } from "./names";
 import type { Selection } from "./panel";
 import { TestsPanel } from "./tests/TestsPanel";
 import type { Agent } from "./types";
@@ -88,45 +89,47 @@ export function Workspace({ agent, hasModel, ...props }: { agent: Agent; save: S
   }
 
   return (
-    <main className="workspace">
-      <aside className="side" hidden={wide}>
-        <div role="tablist" aria-label="Panels" onKeyDown={moveBetweenTabs}>
+    <OpenNodes value={agent.nodes}>
+      <main className="workspace">
+        <aside className="side" hidden={wide}>
+          <div role="tablist" aria-label="Panels" onKeyDown={moveBetweenTabs}>
+            {tabs.map((name) => (
+              <button
+                key={name}
+                type="button"
+                role="tab"
+                aria-selected={name === tab}
+                tabIndex={name === tab ? 0 : -1}
+                onClick={() => setTab(name)}
+              >
+                {name}
+                {draftsIn[name] && <Unsaved dot under={[draftsIn[name]]} />}
+              </button>
+            ))}
+          </div>
           {tabs.map((name) => (
-            <button
-              key={name}
-              type="button"
-              role="tab"
-              aria-selected={name === tab}
-              tabIndex={name === tab ? 0 : -1}
-              onClick={() => setTab(name)}
-            >
-              {name}
-              {draftsIn[name] && <Unsaved dot under={[draftsIn[name]]} />}
-            </button>
+            <section key={name} role="tabpanel" aria-label={name} hidden={name !== tab}>
+              {panels[name]}
+            </section>
           ))}
-        </div>
-        {tabs.map((name) => (
-          <section key={name} role="tabpanel" aria-label={name} hidden={name !== tab}>
-            {panels[name]}
-          </section>
-        ))}
-      </aside>
-      <ReactFlowProvider>
-        <Canvas
-          agent={agent}
-          save={save}
-          history={history}
-          selection={selection}
-          onSelect={select}
-          highlight={tab === "Tests" ? scenario : tab === "Calls" ? calls : call}
-        >
-          <IconButton
-            icon={wide ? PanelRightOpen : PanelRightClose}
-            label={wide ? "Show the panels" : "Hide the panels"}
-            onClick={() => setWide(!wide)}
-          />
-        </Canvas>
-      </ReactFlowProvider>
-    </main>
+        </aside>
+        <ReactFlowProvider>
+          <Canvas
+            agent={agent}
+            save={save}
+            history={history}
+            selection={selection}
+            onSelect={select}
+            highlight={tab === "Tests" ? scenario : tab === "Calls" ? calls : call}
+          >
+            <IconButton
+              icon={wide ? PanelRightOpen : PanelRightClose}
+              label={wide ? "Show the panels" : "Hide the panels"}
+              onClick={() => setWide(!wide)}
+            />
+          </Canvas>
+        </ReactFlowProvider>
+      </main>
+    </OpenNodes>
   );
 }

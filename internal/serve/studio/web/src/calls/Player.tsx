@@ -2,6 +2,7 @@ import { ChevronLeft, ChevronRight } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import { Steps, Variables } from "../call/Steps";
 import { type Drawing, pathOf } from "../graph/highlight";
+import { useNames } from "../names";
 import type { PanelProps } from "../panel";
 import type { Trace } from "../types";
 import { IconButton } from "../ui";
@@ -84,15 +85,16 @@ export function Player({ agent, title, trace, version, actions, onHighlight, onC
   );
 }
 
-/** A failure's text, with the lines of its diff coloured. */
+/** A failure's text, with nodes by name and the lines of its diff coloured. */
 export function Failure({ text }: { text: string }) {
+  const named = useNames([text]);
   const tone = (line: string) =>
     /^(\+\+\+|---|@@)/.test(line) ? "muted" : { "+": "added", "-": "removed" }[line.charAt(0)];
   return (
     <pre className="failure">
       {text.split("\n").map((line, index) => (
-        <span key={index} className={tone(line)}>
-          {line}
+        <span key={index} className={tone(line)} title={named(line) === line ? undefined : line}>
+          {named(line)}
         </span>
       ))}
     </pre>

@@ -13,8 +13,14 @@ import { TypeFields } from "./TypeField";
 /** These come first in the menu. */
 const titles: Record<string, string> = { mcp: "MCP Tool", custom: "Custom function", code: "Code" };
 
+/** Types whose keys do not read as words. */
+const otherTitles: Record<string, string> = {
+  book_appointment_cal: "Book on Cal.com",
+  check_availability_cal: "Free times on Cal.com",
+};
+
 const typeOfTool = (tool: Fields) => textOf(tool.type) || "custom";
-const titleOf = (type: string) => (Object.hasOwn(titles, type) && titles[type]) || inWords(type);
+const titleOf = (type: string) => new Map(Object.entries({ ...titles, ...otherTitles })).get(type) ?? inWords(type);
 const iconOf = (type: string) => (type === "mcp" ? Plug : Wrench);
 
 interface FunctionsProps {

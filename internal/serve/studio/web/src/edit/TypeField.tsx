@@ -19,6 +19,8 @@ interface ControlProps extends Editing {
 /** These kinds are edited by another field's control, or have a list of their own. */
 const shownElsewhere = ["remote_tool", "tool_list"];
 
+const noFunctions = "The flow has none yet. Add one under Global settings, Functions.";
+
 interface TypeFieldsProps extends Omit<ControlProps, "field"> {
   fields: TypeField[];
   isMain?: (field: TypeField) => boolean;
@@ -94,8 +96,9 @@ function TypeFieldControl({ agent, scope, field, ...editing }: ControlProps) {
         </Fold>
       );
     case "object":
+      return <JsonField {...named} shape="object" example='{"name": "value"}' />;
     case "schema":
-      return <JsonField {...named} shape="object" />;
+      return <JsonField {...named} shape="object" example='{"type": "object", "properties": {…}}' />;
     case "examples":
       return <JsonField {...named} shape="list" />;
     case "paths":
@@ -113,6 +116,7 @@ function TypeFieldControl({ agent, scope, field, ...editing }: ControlProps) {
         <Choice
           {...named}
           none="Pick a function"
+          hint={within("tools").length === 0 ? noFunctions : "One of the flow's, from Global settings."}
           options={within("tools").map((tool) => [idOf(tool), textOf(tool.name)])}
         />
       );

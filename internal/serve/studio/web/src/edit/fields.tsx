@@ -139,7 +139,15 @@ function readJson(text: string, shape: Shape): { parsed?: Json; error?: string }
 }
 
 /** A value typed as JSON. Text that is not JSON yet goes into the draft as it is, and keeps the form from being saved. */
-export function JsonField({ value, onChange, name, label, hint, shape }: Named & { shape: Shape }) {
+export function JsonField({
+  value,
+  onChange,
+  name,
+  label,
+  hint,
+  shape,
+  example,
+}: Named & { shape: Shape; example?: string }) {
   const [typed, setTyped] = useTyped(value[name], (given) => (typeof given === "string" ? given : pretty(given)));
   function change(text: string) {
     const { parsed, error } = readJson(text, shape);
@@ -151,6 +159,7 @@ export function JsonField({ value, onChange, name, label, hint, shape }: Named &
     <Field label={label} hint={hint} error={readJson(typed, shape).error}>
       <textarea
         className="code short"
+        placeholder={example}
         spellCheck={false}
         value={typed}
         onChange={(event) => change(event.target.value)}

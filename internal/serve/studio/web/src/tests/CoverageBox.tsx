@@ -44,6 +44,10 @@ export function CoverageBox({ agent, coverage, scenarios, failed, hasModel, revi
   const covered = coverage.covered.length;
   const edges = covered + coverage.missing.length;
   const { unreachable, missingFailures } = coverage;
+  const uncounted = [
+    unreachable.nodes > 0 && count(unreachable.nodes, "node"),
+    unreachable.edges > 0 && count(unreachable.edges, "edge"),
+  ].filter(Boolean);
   const lacking = scenarios === 0 || covered < edges || missingFailures > 0;
   return (
     <div className="box stack tight">
@@ -66,11 +70,8 @@ export function CoverageBox({ agent, coverage, scenarios, failed, hasModel, revi
       {scenarios > 0 && missingFailures > 0 && (
         <span className="muted">Not covered either: {count(missingFailures, "tool failure")}.</span>
       )}
-      {unreachable.nodes + unreachable.edges > 0 && (
-        <span className="muted">
-          Proved unreachable, and not counted: {count(unreachable.nodes, "node")} and {count(unreachable.edges, "edge")}
-          .
-        </span>
+      {uncounted.length > 0 && (
+        <span className="muted">Proved unreachable, and not counted: {uncounted.join(" and ")}.</span>
       )}
       {coverage.over_budget && (
         <span className="muted">The search ran out of budget. What it left undecided counts as not covered.</span>

@@ -1,5 +1,6 @@
 import { Check, Phone } from "lucide-react";
 import { Failure } from "../calls/Player";
+import { useNames } from "../names";
 import type { Scenario } from "./types";
 
 interface ScenarioFailureProps {
@@ -15,7 +16,11 @@ export function ScenarioFailure({ scenario, busy, onAccept, onOpenAsCall }: Scen
   const rerouted = accept !== undefined && accept.edits.length > 0;
   return (
     <div className="test-details stack tight">
-      {accept ? <Changes accept={accept} /> : <Failure text={failure} />}
+      {accept ? (
+        <Changes accept={accept} />
+      ) : (
+        <Failure text={failure.replaceAll(`${scenario.file}:`, "line ").replace(/^(line \d+):\d+: error/gm, "$1")} />
+      )}
       {obstacle && (
         <small className="muted">It can't be accepted as it is{!failure.includes(obstacle) && `: ${obstacle}`}.</small>
       )}
@@ -37,6 +42,7 @@ export function ScenarioFailure({ scenario, busy, onAccept, onOpenAsCall }: Scen
 
 /** What accepting does to a scenario and to its golden. */
 export function Changes({ accept }: { accept: NonNullable<Scenario["accept"]> }) {
+  const named = useNames([accept.diff]);
   return (
     <>
       {accept.edits.length > 0 && (
@@ -44,7 +50,7 @@ export function Changes({ accept }: { accept: NonNullable<Scenario["accept"]> })
           <small className="warning">Accepting also changes the scenario:</small>
           <ul className="bullets">
             {accept.edits.map((edit, index) => (
-              <li key={index}>{edit}</li>
+              <li key={index}>{named(edit)}</li>
             ))}
           </ul>
         </div>
