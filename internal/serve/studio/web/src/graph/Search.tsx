@@ -44,6 +44,9 @@ interface SearchProps {
 export function Search({ agent, query, found, onQuery, onPick }: SearchProps) {
   const input = useRef<HTMLInputElement>(null);
   const [cursor, setCursor] = useState(0);
+  const [focused, setFocused] = useState(false);
+  // Without the focus the list would cover the graph, on which the matches stay marked.
+  const open = focused && query !== "";
 
   useEffect(() => {
     function onSlash(key: globalThis.KeyboardEvent) {
@@ -82,9 +85,9 @@ export function Search({ agent, query, found, onQuery, onPick }: SearchProps) {
         ref={input}
         role="combobox"
         aria-label="Search nodes"
-        aria-expanded={query !== ""}
+        aria-expanded={open}
         aria-controls="found"
-        aria-activedescendant={query ? `found-${cursor}` : undefined}
+        aria-activedescendant={open ? `found-${cursor}` : undefined}
         placeholder="Search nodes"
         value={query}
         onChange={(change) => {
@@ -92,9 +95,11 @@ export function Search({ agent, query, found, onQuery, onPick }: SearchProps) {
           moveTo(0);
         }}
         onKeyDown={onKeyDown}
+        onFocus={() => setFocused(true)}
+        onBlur={() => setFocused(false)}
       />
       <kbd>/</kbd>
-      <div id="found" role="listbox" hidden={!query}>
+      <div id="found" role="listbox" hidden={!open} onMouseDown={(press) => press.preventDefault()}>
         {found.map((node, index) => (
           <button
             key={node.id}

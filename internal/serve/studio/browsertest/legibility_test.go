@@ -18,7 +18,7 @@ nodes:
   - {id: node-1700000000004, name: End Call, type: end, say: So long.}
 `
 
-func TestWording(t *testing.T) {
+func TestLegibility(t *testing.T) {
 	b := newBrowser(t)
 	open := func(t *testing.T) *page {
 		flows := testkit.NewFolder(t)
@@ -26,6 +26,17 @@ func TestWording(t *testing.T) {
 		return b.serve(flows, withKey)
 	}
 	t.Run("diffs name nodes", func(t *testing.T) { testDiffsNameNodes(open(t)) })
+	t.Run("the search's list closes", func(t *testing.T) {
+		p := open(t)
+		p.click("Node")
+		p.fill("Search nodes", "End Call")
+		p.see("2 nodes")
+		p.click("Global settings")
+		p.until(`seen("#found").length === 0 && control("Search nodes").value === "End Call"`)
+		p.fill("Search nodes", "So long")
+		p.click("End Call")
+		p.holds("Text", "So long.")
+	})
 	t.Run("a function node without functions", func(t *testing.T) {
 		p := open(t)
 		p.click("Add node")
