@@ -83,23 +83,6 @@ func (c *testCall) replay(moves []move) error {
 	return nil
 }
 
-// takeOver is replay for a script's inputs. The person can go back to those that they would have given.
-func (c *testCall) takeOver(inputs []interpreter.Input) error {
-	if err := c.replay(nil); err != nil {
-		return err
-	}
-	for _, input := range inputs {
-		_, byPerson := c.waiting()
-		if input.Kind != interpreter.InputModel && input.Kind != interpreter.InputTool {
-			byPerson = input.Kind != interpreter.InputStart
-		}
-		if err := c.apply(move{input: input, byPerson: byPerson}); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // play makes a new move; took is how long its input was waited for.
 func (c *testCall) play(input interpreter.Input, took time.Duration, byPerson bool) error {
 	if len(c.moves) == maxInputs {

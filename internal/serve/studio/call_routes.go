@@ -96,7 +96,7 @@ func (s *studio) openAsCall(w http.ResponseWriter, r *http.Request) (any, error)
 	}
 	c := newTestCall(r, agent, played.Options)
 	c.origin = request.File
-	if err := c.takeOver(played.Inputs); err != nil {
+	if err := c.takeOver(played); err != nil {
 		return nil, err
 	}
 	return s.keep(c), nil

@@ -93,6 +93,22 @@ func TestAScenarioThatNeedsAResultIsTakenOverAndReplaced(t *testing.T) {
 	testkit.Equal(t, c.paybackScenarios().Scenarios[0].Passed, true)
 }
 
+func TestAScenarioWhoseEdgeIsGoneIsTakenOverAtTheChoice(t *testing.T) {
+	c := paybackWithScenarios(t)
+	c.changePayback("to: hours}", "to: sorry}\n      - {prompt: The caller was paid, to: paid}")
+	testkit.Contains(t, c.paybackScenarios().Scenarios[0].Obstacle, "not on offer")
+
+	call := &heldCall{client: c}
+	call.follow(paybackScenarios+"/call", `{"file":"opening-hours.scenario.yaml"}`)
+	if call.Model == nil {
+		t.Fatalf("the call has gone past the choice: %+v", call.Steps)
+	}
+	call.give(`{"kind":"model","id":%d,"call":%q}`, call.Model.ID, call.Model.Choices[1].Name)
+	c.expect(200, "POST", "calls/"+call.ID+"/scenario", `{"replace":true}`)
+	testkit.Contains(t, c.Read("opening-hours.scenario.yaml"), "go: sorry")
+	testkit.Equal(t, strings.Count(c.Read("opening-hours.golden"), "user:"), 1)
+}
+
 func TestScenariosAreRenamedAndDeletedWithTheirGoldens(t *testing.T) {
 	c := paybackWithScenarios(t)
 	rename := func(status int, name string) {
