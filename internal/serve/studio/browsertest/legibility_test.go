@@ -35,7 +35,7 @@ func TestLegibility(t *testing.T) {
 		p.until(`seen("#found").length === 0 && control("Search nodes").value === "End Call"`)
 		p.fill("Search nodes", "So long")
 		p.click("End Call")
-		p.holds("Text", "So long.")
+		p.see("End · node-1700000000004")
 	})
 	t.Run("a function node without functions", func(t *testing.T) {
 		p := open(t)
