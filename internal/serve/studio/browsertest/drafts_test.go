@@ -129,7 +129,7 @@ func testDraftsOutlastThePage(p *page) {
 }
 
 func testStoredDraftsAreRead(p *page) {
-	fixture := testkit.NewFolder(p.T, "../testdata/drafts-v1.json").Read("drafts-v1.json")
+	fixture := testkit.NewFolder(p.T, "../testdata/format1/drafts.json").Read("drafts.json")
 	p.see("Nine to five.")
 	// The studio would write its own drafts over them as it goes, so they are stored from another page.
 	testkit.Must(p.T, chromedp.Do(p.ctx, chromedp.Navigate(strings.Replace(p.link, "/desk", "/assets/licenses.txt", 1))))
