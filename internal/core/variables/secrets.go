@@ -24,7 +24,7 @@ const (
 var (
 	wordStart  = regexp.MustCompile(`([a-z0-9])([A-Z])`)
 	secretWord = regexp.MustCompile(`(token|secret|passw(or)?d|api[^a-z]?key)([^a-z]|$)`)
-	authWord   = regexp.MustCompile(`(^|[^a-z])(auth|authorization|authentication|cookie|key|sig|signature|credentials?|jwt|pat)([^a-z]|$)`)
+	authWord   = regexp.MustCompile(`(^|[^a-z])(auth|authorization|authentication|cookie|key|sig|signature|credentials?|jwt)([^a-z]|$)|(^|[^a-z])pat$`) // X-PAT is a token, but pat_id is a patient's id
 )
 
 func splitWords(name string) string {

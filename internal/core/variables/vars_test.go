@@ -105,3 +105,11 @@ func TestURL(t *testing.T) {
 		}
 	}
 }
+
+func TestAPatientIsNoPersonalAccessToken(t *testing.T) {
+	for name, want := range map[string]bool{"X-PAT": true, "githubPat": true, "pat_id": false, "patName": false, "compat": false} {
+		if got := variables.Authenticates(name); got != want {
+			t.Errorf("Authenticates(%q) is %t, want %t", name, got, want)
+		}
+	}
+}
